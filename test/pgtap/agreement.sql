@@ -1,4 +1,5 @@
 \ir prelude.psql
+SELECT plan(7);
 
 CREATE TABLE pairs AS
 SELECT cluster, label FROM (VALUES (1, 'a', 5), (1, 'b', 4), (2, 'a', 4), (3, 'c', 1), (NULL, 'a', 9), (1, NULL, 9))

@@ -1,4 +1,5 @@
 \ir prelude.psql
+SELECT plan(57);
 
 CREATE TABLE models AS SELECT
     nnmf.from_basis(arrays('{1,0}', '{0,2}')) AS dense,
@@ -78,12 +79,12 @@ SELECT ok(num_nonnulls(method, n_samples, n_nonzeros, iterations, converged, obj
           AND (kind, shape, rank, n_features) = ('dense', '{2,3}', 2, 6) AND NOT EXISTS (SELECT nnmf.history(image)),
           'and has nothing that only a fit can know') FROM models, nnmf.info(image);
 
-SELECT near(max(abs(product - a[i][j])), 0, method || ': factorize gives W and H as written', 1e-5)
+SELECT ok(count(*) = 12 AND max(abs(product - a[i][j])) <= 1e-5, method || ': factorize gives W and H as written')
 FROM (SELECT '{{1,3,0,0},{2,6,1,2},{0,0,4,8}}'::float8[] AS a) matrix, methods,
      LATERAL (WITH f AS (SELECT * FROM nnmf.factorize(a, 2, method))
               SELECT w.i, h.j, sum(w.value * h.value) AS product FROM f w JOIN f h ON w.j = h.i
               WHERE w.factor = 'W' AND h.factor = 'H' GROUP BY 1, 2) entries
-WHERE method <> 'mu' GROUP BY method HAVING count(*) = 12;
+WHERE method <> 'mu' GROUP BY method;
 
 SELECT ok(num_nonnulls(nnmf.project(NULL, '{1}'), nnmf.assign(dense, NULL::int[]), nnmf.residual(dense, NULL)) = 0
           AND NOT EXISTS (SELECT nnmf.info(NULL)) AND NOT EXISTS (SELECT nnmf.factorize(NULL, 1)),
@@ -91,6 +92,12 @@ SELECT ok(num_nonnulls(nnmf.project(NULL, '{1}'), nnmf.assign(dense, NULL::int[]
 
 SET LOCAL parallel_setup_cost = 0;
 SET LOCAL min_parallel_table_scan_size = 0;
-SELECT is(sum(nnmf.assign((SELECT dense FROM models), ARRAY[n, 0])), count(*), 'scoring in parallel workers') FROM counts;
+SET LOCAL parallel_tuple_cost = 0;
+SET LOCAL parallel_leader_participation = off;
+CREATE FUNCTION process() RETURNS int PARALLEL SAFE LANGUAGE plpgsql AS 'BEGIN RETURN pg_backend_pid(); END';
+SELECT sum(nnmf.assign((SELECT dense FROM models), ARRAY[n, 0])) = count(*) AS right,
+       bool_and(process() <> (SELECT pg_backend_pid())) AS in_workers
+FROM counts \gset
+SELECT ok(:'right'::bool AND :'in_workers'::bool, 'every row is scored in a parallel worker');
 
 SELECT * FROM finish();

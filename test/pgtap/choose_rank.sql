@@ -1,4 +1,5 @@
 \ir prelude.psql
+SELECT plan(37);
 
 -- W·H plus noise of 5% of its norm. In sparse data each item has one or two components.
 CREATE FUNCTION plant(k int, seed int, sparse bool, size int DEFAULT 150) RETURNS text

@@ -1,4 +1,5 @@
 \ir prelude.psql
+SELECT plan(58);
 
 CREATE VIEW two AS SELECT * FROM (VALUES (1, 'a', '{1,0}'::float8[]), (2, 'b', '{0,1}')) t(id, label, x);
 CREATE TABLE small AS SELECT nnmf.fit('two', options => '{"neighbors": 2}') AS m;

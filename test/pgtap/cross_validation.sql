@@ -1,4 +1,5 @@
 \ir prelude.psql
+SELECT plan(13);
 
 -- Four classes, one class of two, a sample whose only word is its own, and some without a label.
 CREATE TABLE docs AS

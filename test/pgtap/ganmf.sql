@@ -1,4 +1,5 @@
 \ir prelude.psql
+SELECT plan(39);
 
 CREATE TABLE schemes AS SELECT jsonb_build_object('scheme', unnest('{components,rows}'::text[])) AS o;
 CREATE TABLE images AS

@@ -1,10 +1,12 @@
 \ir prelude.psql
+SELECT plan(18);
 
 CREATE TABLE stored AS SELECT nnmf.fit('b_terms', 2, 'anls', '{"weighting": "tfidf"}') AS m;
 
 SELECT ok(m::text::nnmf.model = m AND m <> nnmf.fit('b', 2), 'text I/O and the operators') FROM stored;
-SELECT is(count(DISTINCT digest), 1::bigint, 'models can be grouped')
-FROM (SELECT m FROM stored, b GROUP BY m) g, nnmf.info(m);
+SELECT is(array_agg(n ORDER BY n), '{1,4}', 'equal models fall into one group, and others apart')
+FROM (SELECT count(*) AS n FROM (SELECT m::text::nnmf.model FROM stored, b UNION ALL SELECT nnmf.fit('b', 2)) models
+      GROUP BY m) groups;
 SELECT is(oprnamespace, 'pg_catalog'::regnamespace::oid, oprname || ' is found under any search path')
 FROM pg_operator WHERE oprleft = 'nnmf.model'::regtype;
 

@@ -1,4 +1,5 @@
 \ir prelude.psql
+SELECT plan(83);
 
 CREATE FUNCTION versions(name regclass, OUT list text) LANGUAGE plpgsql AS $$
 BEGIN

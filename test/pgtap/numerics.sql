@@ -1,4 +1,5 @@
 \ir prelude.psql
+SELECT plan(115);
 
 SELECT ok(relative_error < 1e-6 AND converged AND n_samples = 3 AND n_empty_samples = 1
           AND nnmf.project(m, '{0,0,0}') = '{0}', method || ' fits exactly and keeps an empty sample')

@@ -1,5 +1,6 @@
 -- Missing values, the Kullback-Leibler loss and penalties, against the objectives in the docs.
 \ir prelude.psql
+SELECT plan(177);
 
 -- 40 samples of 24 features near rank 3. A fifth of the values are zero, and a fourth are hidden.
 CREATE TABLE cells AS

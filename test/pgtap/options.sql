@@ -1,4 +1,5 @@
 \ir prelude.psql
+SELECT plan(49);
 
 SELECT fit_refuses('b', '22023', pattern, 'the options ' || options, 1, method, options)
 FROM (VALUES ('{"max_iteration": 5}', NULL, 'unknown option "max_iteration"%Did you mean "max_iterations"?'),

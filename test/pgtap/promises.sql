@@ -1,5 +1,6 @@
 -- What was released keeps working. Lines and files in test/promises are added, and never changed.
 \ir prelude.psql
+SELECT plan(70);
 \i test/promises/load.psql
 \i test/promises/interface.psql
 

@@ -1,4 +1,5 @@
 \ir prelude.psql
+SELECT plan(41);
 
 -- Topic t has the words 't<t>w1' to 't<t>w6'.
 CREATE FUNCTION topics(VARIADIC sizes int[]) RETURNS text LANGUAGE sql

@@ -1,5 +1,6 @@
 -- The report's text. test/report looks at it in a browser.
 \ir prelude.psql
+SELECT plan(28);
 
 CREATE FUNCTION occurrences(page text, pattern text) RETURNS int LANGUAGE sql
 RETURN (SELECT count(*) FROM regexp_matches(page, pattern, 'g'));

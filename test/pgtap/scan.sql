@@ -1,5 +1,6 @@
 -- "execution": "scan" on one server, against the fit in memory.
 \ir prelude.psql
+SELECT plan(131);
 
 CREATE TABLE samples AS
 SELECT doc AS id, 'class ' || doc % 4 AS label, jsonb_object_agg(term, n) AS object,
@@ -97,7 +98,7 @@ SELECT near(error(scanned) / error(held), 1, source || ': within the limit, the 
 CREATE TABLE kept AS
 SELECT label, count(*) AS n FROM stratified, nnmf.neighbors(m, '{"1": 1}', 100000) GROUP BY label;
 SELECT cmp_ok(sum(n), '<=', 50000::numeric, 'a labelled model keeps a bounded sample') FROM kept;
-SELECT is(n, 9::bigint, 'with all of a rare label') FROM kept WHERE label = 'rare';
+SELECT is((SELECT n FROM kept WHERE label = 'rare'), 9::bigint, 'with all of a rare label');
 SELECT cmp_ok(max(n) - min(n), '<', 10::bigint, 'and the others in proportion') FROM kept WHERE label <> 'rare';
 
 -- Lineage.

@@ -1,4 +1,5 @@
 \ir prelude.psql
+SELECT plan(102);
 
 CREATE TABLE "Odd; --" AS TABLE b;
 CREATE SCHEMA other;

@@ -1,4 +1,5 @@
 \ir prelude.psql
+SELECT plan(98);
 
 CREATE FUNCTION documents(VARIADIC bodies text[]) RETURNS text LANGUAGE sql
 RETURN format('SELECT id, body FROM unnest(%L::text[]) WITH ORDINALITY AS u(body, id)', bodies);
@@ -66,8 +67,8 @@ SELECT ok(m = nnmf.fit($$SELECT id, upper(concat(subject, E'\r\n', body)) FROM t
           'columns are joined; case and order change no byte') FROM topics;
 SELECT results_eq($$SELECT feature, display FROM topics, nnmf.features(m, 'Refunded zebra')$$,
                   $$VALUES ('refund', 'refunds')$$, 'a stem shows as its commonest spelling');
-SELECT is(top_features[1:2], '{refunds,card}', 'an unknown word is ignored')
-FROM topics, nnmf.components(m) WHERE component = nnmf.assign(m, 'refund zebra');
+SELECT is((SELECT top_features[1:2] FROM nnmf.components(m) WHERE component = nnmf.assign(m, 'refund zebra')),
+          '{refunds,card}', 'an unknown word is ignored') FROM topics;
 SELECT is(nnmf.assign(m, 'zebra'), NULL, 'and alone gives no topic') FROM topics;
 SELECT is(ARRAY[nnmf.residual(m, 'zebra'), nnmf.residual(m, 'the'), nnmf.residual(m, '')], '{1,NULL,NULL}',
           'residuals of unknown words and of none') FROM topics;
