@@ -7,9 +7,9 @@
 #include "utils/lsyscache.h"
 
 #include "api/call.h"
-#include "core/matching.h"
-#include "host/arena.h"
+#include "core/linalg/matching.h"
 #include "input/keys.h"
+#include "util/arena.h"
 
 enum { CLUSTER, LABEL };
 

@@ -8,7 +8,7 @@
 
 #include "api/feature_cells.h"
 #include "api/ids.h"
-#include "input/samples.h"
+#include "score/samples.h"
 
 /* Also scores_as, which differs only in the type that it declares. */
 SQL_FUNCTION(nnmf_scores)

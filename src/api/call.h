@@ -7,7 +7,7 @@
 #include "utils/jsonb.h"
 
 #include "host/job.h"
-#include "host/utf8.h"
+#include "util/utf8.h"
 
 /* Only these are exported, so that no other name can clash with the server's. */
 #define SQL_ENTRY_POINT(name)                                                                      \

@@ -2,11 +2,11 @@
 #include "postgres.h"
 
 #include "api/call.h"
-#include "api/training.h"
 #include "catalog/pg_type.h"
-#include "core/holdout.h"
-#include "core/ncw.h"
+#include "core/evaluate/holdout.h"
+#include "core/solve/ncw.h"
 #include "host/blas.h"
+#include "train/pipeline.h"
 
 /* Ascending, and without repeats. */
 typedef struct Ranks {

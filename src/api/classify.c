@@ -4,8 +4,8 @@
 #include <math.h>
 
 #include "api/ids.h"
-#include "core/voting.h"
-#include "input/samples.h"
+#include "core/project/voting.h"
+#include "score/samples.h"
 
 static Metric metric_argument(FunctionCallInfo fcinfo, int argument, const OpenModel *open)
 {

@@ -2,10 +2,10 @@
 #include "postgres.h"
 
 #include "api/feature_cells.h"
-#include "core/matching.h"
+#include "core/linalg/matching.h"
 #include "host/blas.h"
-#include "model/cache.h"
-#include "model/lineage.h"
+#include "score/open_model.h"
+#include "train/lineage.h"
 
 /* Gains and losses are among this many of each component's heaviest features. */
 #define TOP_FEATURES 10

@@ -6,10 +6,10 @@
 #include "catalog/pg_type.h"
 
 #include "api/call.h"
-#include "api/training.h"
-#include "core/voting.h"
-#include "input/folds.h"
+#include "core/project/voting.h"
 #include "input/weighting.h"
+#include "train/folds.h"
+#include "train/pipeline.h"
 
 #define MAX_FOLDS 10000
 

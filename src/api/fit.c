@@ -5,11 +5,11 @@
 
 #include "api/call.h"
 #include "api/fit.h"
-#include "api/scan_training.h"
-#include "core/projector.h"
+#include "core/project/projector.h"
 #include "input/numbers.h"
 #include "input/tidy.h"
-#include "model/cache.h"
+#include "score/open_model.h"
+#include "train/scanning.h"
 
 Datum fit_source(Job *job, const Source *source, const FitArguments *arguments,
                  const Lineage *lineage)

@@ -5,8 +5,8 @@
 #include "miscadmin.h"
 
 #include "api/feature_cells.h"
-#include "model/cache.h"
 #include "model/validate.h"
+#include "score/open_model.h"
 
 static NullableDatum shape_cell(const Shape *shape)
 {

@@ -4,8 +4,8 @@
 #include <math.h>
 
 #include "api/call.h"
-#include "model/cache.h"
 #include "report/report.h"
+#include "score/open_model.h"
 
 static void refuse_options(const char *problem)
 {

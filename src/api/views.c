@@ -2,7 +2,7 @@
 #include "postgres.h"
 
 #include "api/call.h"
-#include "model/options.h"
+#include "train/options/options.h"
 
 SQL_FUNCTION(nnmf_options)
 {

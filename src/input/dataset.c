@@ -4,12 +4,12 @@
 
 #include "miscadmin.h"
 
-#include "host/arena.h"
-#include "host/utf8.h"
 #include "input/dataset.h"
 #include "input/numbers.h"
 #include "input/term_rows.h"
 #include "input/text/batches.h"
+#include "util/arena.h"
+#include "util/utf8.h"
 
 /* Until the end, samples, features and labels are numbered in the order of their arrival. */
 typedef struct Arrival {

@@ -2,7 +2,7 @@
 #ifndef NNMF_DATASET_H
 #define NNMF_DATASET_H
 
-#include "core/matrix.h"
+#include "core/data/matrix.h"
 #include "input/faults.h"
 #include "input/layout.h"
 #include "input/source.h"

@@ -5,10 +5,10 @@
 
 #include "utils/float.h"
 
-#include "core/matrix.h"
-#include "host/utf8.h"
+#include "core/data/matrix.h"
 #include "input/faults.h"
 #include "input/numbers.h"
+#include "util/utf8.h"
 
 const char *describe_sample(Origin origin)
 {

@@ -2,7 +2,7 @@
 #ifndef NNMF_FAULTS_H
 #define NNMF_FAULTS_H
 
-#include "core/projector.h"
+#include "core/project/projector.h"
 #include "input/keys.h"
 
 /* Which sample a message is about. All zero stands for a function's argument. */

@@ -9,10 +9,10 @@
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
-#include "host/arena.h"
 #include "host/settings.h"
-#include "host/utf8.h"
 #include "input/keys.h"
+#include "util/arena.h"
+#include "util/utf8.h"
 
 /* Keeps the table of small values in proportion to the dictionary. */
 #define SMALL_VALUES_PER_KEY 8

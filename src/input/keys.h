@@ -5,7 +5,7 @@
 #ifndef NNMF_KEYS_H
 #define NNMF_KEYS_H
 
-#include "host/dictionary.h"
+#include "util/interner.h"
 
 typedef struct Keys {
     Runtime *runtime;

@@ -4,7 +4,7 @@
 
 #include "access/tupdesc.h"
 
-#include "model/options.h"
+#include "train/options/options.h"
 
 typedef enum Form {
     FORM_ARRAY,

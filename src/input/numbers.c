@@ -5,8 +5,8 @@
 #include "utils/arrayaccess.h"
 #include "utils/lsyscache.h"
 
-#include "host/utf8.h"
 #include "input/numbers.h"
+#include "util/utf8.h"
 
 bool is_number_type(Oid type)
 {

@@ -2,7 +2,7 @@
 #ifndef NNMF_NUMBERS_H
 #define NNMF_NUMBERS_H
 
-#include "core/matrix.h"
+#include "core/data/matrix.h"
 #include "input/faults.h"
 #include "model/model.h"
 

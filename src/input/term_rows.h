@@ -2,7 +2,7 @@
 #ifndef NNMF_TERM_ROWS_H
 #define NNMF_TERM_ROWS_H
 
-#include "core/matrix.h"
+#include "core/data/matrix.h"
 
 typedef struct TermRow {
     int32_t sample;

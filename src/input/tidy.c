@@ -4,10 +4,10 @@
 
 #include "miscadmin.h"
 
-#include "host/arena.h"
 #include "input/faults.h"
 #include "input/numbers.h"
 #include "input/tidy.h"
+#include "util/arena.h"
 
 /* A longer sample is sorted on the backend's thread, where the sort can be cancelled. */
 #define LONG_SAMPLE (1 << 20)

@@ -2,8 +2,8 @@
 
 #include "miscadmin.h"
 
-#include "host/arena.h"
 #include "input/vocabulary.h"
+#include "util/arena.h"
 
 Vocabulary *vocabulary_create(Job *memory, const Options *options, const Dictionary *known,
                               bool sees_unknown)

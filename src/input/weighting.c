@@ -4,9 +4,9 @@
 
 #include "miscadmin.h"
 
-#include "core/ranking.h"
-#include "host/dictionary.h"
+#include "core/data/ranking.h"
 #include "input/weighting.h"
+#include "util/interner.h"
 
 int64 *matrix_count_samples(Runtime *runtime, const Matrix *matrix)
 {

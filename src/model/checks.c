@@ -4,8 +4,8 @@
 
 #include "mb/pg_wchar.h"
 
-#include "host/dictionary.h"
 #include "model/checks.h"
+#include "util/interner.h"
 
 void check_strings(const Codec *codec, const char *const *strings, int64 count)
 {

@@ -4,7 +4,7 @@
 
 #include "miscadmin.h"
 
-#include "core/ranking.h"
+#include "core/data/ranking.h"
 #include "model/model.h"
 
 static inline const char *feature_name(const Model *model, int32 feature)

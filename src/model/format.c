@@ -4,8 +4,8 @@
 #include "fmgr.h"
 
 #include "host/heap.h"
-#include "host/utf8.h"
 #include "model/format.h"
+#include "util/utf8.h"
 
 static const ModelHeader current_header = {{'N', 'N', 'M', 'F'}, {0, 0, 0, 1}, {0}};
 

@@ -4,8 +4,8 @@
 
 #include "utils/array.h"
 
-#include "model/options.h"
-#include "model/packed_basis.h"
+#include "core/project/packed_basis.h"
+#include "train/options/options.h"
 
 /* pg_dump fails on values near 512 MB. */
 #define MAX_MODEL_BYTES ((int64)400 << 20)

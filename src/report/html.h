@@ -4,7 +4,7 @@
 
 #include "lib/stringinfo.h"
 
-#include "core/basis.h"
+#include "core/project/basis.h"
 #include "model/model.h"
 
 typedef struct Page {

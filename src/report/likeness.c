@@ -3,8 +3,8 @@
 
 #include <math.h>
 
-#include "core/gram.h"
-#include "core/ranking.h"
+#include "core/data/ranking.h"
+#include "core/linalg/gram.h"
 #include "report/sections.h"
 
 #define PAIRS 10

@@ -1,8 +1,8 @@
 #include "postgres.h"
 
-#include "host/utf8.h"
 #include "report/report.h"
 #include "report/sections.h"
+#include "util/utf8.h"
 
 static void write_head(const Page *page, const char *title)
 {

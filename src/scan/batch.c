@@ -8,7 +8,7 @@
 #include "input/tidy.h"
 #include "input/weighting.h"
 #include "scan/batch.h"
-#include "scan/drawing.h"
+#include "train/subsample.h"
 
 void assignment_prepare(Runtime *runtime, Assignment *assignment, const bytea *message)
 {

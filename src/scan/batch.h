@@ -3,8 +3,8 @@
 #define NNMF_BATCH_H
 
 #include "input/dataset.h"
+#include "scan/accumulator.h"
 #include "scan/request.h"
-#include "scan/tally.h"
 
 /* A request, ready for use. */
 typedef struct Assignment {

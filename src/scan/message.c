@@ -2,9 +2,9 @@
 
 #include "port/pg_crc32c.h"
 
-#include "host/dictionary.h"
 #include "host/heap.h"
 #include "scan/message.h"
+#include "util/interner.h"
 
 /* Messages are never stored, but a shard may run another release. */
 #define VERSION 1

@@ -6,11 +6,11 @@
 #include "utils/lsyscache.h"
 
 #include "host/settings.h"
-#include "host/utf8.h"
 #include "input/dataset.h"
 #include "scan/pushdown.h"
 #include "scan/query.h"
 #include "scan/scanner.h"
+#include "util/utf8.h"
 
 /* The state, the request, the id and the label are arguments too. */
 #define MOST_TEXT_COLUMNS (FUNC_MAX_ARGS - 4)

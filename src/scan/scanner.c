@@ -5,10 +5,10 @@
 #include "utils/lsyscache.h"
 
 #include "host/settings.h"
-#include "host/utf8.h"
 #include "input/layout.h"
 #include "scan/batch.h"
 #include "scan/scanner.h"
+#include "util/utf8.h"
 
 /* Each batch of a survey or census stems its words anew, so it should be large. */
 #define LARGEST_BATCH_BYTES ((size_t)128 << 20)

@@ -2,7 +2,7 @@
 #ifndef NNMF_SCANNER_H
 #define NNMF_SCANNER_H
 
-#include "scan/tally.h"
+#include "scan/accumulator.h"
 
 typedef struct Scanner Scanner;
 

@@ -3,9 +3,9 @@
 #include <float.h>
 #include <math.h>
 
-#include "host/arena.h"
 #include "model/checks.h"
 #include "scan/summary.h"
+#include "util/arena.h"
 
 static void move_count(Codec *codec, int64 *count, int64 most)
 {

@@ -2,9 +2,9 @@
 #ifndef NNMF_SUMMARY_H
 #define NNMF_SUMMARY_H
 
-#include "core/sums.h"
+#include "core/fit/sums.h"
 #include "input/text/lexicon.h"
-#include "scan/counter.h"
+#include "scan/frequent_names.h"
 #include "scan/message.h"
 
 /* Exact in a double, and a sum of two cannot overflow. */

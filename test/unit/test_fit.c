@@ -1,8 +1,8 @@
 /* What every method promises, on sparse and on dense data. */
-#include "core/fit.h"
-#include "core/gram.h"
-#include "core/projector.h"
-#include "core/svd.h"
+#include "core/fit/fit.h"
+#include "core/linalg/gram.h"
+#include "core/linalg/svd.h"
+#include "core/project/projector.h"
 #include "harness.h"
 
 static const struct {

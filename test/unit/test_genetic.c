@@ -1,7 +1,7 @@
 /* Each genetic operator does its job. */
 #include "core/genetic/population.h"
 #include "core/genetic/schemes.h"
-#include "core/surgery.h"
+#include "core/solve/surgery.h"
 #include "harness.h"
 
 #define RANK 4

@@ -1,5 +1,5 @@
 /* Every vector kernel that this processor can run, against the plain one. */
-#include "core/gram.h"
+#include "core/linalg/gram.h"
 #include "harness.h"
 
 /* Around each vector width, panel and tile. */

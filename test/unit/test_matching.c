@@ -1,5 +1,5 @@
 /* The Hungarian method against trying every matching. */
-#include "core/matching.h"
+#include "core/linalg/matching.h"
 #include "harness.h"
 
 #define MOST 6

@@ -1,5 +1,5 @@
 /* The neighbour search against measuring every distance. */
-#include "core/neighbors.h"
+#include "core/project/neighbors.h"
 #include "harness.h"
 
 typedef struct Truth {

@@ -1,5 +1,5 @@
 /* NNLS against its optimality conditions, and against trying every passive set. */
-#include "core/projector.h"
+#include "core/project/projector.h"
 #include "harness.h"
 
 typedef struct Problems {

@@ -2,7 +2,7 @@
 #include <sched.h>
 #include <signal.h>
 
-#include "core/ranking.h"
+#include "core/data/ranking.h"
 #include "harness.h"
 
 #define ITEMS 1000

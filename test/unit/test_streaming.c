@@ -1,5 +1,5 @@
 /* A fit that sees the samples only through sums, in parts, against one that holds them. */
-#include "core/streaming.h"
+#include "core/fit/streaming.h"
 #include "harness.h"
 
 #define RANK 6

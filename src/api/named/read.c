@@ -8,7 +8,7 @@
 #include "utils/snapmgr.h"
 
 #include "api/call.h"
-#include "api/named/versions.h"
+#include "catalog/versions.h"
 #include "model/format.h"
 
 /* All that the result of load depends on. Whole words, so that there is no padding to compare. */

@@ -5,8 +5,8 @@
 
 #include "api/call.h"
 #include "api/fit.h"
-#include "api/named/versions.h"
-#include "model/cache.h"
+#include "catalog/versions.h"
+#include "score/open_model.h"
 
 typedef enum IfExists { IF_EXISTS_ERROR, IF_EXISTS_SKIP, IF_EXISTS_REPLACE } IfExists;
 

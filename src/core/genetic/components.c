@@ -11,11 +11,11 @@
  */
 #include <math.h>
 
-#include "core/cosines.h"
+#include "core/data/ranking.h"
 #include "core/genetic/population.h"
 #include "core/genetic/schemes.h"
-#include "core/ranking.h"
-#include "core/surgery.h"
+#include "core/linalg/cosines.h"
+#include "core/solve/surgery.h"
 
 #define FOUNDING_STEPS 16
 #define ROUND_STEPS 4

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "core/ranking.h"
+#include "core/data/ranking.h"
 
 Population population_create(Workload *workload, const SolveSettings *settings)
 {

@@ -2,7 +2,7 @@
 #ifndef NNMF_POPULATION_H
 #define NNMF_POPULATION_H
 
-#include "core/solve.h"
+#include "core/fit/solve.h"
 
 typedef struct Population {
     Workload *workload;

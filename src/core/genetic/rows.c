@@ -10,9 +10,9 @@
  */
 #include <math.h>
 
-#include "core/cosines.h"
 #include "core/genetic/population.h"
 #include "core/genetic/schemes.h"
+#include "core/linalg/cosines.h"
 
 #define CROSSOVER_RATE 0.5 /* of each row */
 #define MUTATION_RATE 0.01

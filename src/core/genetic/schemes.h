@@ -2,7 +2,7 @@
 #ifndef NNMF_SCHEMES_H
 #define NNMF_SCHEMES_H
 
-#include "core/solve.h"
+#include "core/fit/solve.h"
 
 /* Takes over the founder, which is a finished fit by hals, and never does worse than it. */
 Run evolve_components(Workload *workload, const SolveSettings *settings, Run founder,

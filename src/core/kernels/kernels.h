@@ -9,8 +9,8 @@
 #ifndef NNMF_KERNELS_H
 #define NNMF_KERNELS_H
 
-#include "core/factor.h"
-#include "core/matrix.h"
+#include "core/data/factor.h"
+#include "core/data/matrix.h"
 #include <math.h>
 
 /* Row r of out = Σ value × (row index of right), over entries offsets[r] to offsets[r + 1]. */

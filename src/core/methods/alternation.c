@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "core/gram.h"
+#include "core/linalg/gram.h"
 
 /* A component with a smaller squared norm has nothing left to rescale. */
 #define VANISHED 1e-200

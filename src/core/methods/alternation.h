@@ -5,7 +5,7 @@
 #ifndef NNMF_ALTERNATION_H
 #define NNMF_ALTERNATION_H
 
-#include "core/methods/method.h"
+#include "core/solve/method.h"
 
 typedef struct Alternation Alternation;
 

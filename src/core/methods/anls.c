@@ -7,8 +7,8 @@
  * Storage:   one row per item, in double precision.
  * Cost:      2k·nnz multiply-adds per step, and at most a few times k³/6 per constrained item.
  */
+#include "core/linalg/nnls.h"
 #include "core/methods/alternation.h"
-#include "core/nnls.h"
 
 typedef struct Anls {
     Alternation alternation;

@@ -1,7 +1,7 @@
 #ifndef NNMF_CENTROID_H
 #define NNMF_CENTROID_H
 
-#include "core/basis.h"
+#include "core/project/basis.h"
 
 /* One component per label. A label without samples gets a component of zeros. */
 Basis centroid_basis(Runtime *runtime, const Matrix *matrix, const int32_t *labels, int n_labels);

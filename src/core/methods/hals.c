@@ -12,8 +12,8 @@
 #include <math.h>
 
 #include "core/kernels/kernels.h"
-#include "core/methods/method.h"
-#include "core/penalty.h"
+#include "core/solve/method.h"
+#include "core/solve/penalty.h"
 #include <string.h>
 
 #define FIRST_MOMENTUM 0.5

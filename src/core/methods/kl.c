@@ -10,7 +10,7 @@
  *            multiplicative updates.
  */
 #include "core/kernels/kernels.h"
-#include "core/methods/method.h"
+#include "core/solve/method.h"
 
 /* A component whose partner adds up to less stays put: dividing would overflow. */
 #define SMALLEST_TOTAL 1e-15

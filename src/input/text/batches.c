@@ -2,9 +2,9 @@
 
 #include "mb/pg_wchar.h"
 
-#include "host/utf8.h"
 #include "input/text/batches.h"
 #include "input/text/splitter.h"
+#include "util/utf8.h"
 
 #define BATCH_BYTES (512 << 10)
 #define BATCH_DOCUMENTS 8192

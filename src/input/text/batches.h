@@ -5,8 +5,8 @@
 #ifndef NNMF_BATCHES_H
 #define NNMF_BATCHES_H
 
-#include "host/arena.h"
 #include "input/text/lexicon.h"
+#include "util/arena.h"
 
 typedef struct Batches Batches;
 

@@ -3,11 +3,11 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
-#include "host/arena.h"
-#include "host/utf8.h"
 #include "input/text/lexicon.h"
 #include "input/text/splitter.h"
 #include "input/text/stemmer.h"
+#include "util/arena.h"
+#include "util/utf8.h"
 
 /* Lexemes of a tsvector and pairs of words are words too, under keys that no text can give. */
 #define LEXEME_KEY '\1'

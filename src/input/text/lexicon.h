@@ -4,10 +4,10 @@
 
 #include "tsearch/ts_type.h"
 
-#include "core/matrix.h"
-#include "host/dictionary.h"
+#include "core/data/matrix.h"
 #include "host/job.h"
-#include "model/options.h"
+#include "train/options/options.h"
+#include "util/interner.h"
 
 typedef struct Lexicon Lexicon;
 

@@ -16,12 +16,12 @@
 #include "utils/syscache.h"
 #include "utils/varlena.h"
 
-#include "host/dictionary.h"
 #include "host/settings.h"
-#include "host/utf8.h"
 #include "input/text/fillers.h"
 #include "input/text/stemmer.h"
-#include "model/options.h"
+#include "train/options/options.h"
+#include "util/interner.h"
+#include "util/utf8.h"
 
 /* The default parser calls these asciiword, word and numword, and numbers them from 1. */
 typedef enum WordType { ASCII_WORD, OTHER_WORD, WORD_WITH_DIGITS, N_WORD_TYPES } WordType;

@@ -1,0 +1,107 @@
+#include "postgres.h"
+
+#include "catalog/namespace.h"
+#include "catalog/pg_class.h"
+#include "utils/json.h"
+#include "utils/lsyscache.h"
+
+#include "api/call.h"
+#include "catalog/recipe.h"
+
+static void append_string(StringInfo json, const char *key, const char *value)
+{
+    if (value) {
+        appendStringInfo(json, ", \"%s\": ", key);
+        escape_json(json, value);
+    }
+}
+
+char *recipe_to_json(const Recipe *recipe)
+{
+    StringInfo json = makeStringInfo();
+    Jsonb *options = options_merge(recipe->fit.options, parse_stored_json("{\"verbose\": null}"));
+
+    appendStringInfo(json, "{\"keep_versions\": %d, \"options\": %s", recipe->keep_versions,
+                     JsonbToCString(NULL, &options->root, (int)VARSIZE(options)));
+    append_string(json, "source", recipe->source);
+    append_string(json, "search_path", recipe->search_path);
+    append_string(json, "method", recipe->fit.method);
+    if (recipe->fit.has_rank)
+        appendStringInfo(json, ", \"rank\": %d", recipe->fit.rank);
+    appendStringInfoChar(json, '}');
+    return json->data;
+}
+
+/* NULL unless the object has this key with a value of this type. */
+static JsonbValue *member(Jsonb *object, const char *key, enum jbvType type)
+{
+    JsonbValue *value =
+        JB_ROOT_IS_OBJECT(object)
+            ? getKeyJsonValueFromContainer(&object->root, key, (int)strlen(key), NULL)
+            : NULL;
+
+    return value && value->type == type ? value : NULL;
+}
+
+static const char *string_member(Jsonb *object, const char *key)
+{
+    const JsonbValue *value = member(object, key, jbvString);
+
+    return value ? json_string(value) : NULL;
+}
+
+static int32 integer_member(Jsonb *object, const char *key)
+{
+    const JsonbValue *value = member(object, key, jbvNumeric);
+
+    return value ? DatumGetInt32(
+                       DirectFunctionCall1(numeric_int4, NumericGetDatum(value->val.numeric)))
+                 : 0;
+}
+
+Recipe recipe_from_jsonb(Jsonb *object)
+{
+    JsonbValue *options = member(object, "options", jbvBinary);
+
+    return (Recipe){
+        .source = string_member(object, "source"),
+        .search_path = string_member(object, "search_path"),
+        .fit = {member(object, "rank", jbvNumeric) != NULL, integer_member(object, "rank"),
+                string_member(object, "method"), options ? JsonbValueToJsonb(options) : NULL},
+        .keep_versions = integer_member(object, "keep_versions"),
+    };
+}
+
+void recipe_set_source(Recipe *recipe, const char *source)
+{
+    List *schemas = fetch_search_path(false);
+    StringInfo path = makeStringInfo();
+    ListCell *schema;
+
+    /* By name, or "$user" would follow a change of owner. */
+    foreach (schema, schemas)
+        if (!isAnyTempNamespace(lfirst_oid(schema)))
+            appendStringInfo(path, "%s%s", path->len > 0 ? ", " : "",
+                             quote_identifier(get_namespace_name(lfirst_oid(schema))));
+    recipe->source = source;
+    recipe->search_path = path->data;
+}
+
+Source *recipe_prepare(Job *job, Recipe *recipe)
+{
+    Source *source = source_prepare(job, recipe->source);
+    List *tables = source_tables(source);
+    ListCell *table;
+
+    foreach (table, tables)
+        if (get_rel_persistence(lfirst_oid(table)) == RELPERSISTENCE_TEMP)
+            ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+                    errmsg("the source of a named model cannot use the temporary table \"%s\"",
+                           get_rel_name(lfirst_oid(table))),
+                    errhint("A later refresh could not read it. Use nnmf.save() with nnmf.fit()."));
+
+    Layout layout = layout_for_fit(source, &recipe->fit);
+
+    recipe->fit.method = method_names[resolve_for_layout(&recipe->fit, &layout).method];
+    return source;
+}

@@ -1,0 +1,233 @@
+#include "postgres.h"
+
+#include "access/relation.h"
+#include "access/xact.h"
+#include "catalog/namespace.h"
+#include "catalog/pg_namespace.h"
+#include "catalog/pg_type.h"
+#include "common/hashfn.h"
+#include "miscadmin.h"
+#include "nodes/makefuncs.h"
+#include "storage/lmgr.h"
+#include "tcop/utility.h"
+#include "utils/acl.h"
+#include "utils/builtins.h"
+#include "utils/guc.h"
+#include "utils/lsyscache.h"
+#include "utils/rel.h"
+#include "utils/syscache.h"
+#include "utils/varlena.h"
+
+#include "catalog/table.h"
+#include "host/settings.h"
+
+#define CONSTRAINT_NAME "nnmf_settings"
+#define CONSTRAINT_FORM                                                                            \
+    "CONSTRAINT " CONSTRAINT_NAME " CHECK (nnmf._settings(%s::pg_catalog.jsonb))"
+
+static Jsonb *stored_recipe(Relation relation)
+{
+    const TupleConstr *constraints = RelationGetDescr(relation)->constr;
+
+    for (int i = 0; constraints && i < constraints->num_check; i++) {
+        if (strcmp(constraints->check[i].ccname, CONSTRAINT_NAME) != 0)
+            continue;
+
+        FuncExpr *call = stringToNode(constraints->check[i].ccbin);
+        Const *argument =
+            IsA(call, FuncExpr) && list_length(call->args) == 1 ? linitial(call->args) : NULL;
+
+        if (argument && IsA(argument, Const) && argument->consttype == JSONBOID &&
+            !argument->constisnull)
+            return DatumGetJsonbP(argument->constvalue);
+    }
+    return NULL;
+}
+
+Oid model_type(void)
+{
+    return GetSysCacheOid2(TYPENAMENSP, Anum_pg_type_oid, CStringGetDatum("model"),
+                           ObjectIdGetDatum(get_namespace_oid("nnmf", false)));
+}
+
+bool has_version_columns(TupleDesc columns)
+{
+    const struct {
+        const char *name;
+        Oid type;
+    } wanted[] = {{"version", INT4OID},
+                  {"active", BOOLOID},
+                  {"model", model_type()},
+                  {"fitted_at", TIMESTAMPTZOID},
+                  {"seconds", FLOAT8OID}};
+
+    for (size_t i = 0; i < lengthof(wanted); i++) {
+        int number = SPI_fnumber(columns, wanted[i].name);
+
+        if (number <= 0 || TupleDescAttr(columns, number - 1)->atttypid != wanted[i].type)
+            return false;
+    }
+    return true;
+}
+
+bool named_try_open(Oid table, LOCKMODE lock, NamedModel *named)
+{
+    Relation relation = try_relation_open(table, lock);
+
+    if (!relation)
+        return false;
+
+    Jsonb *recipe = relation->rd_rel->relkind == RELKIND_RELATION &&
+                            has_version_columns(RelationGetDescr(relation))
+                        ? stored_recipe(relation)
+                        : NULL;
+
+    if (recipe)
+        *named = (NamedModel){
+            table, relation->rd_rel->relowner,
+            quote_qualified_identifier(get_namespace_name(RelationGetNamespace(relation)),
+                                       RelationGetRelationName(relation)),
+            recipe_from_jsonb(recipe)};
+    relation_close(relation, NoLock);
+    return recipe != NULL;
+}
+
+void named_refuse(Oid table)
+{
+    const char *name = get_rel_name(table);
+
+    if (!name)
+        ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE), errmsg("the named model no longer exists"),
+                errhint("The view nnmf.models lists those that do."));
+    ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE), errmsg("\"%s\" is not a named model", name),
+            errhint("nnmf.create_model() and nnmf.save() make one. Its columns and its constraint "
+                    "must stay as they were made."));
+}
+
+static NamedModel open_or_refuse(Oid table, LOCKMODE lock)
+{
+    NamedModel named = {0};
+
+    if (!named_try_open(table, lock, &named))
+        named_refuse(table);
+    return named;
+}
+
+NamedModel named_open_to_read(Oid table)
+{
+    return open_or_refuse(table, AccessShareLock);
+}
+
+static NamedModel open_as_owner(Oid table, LOCKMODE lock)
+{
+    NamedModel named = open_or_refuse(table, lock);
+
+    if (!has_privs_of_role(GetUserId(), named.owner))
+        ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+                errmsg("must be owner of named model %s", named.name),
+                errhint("It belongs to the role \"%s\".", GetUserNameFromId(named.owner, false)));
+    return named;
+}
+
+NamedModel named_open_to_write(Oid table)
+{
+    PreventCommandIfReadOnly("a change to a named model");
+    /* Before the lock, so that others cannot hold up its writers, and again after it. */
+    (void)open_as_owner(table, AccessShareLock);
+    UnlockRelationOid(table, AccessShareLock);
+    return open_as_owner(table, ShareUpdateExclusiveLock);
+}
+
+NamedModel named_open_to_alter(Oid table)
+{
+    /* Readers go on while it waits for a refresh. Keeping that lock could deadlock with them. */
+    (void)named_open_to_write(table);
+    UnlockRelationOid(table, ShareUpdateExclusiveLock);
+    return open_as_owner(table, AccessExclusiveLock);
+}
+
+NewName named_parse(const char *name, bool search_path)
+{
+    List *parts;
+
+    if (!SplitIdentifierString(pstrdup(name), '.', &parts) || parts == NIL ||
+        list_length(parts) > 2 || *(char *)llast(parts) == '\0')
+        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+                errmsg("invalid name for a model: \"%s\"", name),
+                errhint("Write it as a table's name in SQL: topics, or reports.\"Topics 2\"."));
+
+    RangeVar *parsed =
+        makeRangeVar(list_length(parts) == 2 ? linitial(parts) : NULL, llast(parts), -1);
+    Oid visible = search_path ? RangeVarGetRelid(parsed, NoLock, true) : InvalidOid;
+    Oid schema =
+        OidIsValid(visible) ? get_rel_namespace(visible) : RangeVarGetCreationNamespace(parsed);
+
+    if (isAnyTempNamespace(schema))
+        ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+                errmsg("a named model cannot be temporary"),
+                errhint("Keep the value of nnmf.fit() in a temporary table instead."));
+    /* Two sessions that would create one name queue up, and the second finds it. */
+    if (!OidIsValid(get_relname_relid(parsed->relname, schema)))
+        LockDatabaseObject(NamespaceRelationId, schema,
+                           1 + string_hash(parsed->relname, NAMEDATALEN) % PG_UINT16_MAX,
+                           ExclusiveLock);
+    return (NewName){quote_qualified_identifier(get_namespace_name(schema), parsed->relname),
+                     get_relname_relid(parsed->relname, schema)};
+}
+
+static void run_command(const char *command)
+{
+    SPI_connect();
+    SPI_execute(command, false, 0);
+    SPI_finish();
+}
+
+NamedModel named_create(NewName name, const Recipe *recipe)
+{
+    run_command(psprintf("CREATE TABLE %s ("
+                         "version integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY, "
+                         "active boolean NOT NULL, "
+                         "model nnmf.model NOT NULL, "
+                         "fitted_at timestamp with time zone NOT NULL, "
+                         "seconds double precision, " CONSTRAINT_FORM ")",
+                         name.qualified, quote_literal_cstr(recipe_to_json(recipe))));
+    run_command(psprintf("CREATE UNIQUE INDEX ON %s (active) WHERE active", name.qualified));
+    return named_open_to_write(named_parse(name.qualified, false).existing);
+}
+
+void named_store_recipe(const NamedModel *named, const Recipe *recipe)
+{
+    const char *json = recipe_to_json(recipe);
+
+    if (strcmp(json, recipe_to_json(&named->recipe)) != 0)
+        run_command(psprintf("ALTER TABLE %s DROP CONSTRAINT " CONSTRAINT_NAME
+                             ", ADD " CONSTRAINT_FORM,
+                             named->name, quote_literal_cstr(json)));
+}
+
+void named_drop(const NamedModel *named)
+{
+    run_command(psprintf("DROP TABLE %s", named->name));
+}
+
+Impersonation become_owner(const NamedModel *named, const char *search_path)
+{
+    Impersonation impersonation;
+    bool has_path = search_path && search_path[strspn(search_path, " ")] != '\0';
+
+    GetUserIdAndSecContext(&impersonation.caller, &impersonation.security_context);
+    SetUserIdAndSecContext(named->owner, impersonation.security_context |
+                                             SECURITY_LOCAL_USERID_CHANGE |
+                                             SECURITY_RESTRICTED_OPERATION);
+    impersonation.settings_level = NewGUCNestLevel();
+    /* Last, so that no temporary table of the caller's stands in for one of the owner's. */
+    set_for_now("search_path", psprintf("%s, pg_temp", has_path ? search_path : "pg_catalog"));
+    return impersonation;
+}
+
+void become_caller(Impersonation impersonation)
+{
+    /* Also undoes the settings that the owner's code changed. */
+    AtEOXact_GUC(false, impersonation.settings_level);
+    SetUserIdAndSecContext(impersonation.caller, impersonation.security_context);
+}

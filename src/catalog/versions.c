@@ -1,0 +1,200 @@
+#include "postgres.h"
+
+#include "access/table.h"
+#include "access/tableam.h"
+#include "access/xact.h"
+#include "access/xlog.h"
+#include "catalog/namespace.h"
+#include "catalog/pg_type.h"
+#include "miscadmin.h"
+#include "utils/acl.h"
+#include "utils/datum.h"
+#include "utils/lsyscache.h"
+#include "utils/rls.h"
+#include "utils/snapmgr.h"
+
+#include "api/call.h"
+#include "catalog/versions.h"
+
+#define COLUMNS "version, active, model, fitted_at, seconds"
+
+/* A statement's $1, $2 and $3. It uses those that it needs. */
+typedef struct Parameters {
+    NullableDatum number, model, seconds;
+} Parameters;
+
+static NullableDatum cell_of(HeapTuple row, TupleDesc columns, const char *name)
+{
+    NullableDatum cell;
+
+    cell.value = SPI_getbinval(row, columns, SPI_fnumber(columns, name), &cell.isnull);
+    return cell;
+}
+
+/* It points into the row. A rule, or an altered table, can give NULLs, which are no version. */
+static Version version_of(HeapTuple row, TupleDesc columns)
+{
+    NullableDatum active = cell_of(row, columns, "active"),
+                  number = cell_of(row, columns, "version"), model = cell_of(row, columns, "model");
+
+    return (Version){!active.isnull && !number.isnull && !model.isnull,
+                     DatumGetBool(active.value),
+                     DatumGetInt32(number.value),
+                     model.value,
+                     cell_of(row, columns, "fitted_at"),
+                     cell_of(row, columns, "seconds")};
+}
+
+/* Returns the statement's first row, if it has one. */
+static Version run(const NamedModel *named, const char *statement, Parameters parameters,
+                   bool read_only)
+{
+    MemoryContext caller = CurrentMemoryContext;
+    Oid types[] = {INT4OID, model_type(), FLOAT8OID};
+    Datum values[] = {parameters.number.value, parameters.model.value, parameters.seconds.value};
+    const char nulls[] = {parameters.number.isnull ? 'n' : ' ', parameters.model.value ? ' ' : 'n',
+                          parameters.seconds.isnull ? 'n' : ' '};
+    Version version = {0};
+
+    SPI_connect();
+    SPI_execute_with_args(statement, lengthof(types), types, values, nulls, read_only, 0);
+    if (SPI_tuptable && SPI_processed > 0) {
+        /* The statement goes by name, and renaming a schema does not wait for the table's lock. */
+        if (has_version_columns(SPI_tuptable->tupdesc))
+            version = version_of(SPI_tuptable->vals[0], SPI_tuptable->tupdesc);
+        if (!version.exists)
+            named_refuse(named->table);
+
+        MemoryContext spi = MemoryContextSwitchTo(caller);
+
+        version.model = datumCopy(version.model, false, -1);
+        MemoryContextSwitchTo(spi);
+    }
+    SPI_finish();
+    return version;
+}
+
+/* The table's triggers and rules are the owner's code, so they never get a superuser's rights. */
+static Version run_as_owner(const NamedModel *named, const char *statement, Parameters parameters)
+{
+    Impersonation impersonation = become_owner(named, NULL);
+    Version version = run(named, statement, parameters, false);
+
+    become_caller(impersonation);
+    return version;
+}
+
+static const char *selection(const NamedModel *named, NullableDatum number)
+{
+    return psprintf("SELECT " COLUMNS " FROM ONLY %s WHERE %s", named->name,
+                    number.isnull ? "active" : "version OPERATOR(pg_catalog.=) $1");
+}
+
+/* Not by a query: planning one is slow, and runs the functions of the owner's indexes as the
+ * caller. */
+static Version scan_for(const NamedModel *named, NullableDatum number)
+{
+    Relation table = table_open(named->table, NoLock);
+    TableScanDesc scan = table_beginscan(table, GetActiveSnapshot(), 0, NULL);
+    TupleTableSlot *slot = table_slot_create(table, NULL);
+    Version found = {0};
+
+    while (!found.exists && table_scan_getnextslot(scan, ForwardScanDirection, slot)) {
+        Version each =
+            version_of(ExecFetchSlotHeapTuple(slot, false, NULL), RelationGetDescr(table));
+
+        if (each.exists &&
+            (number.isnull ? each.active : each.number == DatumGetInt32(number.value))) {
+            found = each;
+            found.model = datumCopy(each.model, false, -1);
+        }
+        CHECK_FOR_INTERRUPTS();
+    }
+    ExecDropSingleTupleTableSlot(slot);
+    table_endscan(scan);
+    table_close(table, NoLock);
+    return found;
+}
+
+bool versions_need_query(const NamedModel *named)
+{
+    return check_enable_rls(named->table, InvalidOid, true) == RLS_ENABLED ||
+           pg_class_aclcheck(named->table, GetUserId(), ACL_SELECT) != ACLCHECK_OK ||
+           (RecoveryInProgress() && get_rel_persistence(named->table) != RELPERSISTENCE_PERMANENT);
+}
+
+Version version_read(const NamedModel *named, NullableDatum number)
+{
+    if (versions_need_query(named))
+        return run(named, selection(named, number), (Parameters){number}, true);
+    (void)LookupExplicitNamespace(get_namespace_name(get_rel_namespace(named->table)), false);
+    return scan_for(named, number);
+}
+
+Version version_read_latest(const NamedModel *named, NullableDatum number)
+{
+    /* An old snapshot then fails at once, and not after the fit. */
+    const char *lock = IsolationUsesXactSnapshot() ? " FOR UPDATE" : "";
+
+    return run_as_owner(named, psprintf("%s%s", selection(named, number), lock),
+                        (Parameters){number});
+}
+
+void require_version(const NamedModel *named, Version version, NullableDatum number)
+{
+    if (!version.exists && number.isnull)
+        ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+                errmsg("named model %s has no active version", named->name),
+                errhint("Choose one with nnmf.activate()."));
+    if (!version.exists)
+        ereport(
+            ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+            errmsg("named model %s has no version %d", named->name, DatumGetInt32(number.value)),
+            errhint("It may have been pruned. SELECT version FROM %s lists those that are kept.",
+                    named->name));
+}
+
+void version_activate(const NamedModel *named, int32 number)
+{
+    /* In this order, since the unique index is checked row by row. */
+    (void)run_as_owner(
+        named,
+        psprintf("UPDATE ONLY %1$s SET active = false WHERE active AND version <> $1; "
+                 "UPDATE ONLY %1$s SET active = true WHERE NOT active AND version = $1",
+                 named->name),
+        (Parameters){int_cell(number)});
+}
+
+Version version_add(const NamedModel *named, Datum model, NullableDatum seconds, bool activate)
+{
+    Version added =
+        run_as_owner(named,
+                     psprintf("INSERT INTO %s (active, model, fitted_at, seconds) "
+                              "VALUES (false, $2, clock_timestamp(), $3) RETURNING " COLUMNS,
+                              named->name),
+                     (Parameters){NULL_CELL, datum_cell(model), seconds});
+
+    if (!added.exists)
+        ereport(ERROR, errcode(ERRCODE_TRIGGERED_ACTION_EXCEPTION),
+                errmsg("a trigger on named model %s discarded the new version", named->name),
+                errhint("Make the trigger return the row."));
+    if (activate)
+        version_activate(named, added.number);
+    if (named->recipe.keep_versions > 0)
+        (void)run_as_owner(
+            named,
+            psprintf("DELETE FROM ONLY %1$s WHERE NOT active AND version NOT IN "
+                     "(SELECT version FROM ONLY %1$s ORDER BY version DESC LIMIT $1)",
+                     named->name),
+            (Parameters){int_cell(named->recipe.keep_versions)});
+    added.active = activate;
+    added.model = model;
+    return added;
+}
+
+void version_replace_model(const NamedModel *named, int32 number, Datum model)
+{
+    (void)run_as_owner(named,
+                       psprintf("UPDATE ONLY %s SET model = $2 WHERE version = $1", named->name),
+                       (Parameters){int_cell(number), datum_cell(model)});
+}

@@ -1,0 +1,37 @@
+/* The rows of a named model. Readers run as the caller, and writers as the owner. */
+#ifndef NNMF_VERSIONS_H
+#define NNMF_VERSIONS_H
+
+#include "catalog/table.h"
+
+/* In place of a number. */
+#define ACTIVE_VERSION ((NullableDatum){.isnull = true})
+
+typedef struct Version {
+    bool exists, active;
+    int32 number;
+    Datum model; /* as it is stored, so mostly a mere pointer */
+    NullableDatum fitted_at, seconds;
+} Version;
+
+/*
+ * Whether only a query can tell what the caller may read: with row security, with no grant on the
+ * whole table, or if it is unlogged on a standby. A query runs the owner's code as the caller.
+ */
+bool versions_need_query(const NamedModel *named);
+
+/* Under the calling query's snapshot. */
+Version version_read(const NamedModel *named, NullableDatum number);
+
+/* Under a new snapshot, which has what the last writer committed. */
+Version version_read_latest(const NamedModel *named, NullableDatum number);
+
+void require_version(const NamedModel *named, Version version, NullableDatum number);
+
+/* Also prunes the versions that are no longer to be kept. */
+Version version_add(const NamedModel *named, Datum model, NullableDatum seconds, bool activate);
+
+void version_activate(const NamedModel *named, int32 number);
+void version_replace_model(const NamedModel *named, int32 number, Datum model);
+
+#endif

@@ -1,0 +1,235 @@
+#include "core/data/factor.h"
+
+#include <math.h>
+#include <string.h>
+
+Factor factor_create(Runtime *runtime, int32_t count, int rank, Precision precision)
+{
+    int stride = padded_rank(rank, precision);
+
+    return (Factor){
+        .values = runtime->allocate(runtime, (size_t)count, stride * real_size(precision)),
+        .count = count,
+        .rank = rank,
+        .stride = stride,
+        .precision = precision,
+    };
+}
+
+Factor factor_create_square(Runtime *runtime, int rank, Precision precision)
+{
+    return factor_create(runtime, padded_rank(rank, precision), rank, precision);
+}
+
+void factor_release(Runtime *runtime, Factor *factor)
+{
+    RELEASE(runtime, factor->values);
+    factor->values = NULL;
+}
+
+void factors_release(Runtime *runtime, Factors *factors)
+{
+    factor_release(runtime, &factors->basis);
+    factor_release(runtime, &factors->scores);
+}
+
+/* The arguments of an operation on each row; it uses those that it needs. */
+typedef struct RowJob {
+    const Factor *target, *source;
+    const double *multipliers;
+    const int *order;
+    Random stream;
+    double low, high;
+} RowJob;
+
+static void for_each_row(Runtime *runtime, Task task, RowJob job)
+{
+    runtime->parallel_for(runtime, job.target->count, grain_for(job.target->stride), task, &job);
+}
+
+static void assign_rows(void *argument, int64_t first, int64_t end, int worker)
+{
+    const RowJob *job = argument;
+    const Factor target = *job->target, source = *job->source;
+    int rank = (int)smaller(target.rank, source.rank);
+
+    if (target.precision == source.precision && target.rank == source.rank &&
+        target.stride == source.stride && end <= source.count) {
+        memcpy(factor_row(&target, first), factor_row(&source, first),
+               real_size(target.precision) * target.stride * (end - first));
+        return;
+    }
+    for (int64_t i = first; i < smaller(end, source.count); i++)
+        for (int c = 0; c < rank; c++)
+            factor_set(&target, i, c, factor_get(&source, i, c));
+}
+
+void factor_assign(Runtime *runtime, const Factor *target, const Factor *source)
+{
+    for_each_row(runtime, assign_rows, (RowJob){.target = target, .source = source});
+}
+
+Factor factor_copy(Runtime *runtime, const Factor *factor)
+{
+    Factor copy = factor_create(runtime, factor->count, factor->rank, factor->precision);
+
+    factor_assign(runtime, &copy, factor);
+    return copy;
+}
+
+Factors factors_copy(Runtime *runtime, const Factors *factors)
+{
+    Factor basis = factor_copy(runtime, &factors->basis);
+
+    return (Factors){basis, factor_copy(runtime, &factors->scores)};
+}
+
+void factor_convert(Runtime *runtime, Factor *factor, Precision precision)
+{
+    if (factor->precision == precision)
+        return;
+
+    Factor converted = factor_create(runtime, factor->count, factor->rank, precision);
+
+    factor_assign(runtime, &converted, factor);
+    factor_release(runtime, factor);
+    *factor = converted;
+}
+
+void factors_convert(Runtime *runtime, Factors *factors, Precision precision)
+{
+    factor_convert(runtime, &factors->basis, precision);
+    factor_convert(runtime, &factors->scores, precision);
+}
+
+static void randomize_rows(void *argument, int64_t first, int64_t end, int worker)
+{
+    const RowJob job = *(const RowJob *)argument;
+    const Factor target = *job.target;
+
+    for (int64_t i = first; i < end; i++) {
+        for (int c = 0; c < target.rank; c++) {
+            double draw = random_uniform(job.stream, i * target.rank + c);
+
+            factor_set(&target, i, c, job.low + (job.high - job.low) * draw);
+        }
+    }
+}
+
+void factor_randomize(Runtime *runtime, const Factor *factor, Random stream, double low,
+                      double high)
+{
+    for_each_row(runtime, randomize_rows,
+                 (RowJob){.target = factor, .stream = stream, .low = low, .high = high});
+}
+
+static void scale_rows(void *argument, int64_t first, int64_t end, int worker)
+{
+    const RowJob job = *(const RowJob *)argument;
+    const Factor target = *job.target;
+
+    for (int64_t i = first; i < end; i++)
+        for (int c = 0; c < target.rank; c++)
+            factor_set(&target, i, c, factor_get(&target, i, c) * job.multipliers[c]);
+}
+
+void factor_scale(Runtime *runtime, const Factor *factor, const double *multipliers)
+{
+    for_each_row(runtime, scale_rows, (RowJob){.target = factor, .multipliers = multipliers});
+}
+
+static void divide_rows(void *argument, int64_t first, int64_t end, int worker)
+{
+    const RowJob job = *(const RowJob *)argument;
+    int rank = job.target->rank;
+
+    for (int64_t i = first; i < end; i++) {
+        double *restrict row = factor_row(job.target, i);
+
+        for (int c = 0; c < rank; c++)
+            row[c] /= job.multipliers[c];
+    }
+}
+
+void factor_divide(Runtime *runtime, const Factor *factor, const double *divisors)
+{
+    for_each_row(runtime, divide_rows, (RowJob){.target = factor, .multipliers = divisors});
+}
+
+static void reorder_rows(void *argument, int64_t first, int64_t end, int worker)
+{
+    const RowJob job = *(const RowJob *)argument;
+    const Factor target = *job.target;
+    double row[MAX_RANK] = {0};
+
+    for (int64_t i = first; i < end; i++) {
+        for (int c = 0; c < target.rank; c++)
+            row[c] = job.order[c] < 0 ? 0 : factor_get(&target, i, job.order[c]);
+        for (int c = 0; c < target.rank; c++)
+            factor_set(&target, i, c, row[c]);
+    }
+}
+
+void factor_reorder(Runtime *runtime, const Factor *factor, const int *order)
+{
+    for_each_row(runtime, reorder_rows, (RowJob){.target = factor, .order = order});
+}
+
+/* The target has one row of maxima for each worker. */
+static void find_largest(void *argument, int64_t first, int64_t end, int worker)
+{
+    const RowJob *job = argument;
+    const Factor source = *job->source;
+    double *largest = factor_row(job->target, worker);
+
+    for (int64_t i = first; i < end; i++) {
+        for (int c = 0; c < source.rank; c++) {
+            double magnitude = fabs(factor_get(&source, i, c));
+
+            largest[c] = magnitude > largest[c] ? magnitude : largest[c];
+        }
+    }
+}
+
+void factor_largest(Runtime *runtime, const Factor *factor, double *largest)
+{
+    Factor by_worker = factor_create(runtime, runtime->workers, factor->rank, DOUBLE);
+    RowJob job = {.target = &by_worker, .source = factor};
+
+    runtime->parallel_for(runtime, factor->count, grain_for(factor->stride), find_largest, &job);
+    memset(largest, 0, sizeof(double) * factor->rank);
+    for (int worker = 0; worker < runtime->workers; worker++)
+        for (int c = 0; c < factor->rank; c++)
+            largest[c] = fmax(largest[c], factor_get(&by_worker, worker, c));
+    factor_release(runtime, &by_worker);
+}
+
+/* The target has one row of sums for each range. */
+static void add_rows(void *argument, int64_t first, int64_t end, int worker)
+{
+    const RowJob job = *(const RowJob *)argument;
+    const Factor source = *job.source;
+    double *restrict sums = factor_row(job.target, first / grain_for(source.stride));
+
+    for (int64_t i = first; i < end; i++) {
+        double weight = job.multipliers ? job.multipliers[i] : 1;
+
+        for (int c = 0; weight != 0 && c < source.rank; c++)
+            sums[c] += weight * factor_get(&source, i, c);
+    }
+}
+
+void factor_sums(Runtime *runtime, const Factor *factor, const double *weights, double *sums)
+{
+    int64_t grain = grain_for(factor->stride);
+    Factor parts =
+        factor_create(runtime, (int32_t)(divide_up(factor->count, grain)), factor->rank, DOUBLE);
+
+    runtime->parallel_for(runtime, factor->count, grain, add_rows,
+                          &(RowJob){.target = &parts, .source = factor, .multipliers = weights});
+    memset(sums, 0, sizeof(double) * factor->rank);
+    for (int32_t part = 0; part < parts.count; part++)
+        for (int c = 0; c < factor->rank; c++)
+            sums[c] += factor_get(&parts, part, c);
+    factor_release(runtime, &parts);
+}

@@ -1,0 +1,188 @@
+#include "core/data/matrix.h"
+
+#include <math.h>
+
+static double largest_magnitude(const Sample *sample)
+{
+    double largest = 0;
+
+    for (int32_t i = 0; i < sample->count; i++) {
+        double magnitude = fabs(sample_value(sample, i));
+
+        largest = magnitude > largest ? magnitude : largest;
+    }
+    return largest;
+}
+
+static double sum_of_squares(const Sample *sample)
+{
+    /* Four sums, so that each addition need not wait for the last. */
+    double sums[4] = {0};
+    int32_t i = 0;
+
+    for (; i + 4 <= sample->count; i += 4)
+        for (int lane = 0; lane < 4; lane++)
+            sums[lane] += sample_value(sample, i + lane) * sample_value(sample, i + lane);
+    for (; i < sample->count; i++)
+        sums[0] += sample_value(sample, i) * sample_value(sample, i);
+    return (sums[0] + sums[1]) + (sums[2] + sums[3]);
+}
+
+double sample_norm(const Sample *sample)
+{
+    double sum = sum_of_squares(sample);
+
+    if (sum > 1e-250 && sum < 1e250)
+        return sqrt(sum);
+
+    double largest = largest_magnitude(sample);
+
+    if (largest == 0)
+        return 0;
+    sum = 0;
+    for (int32_t i = 0; i < sample->count; i++) {
+        double scaled = sample_value(sample, i) / largest;
+
+        sum += scaled * scaled;
+    }
+    return largest * sqrt(sum);
+}
+
+double vector_norm(const double *values, int32_t count)
+{
+    return sample_norm(&(Sample){.values = (double *)values, .count = count});
+}
+
+void sample_renumber(Sample *sample, const int32_t *numbers)
+{
+    Entry *entries = sample->entries;
+    int32_t count = sample->count, kept = 0;
+
+    for (int32_t i = 0; i < count; i++) {
+        Entry entry = entries[i];
+
+        entry.index = numbers ? numbers[entry.index] : entry.index;
+        entries[kept] = entry;
+        kept += entry.index >= 0;
+    }
+    sample->count = kept;
+}
+
+typedef struct Renumbering {
+    Sample *samples;
+    const int32_t *numbers;
+} Renumbering;
+
+static void renumber_samples(void *argument, int64_t first, int64_t end, int worker)
+{
+    const Renumbering *job = argument;
+
+    for (int64_t j = first; j < end; j++)
+        sample_renumber(&job->samples[j], job->numbers);
+}
+
+void matrix_renumber(Runtime *runtime, Matrix *matrix, const int32_t *numbers)
+{
+    runtime->parallel_for(runtime, matrix->n_samples, matrix_grain(matrix, 2), renumber_samples,
+                          &(Renumbering){matrix->samples, numbers});
+    if (matrix->gaps)
+        matrix_renumber(runtime, &(Matrix){.n_samples = matrix->n_samples, .samples = matrix->gaps},
+                        numbers);
+}
+
+int64_t matrix_stored(const Matrix *matrix)
+{
+    int64_t stored = 0;
+
+    for (int32_t j = 0; j < matrix->n_samples; j++)
+        stored += matrix->samples[j].count;
+    return stored;
+}
+
+int64_t matrix_grain(const Matrix *matrix, int64_t value_work)
+{
+    return grain_for((matrix_stored(matrix) / larger(1, matrix->n_samples) + 1) * value_work);
+}
+
+typedef struct Summarizing {
+    const Matrix *matrix;
+    int64_t grain;
+    MatrixSummary *parts;
+} Summarizing;
+
+static void summarize_samples(void *argument, int64_t first, int64_t end, int worker)
+{
+    const Summarizing *job = argument;
+    MatrixSummary part = {0};
+
+    for (int64_t j = first; j < end; j++) {
+        const Sample *sample = &job->matrix->samples[j];
+        int32_t nonzeros = 0;
+        double sum = 0;
+
+        for (int32_t i = 0; i < sample->count; i++) {
+            double magnitude = fabs(sample_value(sample, i));
+
+            nonzeros += magnitude > 0;
+            sum += magnitude;
+            part.largest = magnitude > part.largest ? magnitude : part.largest;
+        }
+        part.n_nonzeros += nonzeros;
+        part.n_empty_samples += nonzeros == 0;
+        part.sum += sum;
+        part.norm = hypot(part.norm, sample_norm(sample));
+    }
+    job->parts[first / job->grain] = part;
+}
+
+MatrixSummary matrix_summarize(Runtime *runtime, const Matrix *matrix)
+{
+    Summarizing job = {.matrix = matrix, .grain = matrix_grain(matrix, 2)};
+    int64_t n_parts = divide_up(matrix->n_samples, job.grain);
+    MatrixSummary whole = {0};
+
+    job.parts = ALLOCATE(runtime, MatrixSummary, n_parts);
+    runtime->parallel_for(runtime, matrix->n_samples, job.grain, summarize_samples, &job);
+    for (int64_t p = 0; p < n_parts; p++) {
+        whole.n_nonzeros += job.parts[p].n_nonzeros;
+        whole.n_empty_samples += job.parts[p].n_empty_samples;
+        whole.largest = fmax(whole.largest, job.parts[p].largest);
+        whole.sum += job.parts[p].sum;
+        whole.norm = hypot(whole.norm, job.parts[p].norm);
+    }
+    RELEASE(runtime, job.parts);
+    return whole;
+}
+
+Matrix matrix_copy(Runtime *runtime, const Matrix *matrix, bool dense)
+{
+    Matrix copy = *matrix;
+    int64_t n_stored = matrix_stored(matrix);
+    double *values = dense ? ALLOCATE(runtime, double, n_stored) : NULL;
+    Entry *entries = dense ? NULL : ALLOCATE(runtime, Entry, n_stored);
+
+    copy.dense = dense;
+    copy.samples = ALLOCATE(runtime, Sample, matrix->n_samples);
+    for (int64_t j = 0, next = 0; j < matrix->n_samples; next += copy.samples[j++].count) {
+        const Sample given = matrix->samples[j];
+        Sample own = {entries ? entries + next : NULL, values ? values + next : NULL};
+
+        for (int32_t i = 0; i < given.count; i++) {
+            if (own.values)
+                own.values[own.count++] = sample_value(&given, i);
+            else if (own.entries && (!matrix->dense || sample_value(&given, i) != 0))
+                own.entries[own.count++] =
+                    (Entry){sample_feature(&given, i), sample_value(&given, i)};
+        }
+        copy.samples[j] = own;
+        runtime->poll(runtime);
+    }
+    return copy;
+}
+
+void matrix_copy_release(Runtime *runtime, Matrix *copy)
+{
+    RELEASE(runtime, copy->samples->entries);
+    RELEASE(runtime, copy->samples->values);
+    RELEASE(runtime, copy->samples);
+}

@@ -1,0 +1,31 @@
+/* Judging a rank by entries that the fit has not seen. */
+#ifndef NNMF_CORE_HOLDOUT_H
+#define NNMF_CORE_HOLDOUT_H
+
+#include "core/fit/solve.h"
+
+/* Features and samples are dealt into groups, and an entry is held out if they share one. */
+typedef struct Holdout {
+    const Matrix *whole;
+    Matrix training;
+    MatrixSummary summary; /* of training */
+    uint8_t *groups[2];    /* by Side */
+    double held_norm;
+} Holdout;
+
+/* It lasts as long as the runtime. It is of no use if held_norm or the summary's norm is 0. */
+Holdout holdout_create(Runtime *runtime, const Matrix *matrix, uint64_t seed);
+
+typedef struct RankTrial {
+    double error;     /* on the held-out entries, over their norm, of the start that fits the others
+                         best */
+    double stability; /* the mean matched cosine between the bases from random starts */
+    bool reached_limit;
+} RankTrial;
+
+RankTrial holdout_try(Runtime *runtime, const Holdout *holdout, const SolveSettings *settings);
+
+/* Of trials by ascending rank, the first that is about as good as the best. */
+int best_trial(const Holdout *holdout, const RankTrial *trials, int count);
+
+#endif

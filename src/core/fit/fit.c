@@ -1,0 +1,157 @@
+#include "core/fit/fit.h"
+
+#include <math.h>
+
+#include "core/data/ranking.h"
+#include "core/project/projector.h"
+#include "core/solve/ncw.h"
+#include "core/solve/penalty.h"
+
+/* Renumbering dependent components can move strength between them; it settles at once. */
+#define MAX_RENUMBERINGS 4
+
+/* That of the samples divided by the divisors, if any. */
+static double total_objective(Runtime *runtime, const Matrix *matrix, const double *divisors,
+                              const Projector *projector, const Projection *projection)
+{
+    const Objective *objective = &projector->objective;
+    const Factor *basis = &projector->basis->values;
+    Penalty *penalty = penalty_create(runtime, objective, 1, basis->count, basis->rank);
+    double on_basis = penalty_on_basis(runtime, penalty, basis, &projector->gram), total = 0;
+
+    for (int32_t j = 0; j < matrix->n_samples; j++) {
+        double norm = sample_norm(&matrix->samples[j]) / (divisors ? divisors[j] : 1);
+
+        total +=
+            (projection->objectives[j] + on_basis) * norm * (objective->loss == LOSS_KL ? 1 : norm);
+        runtime->poll(runtime);
+    }
+    penalty_release(runtime, penalty);
+    return total;
+}
+
+/* Sets the fit's error and shares. Returns whether the scores were the only optimal ones. */
+static bool measure(Runtime *runtime, const Matrix *matrix, Objective objective,
+                    const double *divisors, const Factor *guess, Fit *fit)
+{
+    Projector *projector = projector_create(runtime, &fit->basis, objective);
+    bool unique = projector_is_unique(projector) && matrix_is_complete(matrix);
+    Projection projection =
+        project(runtime, projector, (ProjectionRequest){matrix, true, unique ? guess : NULL});
+    int rank = projection.scores.rank;
+    int64_t grain = grain_for(rank);
+    double total = 0;
+
+    for (int c = 0; c < rank; c++)
+        fit->shares[c] = 0;
+    for (int32_t j = 0; j < matrix->n_samples; j++) {
+        const double *scores = factor_row(&projection.scores, j);
+
+        if (j % grain == 0)
+            runtime->poll(runtime);
+        for (int c = 0; c < rank; c++)
+            fit->shares[c] += projector_strength(projector, c, scores[c]);
+    }
+    for (int c = 0; c < rank; c++)
+        total += fit->shares[c];
+    for (int c = 0; total > 0 && c < rank; c++)
+        fit->shares[c] /= total;
+    fit->error = vector_norm(projection.errors, matrix->n_samples);
+    fit->objective = total_objective(runtime, matrix, divisors, projector, &projection);
+    projection_release(runtime, &projection);
+    projector_release(runtime, projector);
+    return unique;
+}
+
+bool fit_renumber(Runtime *runtime, Fit *fit)
+{
+    int rank = fit->basis.values.rank, order[MAX_RANK] = {0};
+    Ranked ranked[MAX_RANK];
+    Ranking ranking = {.items = ranked, .capacity = rank};
+    bool moved = false;
+
+    for (int c = 0; c < rank; c++)
+        ranking_offer(&ranking, fit->shares[c], c);
+    ranking_sort(&ranking);
+    for (int c = 0; c < ranking.count; c++) {
+        fit->shares[c] = ranked[c].value;
+        order[c] = ranked[c].value > 0 ? ranked[c].index : -1;
+        moved |= ranked[c].index != c;
+    }
+    factor_reorder(runtime, &fit->basis.values, order);
+    return moved;
+}
+
+/* Solves for the samples divided by the divisors, if any. The history comes back as objectives. */
+static Run solve_weighted(Runtime *runtime, const Matrix *matrix, const MatrixSummary *summary,
+                          const double *divisors, const SolveSettings *settings)
+{
+    Matrix weighted = divisors ? matrix_divided(runtime, matrix, divisors) : *matrix;
+    MatrixSummary its_summary = divisors ? matrix_summarize(runtime, &weighted) : *summary;
+    Run run = solve(runtime, &weighted, &its_summary, settings);
+
+    for (int i = 0; i < run.iterations; i++)
+        run.history[i] = settings->objective.loss == LOSS_KL
+                             ? run.history[i] * its_summary.sum
+                             : pow(sqrt(run.history[i]) * its_summary.norm, 2) / 2;
+    if (divisors)
+        matrix_copy_release(runtime, &weighted);
+    return run;
+}
+
+Fit fit_matrix(Runtime *runtime, const Matrix *matrix, const MatrixSummary *summary,
+               const SolveSettings *settings)
+{
+    double *divisors = settings->ncw ? ncw_divisors(runtime, matrix) : NULL;
+    Run solution = solve_weighted(runtime, matrix, summary, divisors, settings);
+
+    runtime->report(runtime, PHASE_PROJECTING, solution.iterations, sqrt(solution.misfit));
+
+    Fit fit = {
+        .basis = basis_from_solver(runtime, &solution.factors.basis),
+        .shares = ALLOCATE(runtime, double, settings->rank),
+        .iterations = solution.iterations,
+        .objectives = solution.history,
+        .converged = solution.converged,
+        .reached_limit = solution.reached_limit,
+    };
+
+    factor_release(runtime, &solution.factors.basis);
+
+    bool unique =
+        measure(runtime, matrix, settings->objective, divisors, &solution.factors.scores, &fit);
+
+    factor_release(runtime, &solution.factors.scores);
+    fit_renumber(runtime, &fit);
+
+    /* A component that renumbering has emptied no longer pays the penalty. */
+    unique &= settings->objective.l1_basis == 0 || fit.shares[settings->rank - 1] > 0;
+    for (int round = 0; !unique && round < MAX_RENUMBERINGS; round++) {
+        measure(runtime, matrix, settings->objective, divisors, NULL, &fit);
+        if (!fit_renumber(runtime, &fit))
+            break;
+    }
+    RELEASE(runtime, divisors);
+    return fit;
+}
+
+Fit fit_of_known_basis(Runtime *runtime, Basis basis)
+{
+    runtime->report(runtime, PHASE_PROJECTING, 0, NAN);
+    return (Fit){
+        .basis = basis,
+        .shares = ALLOCATE(runtime, double, basis.values.rank),
+        .iterations = 1,
+        .objectives = ALLOCATE(runtime, double, 1),
+        .converged = true,
+    };
+}
+
+Fit fit_scores_only(Runtime *runtime, const Matrix *matrix, Basis basis)
+{
+    Fit fit = fit_of_known_basis(runtime, basis);
+
+    measure(runtime, matrix, (Objective){0}, NULL, NULL, &fit);
+    fit.objectives[0] = fit.objective;
+    return fit;
+}

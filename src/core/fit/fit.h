@@ -1,0 +1,30 @@
+/* A whole fit: solve, round W as it will be stored, and measure exactly those factors. */
+#ifndef NNMF_FIT_H
+#define NNMF_FIT_H
+
+#include "core/fit/solve.h"
+#include "core/project/basis.h"
+
+typedef struct Fit {
+    Basis basis;      /* by falling share; a component that no sample uses is zero */
+    double *shares;   /* each component's part of all strength */
+    double error;     /* ‖A − WH‖ for the exact projections H */
+    double objective; /* what the fit minimised, for the same H */
+    int iterations;
+    double *objectives;
+    bool converged, reached_limit;
+} Fit;
+
+Fit fit_matrix(Runtime *runtime, const Matrix *matrix, const MatrixSummary *summary,
+               const SolveSettings *settings);
+
+/* For a basis that is already known, and keeps its order. It counts as one iteration. */
+Fit fit_scores_only(Runtime *runtime, const Matrix *matrix, Basis basis);
+
+/* The same, with all still to be measured. */
+Fit fit_of_known_basis(Runtime *runtime, Basis basis);
+
+/* Sorts the components by share and empties the unused ones. Returns whether any moved. */
+bool fit_renumber(Runtime *runtime, Fit *fit);
+
+#endif

@@ -1,0 +1,201 @@
+/*
+ * Alternating least squares with one pass per step.
+ *
+ * Objective: as for hals.
+ * Step:      a pass finds the exact H for a W that is rounded as a model stores it, so the best
+ *            pass has also measured the result. Sweeps as in hals then give the next W, which is
+ *            pushed further along its last move, unless that has just raised the objective.
+ * Storage:   four copies of W, and nothing for each sample.
+ * Cost:      a projection of all samples and k·nnz, plus sweeps·k²m multiply-adds per step.
+ */
+#include "core/fit/streaming.h"
+
+#include <math.h>
+
+#include "core/kernels/kernels.h"
+#include "core/linalg/gram.h"
+#include "core/solve/penalty.h"
+
+/* Beside a pass they cost nothing, so they all but solve for W. */
+#define SWEEPS 12
+
+#define FIRST_MOMENTUM 0.6
+#define MOMENTUM_GROWTH 1.15
+#define MOST_MOMENTUM 0.95
+#define MOMENTUM_SHRINK 2
+
+/* A step that fails ends the fit, so the penalty on the basis pulls harder than in hals. */
+#define CAUTION 4
+
+/* Beside the largest. A component with less use stays put: dividing would overflow. */
+#define SMALLEST_DIAGONAL 1e-30
+
+typedef struct Sweeping {
+    const Runtime *runtime;
+    const Penalty *penalty;
+    const Factor *products, *basis;
+    Factor gram, reciprocals, scratch, out;
+} Sweeping;
+
+static void sweep_rows(void *argument, int64_t first, int64_t end, int worker)
+{
+    const Sweeping *job = argument;
+    void *products = factor_row(job->products, first);
+
+    penalty_apply(job->penalty, job->basis, (int32_t)first, (int)(end - first), products);
+    job->runtime->kernels[DOUBLE].sweep(&(Sweep){
+        .gram = &job->gram,
+        .reciprocals = job->reciprocals.values,
+        .products = products,
+        .start = factor_row(job->basis, first),
+        .out = factor_row(&job->out, first),
+        .rows = (int)(end - first),
+        .sweeps = SWEEPS,
+        .scratch = factor_row(&job->scratch, (int64_t)worker * SWEEP_SCRATCH_ROWS),
+    });
+}
+
+/* The best W for the scores of a pass. It spoils the products. */
+static Basis improve(Runtime *runtime, const Factor *basis, const Sums *sums,
+                     const Objective *objective)
+{
+    int rank = basis->rank;
+    Penalty *penalty = penalty_create(runtime, objective, sums->size, basis->count, rank);
+    Factor basis_gram = gram_of(runtime, basis);
+    Sweeping job = {
+        runtime,
+        penalty,
+        &sums->products,
+        basis,
+        .gram = factor_copy(runtime, &sums->gram),
+        .reciprocals = factor_create(runtime, 1, rank, DOUBLE),
+        .scratch = factor_create(runtime, runtime->workers * SWEEP_SCRATCH_ROWS, rank, DOUBLE),
+        .out = factor_create(runtime, basis->count, rank, DOUBLE),
+    };
+
+    penalty->caution = CAUTION;
+    penalty_for_basis(runtime, penalty, basis, (const Factor *[]){&basis_gram, &sums->gram},
+                      sums->usage);
+    for (int c = 0; c < rank; c++) {
+        double diagonal = factor_get(&job.gram, c, c) + penalty->ridge[c];
+
+        factor_set(&job.gram, c, c, diagonal);
+        factor_set(&job.reciprocals, 0, c,
+                   diagonal > SMALLEST_DIAGONAL * sums->size ? 1 / diagonal : 0);
+    }
+    runtime->parallel_for(runtime, basis->count,
+                          round_up(grain_for((int64_t)SWEEPS * rank * rank), 16), sweep_rows, &job);
+
+    Basis improved = basis_from_solver(runtime, &job.out);
+
+    factor_release(runtime, &job.out);
+    factor_release(runtime, &job.scratch);
+    factor_release(runtime, &job.reciprocals);
+    factor_release(runtime, &job.gram);
+    factor_release(runtime, &basis_gram);
+    penalty_release(runtime, penalty);
+    return improved;
+}
+
+/* It spoils the older one. */
+static Basis push(Runtime *runtime, const Factor *fresh, const Factor *older, double momentum)
+{
+    for (int32_t i = 0; i < fresh->count; i++) {
+        runtime->kernels[DOUBLE].extrapolate(fresh->stride, momentum, factor_row(fresh, i),
+                                             factor_row(older, i), factor_row(older, i));
+        runtime->poll(runtime);
+    }
+    return basis_from_solver(runtime, older);
+}
+
+static double whole_objective(Runtime *runtime, const Factor *basis, const Sums *sums,
+                              const Objective *objective)
+{
+    if (objective->l1_basis == 0)
+        return sums->objective;
+
+    Penalty *penalty = penalty_create(runtime, objective, sums->size, basis->count, basis->rank);
+    Factor gram = gram_of(runtime, basis);
+    double total = sums->objective + penalty_on_basis(runtime, penalty, basis, &gram);
+
+    factor_release(runtime, &gram);
+    penalty_release(runtime, penalty);
+    return total;
+}
+
+static void record(Fit *fit, const Sums *sums, Scaling scaling, double objective)
+{
+    double total = 0;
+
+    for (int c = 0; c < sums->gram.rank; c++)
+        total += sums->strengths[c];
+    for (int c = 0; c < sums->gram.rank; c++)
+        fit->shares[c] = total > 0 ? sums->strengths[c] / total : 0;
+    fit->error = sqrt(sums->squared_error) * scaling.unit;
+    fit->objective = scaling.totals ? objective : objective * scaling.unit * scaling.unit;
+}
+
+static bool has_settled(const SolveSettings *settings, double before, double now)
+{
+    double ratio = is_least_squares(&settings->objective) ? sqrt(now / before) : now / before;
+
+    return settings->tolerance > 0 && (now <= EXACT_FIT || ratio > 1 - settings->tolerance);
+}
+
+Fit fit_stream(Runtime *runtime, const Stream *stream, Basis start, const SolveSettings *settings)
+{
+    Fit fit = {.shares = ALLOCATE(runtime, double, settings->rank),
+               .objectives = ALLOCATE(runtime, double, settings->max_iterations)};
+    Basis trial = start, plain = {0}; /* plain is the trial before its push */
+    double misfit = INFINITY, momentum = FIRST_MOMENTUM;
+    bool pushed = false;
+
+    while (!fit.converged && fit.iterations < settings->max_iterations) {
+        runtime->report(runtime, PHASE_SOLVING, fit.iterations + 1,
+                        fit.iterations > 0 ? sqrt(misfit) : NAN);
+
+        const Sums *sums = stream->pass(stream->argument, &trial);
+        double objective = whole_objective(runtime, &trial.values, sums, &settings->objective);
+        double now = 2 * objective / sums->size;
+
+        if (fit.iterations == 0 || now <= misfit) {
+            basis_release(runtime, &fit.basis);
+            fit.basis = trial;
+            record(&fit, sums, stream->scaling, objective);
+            fit.converged = has_settled(settings, misfit, now);
+            misfit = now;
+
+            Basis fresh = improve(runtime, &trial.values, sums, &settings->objective);
+
+            momentum = pushed ? fmin(MOST_MOMENTUM, momentum * MOMENTUM_GROWTH) : momentum;
+            pushed = plain.values.values;
+            trial = pushed ? push(runtime, &fresh.values, &plain.values, momentum)
+                           : basis_from_solver(runtime, &fresh.values);
+            basis_release(runtime, &plain);
+            plain = fresh;
+        } else {
+            fit.converged = !pushed && settings->tolerance > 0;
+            basis_release(runtime, &trial);
+            trial = basis_from_solver(runtime, &plain.values);
+            momentum /= MOMENTUM_SHRINK;
+            pushed = false;
+        }
+        fit.objectives[fit.iterations++] = fit.objective;
+    }
+    runtime->report(runtime, PHASE_PROJECTING, fit.iterations, sqrt(misfit));
+    basis_release(runtime, &trial);
+    basis_release(runtime, &plain);
+    fit.reached_limit = !fit.converged;
+    fit_renumber(runtime, &fit);
+    return fit;
+}
+
+Fit fit_stream_scores_only(Runtime *runtime, const Stream *stream, Basis basis)
+{
+    Fit fit = fit_of_known_basis(runtime, basis);
+    const Sums *sums = stream->pass(stream->argument, &basis);
+
+    record(&fit, sums, stream->scaling, sums->objective);
+    fit.objectives[0] = fit.objective;
+    return fit;
+}

@@ -1,0 +1,21 @@
+/* Fits for samples that are never all in memory: each pass over them gives only their Sums. */
+#ifndef NNMF_STREAMING_H
+#define NNMF_STREAMING_H
+
+#include "core/fit/fit.h"
+#include "core/fit/sums.h"
+
+typedef struct Stream {
+    /* Projects all samples on the basis. The result lasts until the next pass. */
+    const Sums *(*pass)(void *argument, const Basis *basis);
+    void *argument;
+    Scaling scaling;
+} Stream;
+
+/* Takes over a start from basis_from_solver. An iteration is a pass. */
+Fit fit_stream(Runtime *runtime, const Stream *stream, Basis start, const SolveSettings *settings);
+
+/* As fit_scores_only. */
+Fit fit_stream_scores_only(Runtime *runtime, const Stream *stream, Basis basis);
+
+#endif

@@ -1,0 +1,86 @@
+#include "core/fit/sums.h"
+
+#include "core/solve/ncw.h"
+
+Sums sums_create(Runtime *runtime, int32_t n_features, int rank)
+{
+    return (Sums){
+        .products = factor_create(runtime, n_features, rank, DOUBLE),
+        .gram = factor_create_square(runtime, rank, DOUBLE),
+        .usage = ALLOCATE(runtime, double, rank),
+        .strengths = ALLOCATE(runtime, double, rank),
+    };
+}
+
+static inline void add_multiple(double *restrict sum, double multiple, const double *restrict row,
+                                int count)
+{
+    for (int c = 0; c < count; c++)
+        sum[c] += multiple * row[c];
+}
+
+static void add_factor(Runtime *runtime, const Factor *sum, const Factor *part)
+{
+    for (int32_t i = 0; i < part->count; i++) {
+        add_multiple(factor_row(sum, i), 1, factor_row(part, i), sum->rank);
+        runtime->poll(runtime);
+    }
+}
+
+void sums_merge(Runtime *runtime, Sums *sums, const Sums *part)
+{
+    add_factor(runtime, &sums->products, &part->products);
+    add_factor(runtime, &sums->gram, &part->gram);
+    add_multiple(sums->usage, 1, part->usage, sums->gram.rank);
+    add_multiple(sums->strengths, 1, part->strengths, sums->gram.rank);
+    sums->size += part->size;
+    sums->objective += part->objective;
+    sums->squared_norm += part->squared_norm;
+    sums->squared_error += part->squared_error;
+}
+
+static void add_products(Runtime *runtime, const Factor *products, const Sample *sample,
+                         double divisor, const double *scores)
+{
+    int32_t grain = (int32_t)grain_for(products->rank);
+
+    for (int32_t first = 0; first < sample->count; first += grain) {
+        for (int32_t i = first; i < smaller(sample->count, first + grain); i++)
+            add_multiple(factor_row(products, sample_feature(sample, i)),
+                         sample_value(sample, i) / divisor, scores, products->rank);
+        runtime->poll(runtime);
+    }
+}
+
+void sums_add(Runtime *runtime, Sums *sums, const Matrix *matrix, const Projector *projector,
+              const Projection *projection, Scaling scaling)
+{
+    int rank = sums->gram.rank;
+    double scores[MAX_RANK] = {0};
+
+    for (int32_t j = 0; j < matrix->n_samples; j++) {
+        const Sample *sample = &matrix->samples[j];
+        double divisor = scaling.totals ? ncw_divisor(sample, scaling.totals) : scaling.unit;
+        double norm = sample_norm(sample), error = projection->errors[j] / scaling.unit;
+        double size = norm / divisor;
+
+        for (int c = 0; c < rank; c++) {
+            double strength =
+                projector_strength(projector, c, factor_get(&projection->scores, j, c));
+
+            sums->strengths[c] += strength / scaling.unit;
+            scores[c] = strength / divisor;
+        }
+        if (sums->products.count > 0)
+            add_products(runtime, &sums->products, sample, divisor, scores);
+        for (int c = 0; c < rank; c++)
+            if (scores[c] > 0)
+                add_multiple(factor_row(&sums->gram, c), scores[c], scores, rank);
+        add_multiple(sums->usage, size, scores, rank);
+        sums->size += size * size;
+        sums->objective += projection->objectives[j] * size * size;
+        sums->squared_norm += (norm / scaling.unit) * (norm / scaling.unit);
+        sums->squared_error += error * error;
+        runtime->poll(runtime);
+    }
+}

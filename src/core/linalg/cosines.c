@@ -1,0 +1,96 @@
+#include "core/linalg/cosines.h"
+
+#include "core/kernels/kernels.h"
+#include "core/linalg/gram.h"
+#include "core/linalg/matching.h"
+
+/* Few enough sums to add up in order, each of many short BLAS calls. */
+#define PARTS 4
+#define CALL_ROWS 1024
+
+typedef struct Crossing {
+    const Runtime *runtime;
+    const Factor *a, *b;
+    int64_t grain;
+    Factor products, sums; /* a's rank of rows for each part */
+} Crossing;
+
+static void cross_part(void *argument, int64_t first, int64_t end, int worker)
+{
+    const Crossing *job = argument;
+    const Factor products = job->products, sums = job->sums;
+    int64_t top = first / job->grain * job->a->rank;
+    unsigned mode = denormals_flush();
+
+    for (; first < end && !job->runtime->cancelled(); first += CALL_ROWS) {
+        job->runtime->blas->multiply(&(BlasProduct){
+            .precision = products.precision,
+            .transposed = true,
+            .rows = job->a->rank,
+            .columns = products.stride,
+            .depth = (int)smaller(CALL_ROWS, end - first),
+            .left = factor_row(job->a, first),
+            .right = factor_row(job->b, first),
+            .out = factor_row(&products, top),
+            .left_stride = job->a->stride,
+            .right_stride = products.stride,
+            .out_stride = products.stride,
+        });
+        for (int64_t row = top; row < top + job->a->rank; row++)
+            for (int d = 0; d < sums.rank; d++)
+                factor_set(&sums, row, d,
+                           factor_get(&sums, row, d) + factor_get(&products, row, d));
+    }
+    denormals_restore(mode);
+}
+
+Factor cross_gram(Runtime *runtime, const Factor *a, const Factor *b)
+{
+    Factor cross = factor_create(runtime, a->rank, b->rank, DOUBLE);
+    Crossing job = {runtime, a, b, larger(CALL_ROWS, divide_up(a->count, PARTS))};
+
+    job.products = factor_create(runtime, PARTS * a->rank, b->rank, b->precision);
+    job.sums = factor_create(runtime, PARTS * a->rank, b->rank, DOUBLE);
+    runtime->parallel_for(runtime, a->count, job.grain, cross_part, &job);
+    for (int row = 0; row < job.sums.count; row++)
+        for (int d = 0; d < b->rank; d++)
+            ((double *)factor_row(&cross, row % a->rank))[d] += factor_get(&job.sums, row, d);
+    factor_release(runtime, &job.products);
+    factor_release(runtime, &job.sums);
+    return cross;
+}
+
+double *component_cosines(Runtime *runtime, const Factor *a, const Factor *b)
+{
+    double *cosines = ALLOCATE(runtime, double, a->rank * b->rank);
+    double a_norms[MAX_RANK], b_norms[MAX_RANK];
+    Factor cross = cross_gram(runtime, a, b);
+
+    component_norms(runtime, a, a_norms);
+    component_norms(runtime, b, b_norms);
+    for (int c = 0; c < a->rank; c++)
+        for (int d = 0; d < b->rank; d++)
+            if (a_norms[c] > 0 && b_norms[d] > 0)
+                cosines[c * b->rank + d] = factor_get(&cross, c, d) / a_norms[c] / b_norms[d];
+    factor_release(runtime, &cross);
+    return cosines;
+}
+
+void match_by_cosine(Runtime *runtime, const double *cosines, int rows, int columns,
+                     ComponentMatch *matches)
+{
+    int32_t *partners = best_matching(runtime, cosines, rows, columns);
+
+    for (int c = 0; c < rows; c++)
+        matches[c] = (ComponentMatch){
+            partners[c], partners[c] == UNMATCHED ? 0 : cosines[c * columns + partners[c]]};
+    RELEASE(runtime, partners);
+}
+
+void match_components(Runtime *runtime, const Factor *a, const Factor *b, ComponentMatch *matches)
+{
+    double *cosines = component_cosines(runtime, a, b);
+
+    match_by_cosine(runtime, cosines, a->rank, b->rank, matches);
+    RELEASE(runtime, cosines);
+}

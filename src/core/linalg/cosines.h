@@ -1,0 +1,24 @@
+/* How the components of two bases over the same features relate. */
+#ifndef NNMF_COSINES_H
+#define NNMF_COSINES_H
+
+#include "core/data/factor.h"
+
+/* AᵀB in double precision, for two factors with the same rows and precision. Needs BLAS. */
+Factor cross_gram(Runtime *runtime, const Factor *a, const Factor *b);
+
+typedef struct ComponentMatch {
+    int partner; /* UNMATCHED where the other basis has run out */
+    double cosine;
+} ComponentMatch;
+
+/* The cosine of each of a's components (rows) with each of b's; 0 for an empty component. */
+double *component_cosines(Runtime *runtime, const Factor *a, const Factor *b);
+
+/* For each row, its partner in the one-to-one matching with the largest sum of cosines. */
+void match_by_cosine(Runtime *runtime, const double *cosines, int rows, int columns,
+                     ComponentMatch *matches);
+
+void match_components(Runtime *runtime, const Factor *a, const Factor *b, ComponentMatch *matches);
+
+#endif

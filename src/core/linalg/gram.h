@@ -1,0 +1,29 @@
+/* Gram matrices XᵀX, summed over blocks of rows in a fixed order. */
+#ifndef NNMF_GRAM_H
+#define NNMF_GRAM_H
+
+#include "core/data/factor.h"
+
+/* Writes one block's upper triangle, and returns a number to be added up alongside. */
+typedef double (*GramPart)(void *argument, int64_t block, int worker, void *partial);
+
+typedef struct GramSum GramSum;
+
+GramSum *gram_sum_create(Runtime *runtime, int rank, Precision precision, int64_t most_blocks);
+void gram_sum_release(GramSum *sum);
+
+/* Runs the blocks in parallel. The result, if wanted, is square and in double precision. */
+double gram_sum_run(GramSum *sum, int64_t n_blocks, GramPart part, void *argument,
+                    const Factor *gram);
+
+/* Copies the upper triangle to the lower. */
+void gram_mirror(const Factor *gram);
+
+Factor gram_of(Runtime *runtime, const Factor *factor);
+
+void component_norms(Runtime *runtime, const Factor *factor, double *norms);
+
+/* ⟨A, B⟩ of two Gram matrices; for those of W and H, that is ‖WH‖². */
+double gram_inner_product(const Factor *a, const Factor *b);
+
+#endif

@@ -1,0 +1,36 @@
+/*
+ * The solver's copy of A: in the working precision, laid out for products from either side, and
+ * divided by its largest magnitude so that no step depends on the data's scale.
+ */
+#ifndef NNMF_OPERAND_H
+#define NNMF_OPERAND_H
+
+#include "core/data/factor.h"
+#include "core/data/matrix.h"
+
+typedef struct SparseLines {
+    int64_t *offsets;
+    void *entries; /* SingleEntry or Entry */
+} SparseLines;
+
+typedef struct Operand {
+    Precision precision;
+    int32_t count[2];     /* by Side */
+    SparseLines lines[2]; /* by Side, if sparse */
+    Factor dense;         /* one row per sample, if dense */
+    int64_t n_stored;
+    double unit; /* what A was divided by */
+    double mean, squared_norm;
+} Operand;
+
+Operand operand_create(Runtime *runtime, const Matrix *matrix, const MatrixSummary *summary,
+                       Precision precision);
+void operand_release(Runtime *runtime, Operand *operand);
+
+#define MAX_BLOCK_ITEMS 512
+
+/* Up to that many rows of A·Hᵀ (FEATURES) or Aᵀ·W (SAMPLES); other is H or W. For tasks. */
+void operand_multiply(const Runtime *runtime, const Operand *operand, Side side, int32_t first,
+                      int rows, const Factor *other, void *out);
+
+#endif

@@ -1,0 +1,147 @@
+/*
+ * Randomized SVD by subspace iteration (Halko, Martinsson and Tropp).
+ *
+ * A random sketch is multiplied by A and Aᵀ in turn. Rather than orthonormalise a tall matrix, each
+ * pass takes its Gram matrix, and the next pass applies the small matrix that would have.
+ */
+#include "core/linalg/svd.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/linalg/blocks.h"
+
+#define OVERSAMPLING 8
+#define POWER_ITERATIONS 1
+
+typedef struct Sketch {
+    Runtime *runtime;
+    Passes *passes;
+    Factor sides[2];
+    Factor gram, transform;
+    double *eigenvalues;
+    Side side; /* of the running pass */
+} Sketch;
+
+static double transform_products(void *argument, const ItemBlock *block)
+{
+    const Sketch *sketch = argument;
+
+    rows_times_square(sketch->runtime, block->products, block->count, &sketch->transform,
+                      factor_row(&sketch->sides[sketch->side], block->first));
+    return 0;
+}
+
+static double transform_in_place(void *argument, const ItemBlock *block)
+{
+    const Sketch *sketch = argument;
+    const Factor *own = &sketch->sides[sketch->side];
+
+    memcpy(block->products, factor_row(own, block->first),
+           real_size(own->precision) * block->count * own->stride);
+    return transform_products(argument, block);
+}
+
+/* Sets one side to A (or Aᵀ) × the other side × the transform, and takes its Gram matrix. */
+static void multiply(Sketch *sketch, Side side)
+{
+    sketch->side = side;
+    passes_run(sketch->passes, &(Pass){
+                                   .side = side,
+                                   .other = &sketch->sides[!side],
+                                   .update = transform_products,
+                                   .argument = sketch,
+                                   .result = &sketch->sides[side],
+                                   .gram = &sketch->gram,
+                               });
+}
+
+static void apply_transform(Sketch *sketch, Side side)
+{
+    sketch->side = side;
+    passes_run(sketch->passes,
+               &(Pass){.side = side, .update = transform_in_place, .argument = sketch});
+}
+
+static void reset_transform(const Sketch *sketch)
+{
+    for (int c = 0; c < sketch->transform.rank; c++)
+        for (int d = 0; d < sketch->transform.rank; d++)
+            factor_set(&sketch->transform, c, d, c == d);
+}
+
+/* Makes the transform the Gram matrix's eigenvectors; to whiten, scaled to give unit columns. */
+static void diagonalize(Sketch *sketch, bool whiten)
+{
+    Runtime *runtime = sketch->runtime;
+    const Factor *gram = &sketch->gram;
+    int width = gram->rank;
+    bool solved =
+        runtime->blas->eigen(runtime, width, gram->values, gram->stride, sketch->eigenvalues);
+    double noise =
+        sketch->eigenvalues[width - 1] * (sketch->transform.precision == SINGLE ? 1e-7 : 1e-15);
+
+    for (int c = 0; c < width; c++) {
+        double eigenvalue = sketch->eigenvalues[width - 1 - c];
+        double scale = whiten ? 1 / sqrt(eigenvalue) : 1;
+
+        for (int d = 0; d < width; d++)
+            factor_set(&sketch->transform, d, c,
+                       solved && eigenvalue > noise && eigenvalue > 0
+                           ? factor_get(gram, width - 1 - c, d) * scale
+                           : 0);
+    }
+}
+
+static Factor leading_components(Runtime *runtime, Factor *wide, int rank)
+{
+    Factor leading = factor_create(runtime, wide->count, rank, wide->precision);
+
+    factor_assign(runtime, &leading, wide);
+    factor_release(runtime, wide);
+    return leading;
+}
+
+Factors randomized_svd(Runtime *runtime, const Operand *operand, int rank, Random stream)
+{
+    Precision precision = operand->precision;
+    /* The padding comes free, so it oversamples too. */
+    int width = padded_rank(rank + OVERSAMPLING, SINGLE);
+    Sketch sketch = {
+        .runtime = runtime,
+        .passes = passes_create(runtime, operand, width),
+        .sides = {factor_create(runtime, operand->count[FEATURES], width, precision),
+                  factor_create(runtime, operand->count[SAMPLES], width, precision)},
+        .gram = factor_create_square(runtime, width, DOUBLE),
+        .transform = factor_create_square(runtime, width, precision),
+        .eigenvalues = ALLOCATE(runtime, double, width),
+    };
+
+    factor_randomize(runtime, &sketch.sides[SAMPLES], stream, -1, 1);
+    reset_transform(&sketch);
+    for (int power = 0; power <= POWER_ITERATIONS; power++) {
+        if (power > 0) {
+            multiply(&sketch, SAMPLES);
+            diagonalize(&sketch, true);
+        }
+        multiply(&sketch, FEATURES);
+        diagonalize(&sketch, true);
+    }
+
+    /* With Q orthonormal and the eigenvectors E of QᵀAAᵀQ, U = Q·E and V·Σ = AᵀQ·E. */
+    apply_transform(&sketch, FEATURES);
+    reset_transform(&sketch);
+    multiply(&sketch, SAMPLES);
+    diagonalize(&sketch, false);
+    apply_transform(&sketch, FEATURES);
+    apply_transform(&sketch, SAMPLES);
+
+    passes_release(sketch.passes);
+    factor_release(runtime, &sketch.gram);
+    factor_release(runtime, &sketch.transform);
+    RELEASE(runtime, sketch.eigenvalues);
+
+    Factor basis = leading_components(runtime, &sketch.sides[FEATURES], rank);
+
+    return (Factors){basis, leading_components(runtime, &sketch.sides[SAMPLES], rank)};
+}

@@ -1,0 +1,12 @@
+#ifndef NNMF_SVD_H
+#define NNMF_SVD_H
+
+#include "core/linalg/operand.h"
+
+/*
+ * The leading singular triplets, approximately: basis is U and scores is V·Σ, largest first. A
+ * component that the data or the precision cannot support is zero.
+ */
+Factors randomized_svd(Runtime *runtime, const Operand *operand, int rank, Random stream);
+
+#endif

@@ -1,0 +1,80 @@
+#include "core/project/basis.h"
+
+#include <math.h>
+
+#include "core/linalg/gram.h"
+
+/* Far below single precision, and far above where a square or a cast to real would underflow. */
+#define NEGLIGIBLE_WEIGHT 1e-15
+
+typedef struct Rescaling {
+    const Factor *factor;
+    const double *divisors;
+} Rescaling;
+
+static void divide_and_round_rows(void *argument, int64_t first, int64_t end, int worker)
+{
+    const Rescaling *job = argument;
+    int rank = job->factor->rank;
+
+    for (int64_t i = first; i < end; i++) {
+        double *restrict row = factor_row(job->factor, i);
+
+        for (int c = 0; c < rank; c++) {
+            double weight = row[c] / job->divisors[c];
+
+            row[c] = (float)(weight * (fabs(weight) >= NEGLIGIBLE_WEIGHT)) + 0.0;
+        }
+    }
+}
+
+Basis basis_from_solver(Runtime *runtime, const Factor *fitted)
+{
+    Basis basis = {
+        .values = factor_create(runtime, fitted->count, fitted->rank, DOUBLE),
+        .scales = ALLOCATE(runtime, double, fitted->rank),
+        .stored = SINGLE,
+    };
+    double norms[MAX_RANK];
+
+    factor_assign(runtime, &basis.values, fitted);
+    component_norms(runtime, &basis.values, norms);
+    for (int c = 0; c < fitted->rank; c++) {
+        norms[c] = norms[c] > 1e-100 ? norms[c] : INFINITY;
+        basis.scales[c] = 1;
+    }
+    runtime->parallel_for(runtime, fitted->count, grain_for(fitted->rank), divide_and_round_rows,
+                          &(Rescaling){&basis.values, norms});
+    return basis;
+}
+
+Basis basis_from_weights(Runtime *runtime, Factor weights)
+{
+    Basis basis = {weights, ALLOCATE(runtime, double, weights.rank), DOUBLE};
+
+    factor_largest(runtime, &weights, basis.scales);
+    for (int c = 0; c < weights.rank; c++)
+        basis.scales[c] = basis.scales[c] > 0 ? ldexp(2, ilogb(basis.scales[c])) : 1;
+    factor_divide(runtime, &weights, basis.scales);
+    return basis;
+}
+
+Basis basis_from_samples(Runtime *runtime, const Matrix *matrix)
+{
+    Factor weights = factor_create(runtime, matrix->n_features, matrix->n_samples, DOUBLE);
+
+    for (int c = 0; c < matrix->n_samples; c++) {
+        const Sample *sample = &matrix->samples[c];
+
+        runtime->poll(runtime);
+        for (int32_t i = 0; i < sample->count; i++)
+            factor_set(&weights, sample_feature(sample, i), c, sample_value(sample, i));
+    }
+    return basis_from_weights(runtime, weights);
+}
+
+void basis_release(Runtime *runtime, Basis *basis)
+{
+    factor_release(runtime, &basis->values);
+    RELEASE(runtime, basis->scales);
+}

@@ -1,0 +1,34 @@
+/*
+ * W as a model holds it. A weight is a value of at most 1 times its component's scale, a power of
+ * two, so that products neither overflow nor vanish whatever the weights are.
+ */
+#ifndef NNMF_BASIS_H
+#define NNMF_BASIS_H
+
+#include "core/data/factor.h"
+#include "core/data/matrix.h"
+
+typedef struct Basis {
+    Factor values; /* in double precision */
+    double *scales;
+    Precision stored; /* every value is exact in this precision */
+} Basis;
+
+static inline double basis_weight(const Basis *basis, int32_t feature, int component)
+{
+    return ((const double *)factor_row(&basis->values, feature))[component] *
+           basis->scales[component];
+}
+
+/* A solver's W with unit columns, negligible weights at zero, rounded to single precision. */
+Basis basis_from_solver(Runtime *runtime, const Factor *fitted);
+
+/* Takes over a factor in double precision, and keeps its weights exactly. */
+Basis basis_from_weights(Runtime *runtime, Factor weights);
+
+/* Each sample becomes a component. */
+Basis basis_from_samples(Runtime *runtime, const Matrix *matrix);
+
+void basis_release(Runtime *runtime, Basis *basis);
+
+#endif

@@ -1,0 +1,217 @@
+/*
+ * A dense product gives every point's closeness to a batch of queries: q·x for the cosine, and
+ * 2q·x − ‖x‖² for L2. That is fast but loses digits, so it only rules points out. Those that might
+ * be among the nearest have their distance measured directly.
+ */
+#include "core/project/neighbors.h"
+
+#include <math.h>
+
+#include "core/kernels/kernels.h"
+
+#define TILE_POINTS 256
+#define MAX_QUERIES 48
+#define GROUP 16 /* closenesses that are ruled out together */
+
+/* Far above the rounding in a closeness, relative to the squared norms. */
+#define MARGIN 1e-11
+
+/* Directions that differ by rounding alone are at distance 0. */
+#define SAME_DIRECTION 1e-28
+
+/* Brings a row into the index's terms. Returns its squared norm there. */
+static double place_row(const NeighborIndex *index, const double *given, double *placed)
+{
+    int rank = index->points.rank;
+    double divisor = index->metric == METRIC_COSINE ? vector_norm(given, rank) : index->unit;
+    double square = 0;
+
+    for (int c = 0; c < rank; c++) {
+        placed[c] = divisor > 0 ? given[c] / divisor : 0;
+        square += placed[c] * placed[c];
+    }
+    return square;
+}
+
+NeighborIndex *neighbor_index_create(Runtime *runtime, const Factor *scores, Metric metric)
+{
+    NeighborIndex *index = ALLOCATE(runtime, NeighborIndex, 1);
+    int rank = scores->rank;
+    int64_t n_tiles = divide_up(scores->count, TILE_POINTS);
+    double largest[MAX_RANK], overall = 0;
+
+    factor_largest(runtime, scores, largest);
+    for (int c = 0; c < rank; c++)
+        overall = fmax(overall, largest[c]);
+    *index = (NeighborIndex){
+        .metric = metric,
+        .points = factor_create(runtime, scores->count, rank, DOUBLE),
+        .tiles = factor_create(runtime, (int32_t)(n_tiles * (rank + 1)), TILE_POINTS, DOUBLE),
+        .unit = overall > 0 ? ldexp(1, ilogb(overall)) : 1,
+    };
+    for (int64_t j = 0; j < scores->count; j++) {
+        double *point = factor_row(&index->points, j);
+        double square = place_row(index, factor_row(scores, j), point);
+        int64_t tile = j / TILE_POINTS * (rank + 1);
+
+        for (int c = 0; c <= rank; c++)
+            factor_set(&index->tiles, tile + c, (int)(j % TILE_POINTS),
+                       c < rank ? point[c] : square);
+        index->largest_square = fmax(index->largest_square, square);
+        if (j % TILE_POINTS == 0)
+            runtime->poll(runtime);
+    }
+    return index;
+}
+
+typedef struct Query {
+    int32_t number;
+    const double *given, *placed;
+    double square;
+    double least_closeness; /* of a point that could still enter */
+    Ranking nearest;        /* by negated distance */
+} Query;
+
+typedef struct Search {
+    const Runtime *runtime;
+    const NeighborIndex *index;
+    const Factor *queries;
+    int32_t wanted;
+    NeighborHandler handler;
+    void *argument;
+
+    /* A batch of each for every worker. */
+    int batch;
+    Factor placed, weights, closeness;
+    Ranked *ranked;
+} Search;
+
+static double distance(const NeighborIndex *index, const Query *query, const double *point)
+{
+    int rank = index->points.rank;
+    double differences[MAX_RANK], dot = 0, squares = 0;
+
+    if (index->metric == METRIC_L2) {
+        for (int c = 0; c < rank; c++)
+            differences[c] = query->given[c] - point[c] * index->unit;
+        return vector_norm(differences, rank);
+    }
+    for (int c = 0; c < rank; c++) {
+        dot += query->placed[c] * point[c];
+        squares += (query->placed[c] - point[c]) * (query->placed[c] - point[c]);
+    }
+    /* Each form is exact at its own end: at a right angle, and at none. */
+    if (dot < 0.5)
+        return fmin(2, 1 - dot);
+    return squares > SAME_DIRECTION ? squares / 2 : 0;
+}
+
+static void consider(const NeighborIndex *index, Query *query, int32_t point)
+{
+    Ranking *nearest = &query->nearest;
+
+    ranking_offer(nearest, -distance(index, query, factor_row(&index->points, point)), point);
+    if (nearest->count < nearest->capacity)
+        return;
+
+    double farthest = -nearest->items[0].value;
+
+    query->least_closeness =
+        (index->metric == METRIC_COSINE ? 1 - farthest
+                                        : query->square - pow(farthest / index->unit, 2)) -
+        MARGIN * (query->square + index->largest_square);
+}
+
+/* Written so that a NaN, from a query that is huge beside the points, rules nothing out. */
+static void scan_tile(const NeighborIndex *index, Query *query, int32_t first,
+                      const double *closeness)
+{
+    int count = (int)smaller(TILE_POINTS, index->points.count - first);
+
+    for (int group = 0; group < count; group += GROUP) {
+        double least = query->least_closeness, ruled_out = 0;
+
+        for (int i = 0; i < GROUP; i++)
+            ruled_out += closeness[group + i] < least ? 1 : 0;
+        for (int i = group; ruled_out < GROUP && i < smaller(group + GROUP, count); i++)
+            if (!(closeness[i] < query->least_closeness))
+                consider(index, query, first + i);
+    }
+}
+
+static Query prepare_query(const Search *search, int32_t number, int64_t slot)
+{
+    const NeighborIndex *index = search->index;
+    int rank = index->points.rank;
+    double *placed = factor_row(&search->placed, slot),
+           *weights = factor_row(&search->weights, slot);
+    const double *given = factor_row(search->queries, number);
+    double square = place_row(index, given, placed);
+
+    for (int c = 0; c < rank; c++)
+        weights[c] = index->metric == METRIC_L2 ? 2 * placed[c] : placed[c];
+    weights[rank] = index->metric == METRIC_L2 ? -1 : 0;
+    return (Query){number, given,     placed,
+                   square, -INFINITY, {search->ranked + slot * search->wanted, search->wanted}};
+}
+
+static void search_batch(void *argument, int64_t first, int64_t end, int worker)
+{
+    const Search *search = argument;
+    const NeighborIndex *index = search->index;
+    int depth = index->points.rank + 1, count = 0;
+    int64_t slots = (int64_t)worker * search->batch;
+    Query queries[MAX_QUERIES];
+    const void *weights[MAX_QUERIES];
+
+    for (int32_t number = (int32_t)first; number < end; number++) {
+        if (vector_norm(factor_row(search->queries, number), depth - 1) == 0) {
+            search->handler(search->argument, number, NULL, 0, worker);
+        } else {
+            weights[count] = factor_row(&search->weights, slots + count);
+            queries[count] = prepare_query(search, number, slots + count);
+            count++;
+        }
+    }
+    for (int64_t tile = 0; tile * TILE_POINTS < index->points.count; tile++) {
+        if (search->runtime->cancelled())
+            return;
+        search->runtime->kernels[DOUBLE].dense_product(
+            &(DenseProduct){weights, count, depth, factor_row(&index->tiles, tile * depth),
+                            factor_row(&search->closeness, slots), TILE_POINTS, TILE_POINTS});
+        for (int q = 0; q < count; q++)
+            scan_tile(index, &queries[q], (int32_t)(tile * TILE_POINTS),
+                      factor_row(&search->closeness, slots + q));
+    }
+    for (int q = 0; q < count; q++) {
+        Ranking *nearest = &queries[q].nearest;
+
+        ranking_sort(nearest);
+        for (int32_t i = 0; i < nearest->count; i++)
+            nearest->items[i].value = -nearest->items[i].value;
+        search->handler(search->argument, queries[q].number, nearest->items, nearest->count,
+                        worker);
+    }
+}
+
+void neighbors_find(Runtime *runtime, const NeighborIndex *index, const Factor *queries,
+                    int32_t wanted, NeighborHandler handler, void *argument)
+{
+    Search search = {runtime, index,   queries, (int32_t)smaller(wanted, index->points.count),
+                     handler, argument};
+
+    search.batch =
+        (int)larger(1, smaller(smaller(MAX_QUERIES, queries->count), grain_for(search.wanted)));
+
+    int32_t n_slots = search.batch * (queries->count > search.batch ? runtime->workers : 1);
+
+    search.placed = factor_create(runtime, n_slots, queries->rank, DOUBLE);
+    search.weights = factor_create(runtime, n_slots, queries->rank + 1, DOUBLE);
+    search.closeness = factor_create(runtime, n_slots, TILE_POINTS, DOUBLE);
+    search.ranked = ALLOCATE(runtime, Ranked, (int64_t)n_slots * search.wanted);
+    runtime->parallel_for(runtime, queries->count, search.batch, search_batch, &search);
+    factor_release(runtime, &search.placed);
+    factor_release(runtime, &search.weights);
+    factor_release(runtime, &search.closeness);
+    RELEASE(runtime, search.ranked);
+}

@@ -1,0 +1,344 @@
+#include "core/project/projector.h"
+
+#include <math.h>
+
+#include "core/linalg/gram.h"
+#include "core/linalg/partial_gram.h"
+#include "core/project/kl_projection.h"
+
+#define MAX_BATCH 96
+
+/* Multiply-adds in a batch's product with the basis. */
+#define BATCH_WORK (INT64_C(1) << 23)
+
+/* Below this fraction of ‖x‖², ‖x‖² − ‖Wh‖² has lost too many digits. */
+#define CANCELLATION 1e-6
+
+/* Strengths this close differ by rounding alone. */
+#define TIE 1e-14
+
+/* Among dependent components the L1 penalty has a preference, which NNLS sees only with this. */
+#define LEAST_RIDGE 1e-10
+
+static void add_ridge(const Projector *projector, const Factor *gram)
+{
+    const Objective *objective = &projector->objective;
+    double ridge = fmax(objective->l2_scores, objective->l1_scores > 0 ? LEAST_RIDGE : 0);
+
+    for (int c = 0; c < gram->rank; c++)
+        factor_set(gram, c, c, factor_get(gram, c, c) + ridge * factor_get(&projector->gram, c, c));
+}
+
+Projector *projector_create(Runtime *runtime, const Basis *basis, Objective objective)
+{
+    Projector *projector = ALLOCATE(runtime, Projector, 1);
+    int rank = basis->values.rank;
+
+    *projector = (Projector){basis, objective, gram_of(runtime, &basis->values),
+                             ALLOCATE(runtime, double, rank),
+                             .equations = normal_equations_create(runtime, rank)};
+    for (int c = 0; c < rank; c++)
+        projector->norms[c] = sqrt(factor_get(&projector->gram, c, c));
+    if (objective.loss == LOSS_KL) {
+        projector->totals = ALLOCATE(runtime, double, rank);
+        factor_sums(runtime, &basis->values, NULL, projector->totals);
+    }
+    if (is_penalized(&objective)) {
+        projector->penalized = factor_copy(runtime, &projector->gram);
+        add_ridge(projector, &projector->penalized);
+    }
+    normal_equations_set(runtime, &projector->equations,
+                         is_penalized(&objective) ? &projector->penalized : &projector->gram);
+    return projector;
+}
+
+void projector_release(Runtime *runtime, Projector *projector)
+{
+    normal_equations_release(runtime, &projector->equations);
+    factor_release(runtime, &projector->gram);
+    factor_release(runtime, &projector->penalized);
+    RELEASE(runtime, projector->norms);
+    RELEASE(runtime, projector->totals);
+    RELEASE(runtime, projector);
+}
+
+/* One worker's memory. */
+typedef struct Desk {
+    Factor products; /* of a batch */
+    NnlsWorkspace *nnls;
+    KlProjection *kl;
+
+    /* For a sample with unknown entries. */
+    PartialGram known;
+    NormalEquations equations;
+} Desk;
+
+typedef struct Projecting {
+    const Runtime *runtime;
+    const Projector *projector;
+    ProjectionRequest request;
+    Projection result;
+    Desk *desks;
+} Projecting;
+
+/* Wᵀx for each sample. Dense samples go in runs, which share each load of W. */
+static void multiply(const Projecting *job, const Sample *samples, int count, double *products)
+{
+    const Kernels *kernels = &job->runtime->kernels[DOUBLE];
+    const Factor *basis = &job->projector->basis->values;
+    const void *run[MAX_BATCH];
+
+    for (int j = 0; j < count && !job->runtime->cancelled();) {
+        double *out = products + (int64_t)j * basis->stride;
+        int length = 0;
+
+        while (j < count && samples[j].values && samples[j].count > 0)
+            run[length++] = samples[j++].values;
+        if (length > 0) {
+            kernels->dense_product(&(DenseProduct){run, length, basis->count, basis->values, out,
+                                                   basis->stride, basis->stride});
+        } else {
+            kernels->sparse_product(&(SparseProduct){(const int64_t[]){0, samples[j].count},
+                                                     samples[j].entries, 1, basis->values, out,
+                                                     basis->stride});
+            j++;
+        }
+    }
+}
+
+static Known known_entries(const Matrix *matrix, int64_t j)
+{
+    const Sample *listed = matrix->only_listed ? &matrix->samples[j]
+                           : matrix->gaps      ? &matrix->gaps[j]
+                                               : &(Sample){0};
+
+    return (Known){listed->entries, listed->count, matrix->only_listed};
+}
+
+static void solve_batch(const Projecting *job, Desk *desk, int64_t first, int count)
+{
+    const Projector *projector = job->projector;
+    const Matrix *matrix = job->request.matrix;
+    const Factor *guess = job->request.guess, *scores = &job->result.scores;
+    NnlsMode mode = guess ? NON_NEGATIVE_FROM_GUESS : NON_NEGATIVE;
+
+    for (int64_t j = first; guess && j < first + count; j++)
+        for (int c = 0; c < scores->rank; c++)
+            factor_set(scores, j, c, factor_get(guess, j, c));
+    if (matrix_is_complete(matrix)) {
+        nnls_solve(job->runtime, &projector->equations, desk->nnls,
+                   projector->objective.signed_scores ? UNCONSTRAINED : mode, count,
+                   desk->products.values, factor_row(scores, first));
+        return;
+    }
+    for (int j = 0; j < count && !job->runtime->cancelled(); j++) {
+        partial_gram_of_known(&desk->known, &projector->basis->values, &projector->gram,
+                              known_entries(matrix, first + j));
+        add_ridge(projector, &desk->known.gram);
+        normal_equations_set(job->runtime, &desk->equations, &desk->known.gram);
+        nnls_solve(job->runtime, &desk->equations, desk->nnls, mode, 1,
+                   factor_row(&desk->products, j), factor_row(scores, first + j));
+    }
+}
+
+/* (Wh)ᵢ / ‖x‖ */
+static double fitted_value(const Factor *basis, int32_t feature, const double *scores, double norm)
+{
+    const double *weights = factor_row(basis, feature);
+    double sum = 0;
+
+    for (int c = 0; c < basis->rank; c++)
+        sum += weights[c] * scores[c];
+    return sum / norm;
+}
+
+/* ‖x − Wh‖² / ‖x‖², feature by feature. */
+static double direct_squared_error(const Factor *basis, const Sample *sample, Known known,
+                                   const double *scores, double norm)
+{
+    double sum = 0;
+
+    for (int32_t e = 0; known.only_listed && e < sample->count; e++)
+        sum += pow(sample_value(sample, e) / norm -
+                       fitted_value(basis, sample_feature(sample, e), scores, norm),
+                   2);
+    for (int32_t i = 0, next = 0, gap = 0; !known.only_listed && i < basis->count; i++) {
+        double value = next < sample->count && sample_feature(sample, next) == i
+                           ? sample_value(sample, next++)
+                           : 0;
+
+        if (gap < known.count && known.listed[gap].index == i)
+            gap++;
+        else
+            sum += pow(value / norm - fitted_value(basis, i, scores, norm), 2);
+    }
+    return sum;
+}
+
+/* The same, from the sample's products where those will do. */
+static double squared_error(const Projecting *job, int64_t j, const double *products, double norm)
+{
+    const Projector *projector = job->projector;
+    const Factor *basis = &projector->basis->values;
+    const Sample *sample = &job->request.matrix->samples[j];
+    const double *scores = factor_row(&job->result.scores, j);
+    Known known = known_entries(job->request.matrix, j);
+    double overlap = 0, left = 1;
+
+    if (known.only_listed)
+        return direct_squared_error(basis, sample, known, scores, norm);
+    for (int c = 0; c < basis->rank; c++)
+        overlap += (scores[c] / norm) *
+                   (products[c] / norm + projector->objective.l1_scores * projector->norms[c]);
+    left -= overlap;
+
+    /* Under least squares alone the residual is orthogonal to Wh, so ‖Wh‖² = hᵀWᵀx. */
+    if (!is_least_squares(&projector->objective)) {
+        left -= overlap;
+        for (int c = 0; c < basis->rank; c++)
+            left += scores[c] > 0
+                        ? scores[c] / norm * fitted_value(&projector->gram, c, scores, norm)
+                        : 0;
+        for (int64_t gap = 0; gap < known.count; gap++)
+            left -= pow(fitted_value(basis, known.listed[gap].index, scores, norm), 2);
+    }
+
+    /* A very sparse sample does not pay for a visit to every feature. */
+    if (left < CANCELLATION && basis->count <= 16 * (int64_t)sample->count + 1024)
+        return direct_squared_error(basis, sample, known, scores, norm);
+    return fmax(0, left);
+}
+
+static void measure_sample(const Projecting *job, int64_t j, const double *products)
+{
+    const Projector *projector = job->projector;
+    const Objective *objective = &projector->objective;
+    double norm = sample_norm(&job->request.matrix->samples[j]);
+
+    if (norm == 0)
+        return;
+
+    double squares = squared_error(job, j, products, norm), value = squares / 2;
+
+    for (int c = 0; is_penalized(objective) && c < projector->gram.rank; c++) {
+        double strength = factor_get(&job->result.scores, j, c) * projector->norms[c] / norm;
+
+        value += strength * (objective->l1_scores + objective->l2_scores * strength / 2);
+    }
+    job->result.errors[j] = norm * sqrt(squares);
+    if (objective->loss == LOSS_FROBENIUS)
+        job->result.objectives[j] = value;
+}
+
+static void project_batch(void *argument, int64_t first, int64_t end, int worker)
+{
+    const Projecting *job = argument;
+    const Projector *projector = job->projector;
+    const Sample *samples = job->request.matrix->samples + first;
+    const Factor *scores = &job->result.scores;
+    Desk *desk = &job->desks[worker];
+    int count = (int)(end - first);
+
+    multiply(job, samples, count, desk->products.values);
+    for (int j = 0; projector->objective.l1_scores > 0 && j < count; j++) {
+        double *products = factor_row(&desk->products, j);
+        double shift = projector->objective.l1_scores * sample_norm(&samples[j]);
+
+        for (int c = 0; c < scores->rank; c++)
+            products[c] -= shift * projector->norms[c];
+    }
+    if (!desk->kl)
+        solve_batch(job, desk, first, count);
+    for (int j = 0; j < count && !job->runtime->cancelled(); j++) {
+        double *own = factor_row(scores, first + j);
+        double divergence = desk->kl ? kl_project(desk->kl, &samples[j], own) : 0;
+
+        if (job->request.with_errors) {
+            job->result.objectives[first + j] = divergence;
+            measure_sample(job, first + j, factor_row(&desk->products, j));
+        }
+        for (int c = 0; c < scores->rank; c++)
+            own[c] /= projector->basis->scales[c];
+    }
+}
+
+static Desk desk_create(Runtime *runtime, const Projector *projector, const Matrix *matrix,
+                        int batch)
+{
+    int rank = projector->gram.rank;
+    Desk desk = {factor_create(runtime, batch, rank, DOUBLE),
+                 nnls_workspace_create(runtime, rank, batch)};
+
+    if (projector->objective.loss == LOSS_KL) {
+        int32_t longest = 0;
+
+        for (int32_t j = 0; j < matrix->n_samples; j++)
+            longest = (int32_t)larger(longest, matrix->samples[j].count);
+        desk.kl =
+            kl_projection_create(runtime, &projector->basis->values, projector->totals, longest);
+    }
+    if (!matrix_is_complete(matrix)) {
+        desk.known = partial_gram_create(runtime, rank);
+        desk.equations = normal_equations_create(runtime, rank);
+    }
+    return desk;
+}
+
+static void desk_release(Runtime *runtime, Desk *desk)
+{
+    factor_release(runtime, &desk->products);
+    nnls_workspace_release(runtime, desk->nnls);
+    if (desk->kl)
+        kl_projection_release(runtime, desk->kl);
+    partial_gram_release(runtime, &desk->known);
+    normal_equations_release(runtime, &desk->equations);
+}
+
+Projection project(Runtime *runtime, const Projector *projector, ProjectionRequest request)
+{
+    const Matrix *matrix = request.matrix;
+    int rank = projector->gram.rank;
+    int64_t affordable = matrix_grain(matrix, rank) * (BATCH_WORK / TASK_WORK);
+    int batch = (int)smaller(matrix->n_samples, smaller(MAX_BATCH, affordable));
+    int workers = matrix->n_samples > batch ? runtime->workers : 1;
+    Projecting job = {runtime,
+                      projector,
+                      request,
+                      {factor_create(runtime, matrix->n_samples, rank, DOUBLE)},
+                      ALLOCATE(runtime, Desk, workers)};
+
+    if (request.with_errors) {
+        job.result.errors = ALLOCATE(runtime, double, matrix->n_samples);
+        job.result.objectives = ALLOCATE(runtime, double, matrix->n_samples);
+    }
+    for (int worker = 0; worker < workers; worker++)
+        job.desks[worker] = desk_create(runtime, projector, matrix, batch);
+    runtime->parallel_for(runtime, matrix->n_samples, larger(1, batch), project_batch, &job);
+    for (int worker = 0; worker < workers; worker++)
+        desk_release(runtime, &job.desks[worker]);
+    RELEASE(runtime, job.desks);
+    return job.result;
+}
+
+void projection_release(Runtime *runtime, Projection *projection)
+{
+    factor_release(runtime, &projection->scores);
+    RELEASE(runtime, projection->errors);
+    RELEASE(runtime, projection->objectives);
+}
+
+int projector_strongest(const Projector *projector, const double *scores)
+{
+    double most = 0;
+    int strongest = -1;
+
+    for (int c = 0; c < projector->gram.rank; c++) {
+        double strength = projector_strength(projector, c, scores[c]);
+
+        if (strength > most * (1 + TIE)) {
+            most = strength;
+            strongest = c;
+        }
+    }
+    return strongest;
+}

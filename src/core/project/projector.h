@@ -1,0 +1,55 @@
+/* Exact scores of samples on a fixed basis, in double precision and without BLAS. */
+#ifndef NNMF_PROJECTOR_H
+#define NNMF_PROJECTOR_H
+
+#include "core/data/objective.h"
+#include "core/linalg/nnls.h"
+#include "core/project/basis.h"
+
+typedef struct Projector {
+    const Basis *basis;
+    Objective objective;
+    Factor gram;
+    double *norms,
+        *totals;      /* of the basis's values, by component; totals only for the divergence */
+    Factor penalized; /* the Gram matrix with the penalties on its diagonal, if there are any */
+    NormalEquations equations;
+} Projector;
+
+typedef struct Projection {
+    Factor scores; /* one row per sample */
+
+    /* By sample, if asked for. */
+    double *errors;     /* ‖x − Wh‖ */
+    double *objectives; /* of the sample at unit norm */
+} Projection;
+
+typedef struct ProjectionRequest {
+    const Matrix *matrix;
+    bool with_errors;
+    /* Optional scores that are nearly right. They save time, and can change the last bits. */
+    const Factor *guess;
+} ProjectionRequest;
+
+Projector *projector_create(Runtime *runtime, const Basis *basis, Objective objective);
+void projector_release(Runtime *runtime, Projector *projector);
+
+Projection project(Runtime *runtime, const Projector *projector, ProjectionRequest request);
+void projection_release(Runtime *runtime, Projection *projection);
+
+/* False if components depend on each other, so that several scores fit equally well. */
+static inline bool projector_is_unique(const Projector *projector)
+{
+    return projector->equations.whole.n_dependent == 0;
+}
+
+static inline double projector_strength(const Projector *projector, int component, double score)
+{
+    return __builtin_fabs(score) * projector->basis->scales[component] *
+           projector->norms[component];
+}
+
+/* The strongest component, the lowest of equals, or -1 if all scores are zero. */
+int projector_strongest(const Projector *projector, const double *scores);
+
+#endif

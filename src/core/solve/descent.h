@@ -1,0 +1,54 @@
+/* The loop that every method runs in: iterations, stopping, history and precision. */
+#ifndef NNMF_DESCENT_H
+#define NNMF_DESCENT_H
+
+#include "core/solve/method.h"
+
+/* The data of a fit, which all of its runs share. */
+typedef struct Workload {
+    Runtime *runtime;
+    const Matrix *matrix;
+    const MatrixSummary *summary;
+    Operand operand; /* in the precision last asked for */
+    Passes *passes;
+    int rank;
+    Objective objective;
+    Masking *masking; /* lasts as long as the operand */
+} Workload;
+
+typedef struct Stopping {
+    double tolerance;
+    int max_iterations; /* of the run, earlier ones included */
+    bool quiet;         /* reports no progress */
+} Stopping;
+
+/*
+ * A misfit is the objective over its natural size: twice a Frobenius one over ‖A‖², and a
+ * divergence over the sum of A. Factors are those of A over its largest magnitude.
+ */
+typedef struct Run {
+    Factors factors;
+    double misfit;
+    int iterations;
+    double *history; /* optional: the misfit after each iteration */
+    bool converged, reached_limit;
+} Run;
+
+/* Below this, a misfit is rounding. */
+#define EXACT_FIT 2e-15
+
+static inline Precision starting_precision(const Workload *workload, const Method *method)
+{
+    return matrix_is_complete(workload->matrix) ? method->precision : DOUBLE;
+}
+
+const Operand *workload_operand(Workload *workload, Precision precision);
+void workload_release(Workload *workload);
+
+/* Goes on from the run's factors in their precision, and in double once that is not enough. */
+void descend(Workload *workload, const Method *method, Stopping stopping, Random random, Run *run);
+
+/* Of factors in double precision. */
+double factors_squared_error(Workload *workload, const Factors *factors);
+
+#endif

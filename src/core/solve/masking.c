@@ -1,0 +1,179 @@
+#include "core/solve/masking.h"
+#include "core/linalg/partial_gram.h"
+#include <string.h>
+
+typedef struct Desk {
+    PartialGram partial;
+    Factor products, x; /* of the rows of one group */
+} Desk;
+
+struct Masking {
+    Runtime *runtime;
+    const Matrix *matrix;
+    Operand gaps;
+    const SparseLines *listed;                  /* by Side; NULL if there are only groups */
+    Desk *desks;                                /* by worker */
+    Factor within[N_GROUPS], without[N_GROUPS]; /* Gram matrices of the other factor */
+
+    /* The running pass. */
+    Side side;
+    const Factor *other, *gram;
+};
+
+static bool has_groups(const Masking *masking)
+{
+    return masking->matrix->groups[SAMPLES];
+}
+
+Masking *masking_create(Runtime *runtime, const Matrix *matrix, const Operand *operand, int rank)
+{
+    Masking *masking = ALLOCATE(runtime, Masking, 1);
+
+    *masking = (Masking){runtime, matrix, .desks = ALLOCATE(runtime, Desk, runtime->workers)};
+    if (matrix->gaps)
+        masking->gaps = operand_create(
+            runtime, &(Matrix){matrix->n_features, matrix->n_samples, false, matrix->gaps},
+            &(MatrixSummary){.largest = 1}, DOUBLE);
+    masking->listed = matrix->only_listed ? operand->lines
+                      : matrix->gaps      ? masking->gaps.lines
+                                          : NULL;
+    for (Desk *desk = masking->desks; desk < masking->desks + runtime->workers; desk++) {
+        desk->partial = partial_gram_create(runtime, rank);
+        desk->products =
+            factor_create(runtime, masking->listed ? 0 : MAX_BLOCK_ITEMS, rank, DOUBLE);
+        desk->x = factor_create(runtime, desk->products.count, rank, DOUBLE);
+    }
+    for (int group = 0; has_groups(masking) && group < N_GROUPS; group++) {
+        masking->within[group] = factor_create_square(runtime, rank, DOUBLE);
+        masking->without[group] = factor_create_square(runtime, rank, DOUBLE);
+    }
+    return masking;
+}
+
+void masking_release(Masking *masking)
+{
+    Runtime *runtime = masking->runtime;
+
+    for (Desk *desk = masking->desks; desk < masking->desks + runtime->workers; desk++) {
+        partial_gram_release(runtime, &desk->partial);
+        factor_release(runtime, &desk->products);
+        factor_release(runtime, &desk->x);
+    }
+    for (int group = 0; group < N_GROUPS; group++) {
+        factor_release(runtime, &masking->within[group]);
+        factor_release(runtime, &masking->without[group]);
+    }
+    operand_release(runtime, &masking->gaps);
+    RELEASE(runtime, masking->desks);
+    RELEASE(runtime, masking);
+}
+
+static size_t square_bytes(const Factor *square)
+{
+    return sizeof(double) * square->rank * square->stride;
+}
+
+static void sum_within(void *argument, int64_t group, int64_t end, int worker)
+{
+    const Masking *masking = argument;
+    const uint8_t *groups = masking->matrix->groups[!masking->side];
+    PartialGram *partial = &masking->desks[worker].partial;
+
+    partial_gram_begin(partial, masking->other);
+    for (int32_t i = 0; i < masking->other->count; i++)
+        if (groups[i] == group)
+            partial_gram_add(partial, i, 1);
+    partial_gram_end(partial);
+    memcpy(masking->within[group].values, partial->gram.values, square_bytes(&partial->gram));
+}
+
+/* By adding the others, since subtracting would lose a component that lies within the group. */
+static void sum_without(void *argument, int64_t group, int64_t end, int worker)
+{
+    const Masking *masking = argument;
+    const Factor *without = &masking->without[group];
+    double *restrict sums = without->values;
+
+    memset(sums, 0, square_bytes(without));
+    for (int other = 0; other < N_GROUPS; other++)
+        for (int i = 0; other != group && i < without->rank * without->stride; i++)
+            sums[i] += ((const double *)masking->within[other].values)[i];
+}
+
+void masking_prepare(Masking *masking, Side side, const Factor *other, const Factor *gram)
+{
+    masking->side = side;
+    masking->other = other;
+    masking->gram = gram;
+    if (has_groups(masking)) {
+        masking->runtime->parallel_for(masking->runtime, N_GROUPS, 1, sum_within, masking);
+        masking->runtime->parallel_for(masking->runtime, N_GROUPS, 1, sum_without, masking);
+    }
+}
+
+static SharedRows single_row(const Masking *masking, const ItemBlock *block, double *x, int64_t row)
+{
+    const SparseLines *lines = &masking->listed[masking->side];
+    const int64_t *offsets = lines->offsets + block->first + row;
+    const uint8_t *const *groups = masking->matrix->groups;
+    PartialGram *partial = &masking->desks[block->worker].partial;
+    Known known = {(const Entry *)lines->entries + offsets[0], offsets[1] - offsets[0],
+                   masking->matrix->only_listed, groups[!masking->side],
+                   has_groups(masking) ? groups[masking->side][block->first + row] : 0};
+    int64_t start = row * partial->gram.stride;
+
+    partial_gram_of_known(partial, masking->other,
+                          has_groups(masking) ? &masking->without[known.group] : masking->gram,
+                          known);
+    return (SharedRows){&partial->gram, 1,
+                        block->worker,  (double *)block->products + start,
+                        x + start,      block->scratch};
+}
+
+/* Copies the rows of one group from a block to a desk, or back. Returns how many. */
+static int move_group(const Masking *masking, const ItemBlock *block, int group, double *in_block,
+                      const Factor *on_desk, bool back)
+{
+    const uint8_t *groups = masking->matrix->groups[masking->side] + block->first;
+    int count = 0;
+
+    for (int row = 0; row < block->count; row++, in_block += on_desk->stride) {
+        if (groups[row] == group) {
+            double *place = factor_row(on_desk, count++);
+
+            memcpy(back ? in_block : place, back ? place : in_block,
+                   sizeof(double) * on_desk->stride);
+        }
+    }
+    return count;
+}
+
+double masking_update(const Masking *masking, const ItemBlock *block, double *x,
+                      double (*update)(void *argument, const SharedRows *rows), void *argument)
+{
+    const Desk *desk = &masking->desks[block->worker];
+    int steps = masking->listed ? block->count : N_GROUPS;
+    double sum = 0;
+
+    for (int step = 0; step < steps && !masking->runtime->cancelled(); step++) {
+        if (masking->listed) {
+            SharedRows row = single_row(masking, block, x, step);
+
+            sum += update(argument, &row);
+            continue;
+        }
+
+        int count = move_group(masking, block, step, block->products, &desk->products, false);
+
+        if (count == 0)
+            continue;
+        move_group(masking, block, step, x, &desk->x, false);
+        memcpy(desk->partial.gram.values, masking->without[step].values,
+               square_bytes(&desk->partial.gram));
+        sum +=
+            update(argument, &(SharedRows){&desk->partial.gram, count, block->worker,
+                                           desk->products.values, desk->x.values, block->scratch});
+        move_group(masking, block, step, x, &desk->x, true);
+    }
+    return sum;
+}

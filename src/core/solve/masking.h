@@ -1,0 +1,31 @@
+/*
+ * Least squares over the known entries alone. An unknown entry is zero in the operand, so an item's
+ * products stay right, but its Gram matrix must leave out the items that it has no entry with.
+ * All in double precision.
+ */
+#ifndef NNMF_CORE_MASKING_H
+#define NNMF_CORE_MASKING_H
+
+#include "core/linalg/blocks.h"
+
+typedef struct Masking Masking;
+
+/* Some rows that share a Gram matrix. */
+typedef struct SharedRows {
+    const Factor *gram;
+    int count, worker;
+    double *products, *x;
+    void *scratch; /* as a block's */
+} SharedRows;
+
+Masking *masking_create(Runtime *runtime, const Matrix *matrix, const Operand *operand, int rank);
+void masking_release(Masking *masking);
+
+/* Before a pass over this side. Gram is that of all of the other factor. */
+void masking_prepare(Masking *masking, Side side, const Factor *other, const Factor *gram);
+
+/* Has a block's rows x updated, and adds up the results. The update may overwrite its input. */
+double masking_update(const Masking *masking, const ItemBlock *block, double *x,
+                      double (*update)(void *argument, const SharedRows *rows), void *argument);
+
+#endif

@@ -1,0 +1,42 @@
+/*
+ * The penalties as terms of each item's least squares.
+ *
+ * As objective.h writes them they do not depend on a component's norm, so a solver need not hold it
+ * at 1. For H they are exact. For W, the norm is bounded by a parabola that touches it, and the
+ * ratio in the penalty on the basis is replaced by its tangent, with a pull towards where W is.
+ */
+#ifndef NNMF_CORE_PENALTY_H
+#define NNMF_CORE_PENALTY_H
+
+#include "core/data/objective.h"
+#include "core/linalg/blocks.h"
+
+typedef struct Penalty {
+    Objective objective;
+    double basis_weight;  /* of Σ weight / norm */
+    double caution;       /* how strong the pull is; raise it if a step fails */
+    double *sample_norms; /* optional, in the operand's scale */
+
+    /* For the side at hand: G gains ridge on its diagonal, and b gains pull·x − shift. */
+    Side side;
+    double ridge[MAX_RANK], pull[MAX_RANK], shift[MAX_RANK];
+} Penalty;
+
+/* For an A with this squared norm. */
+Penalty *penalty_create(Runtime *runtime, const Objective *objective, double squared_norm,
+                        int32_t n_features, int rank);
+void penalty_release(Runtime *runtime, Penalty *penalty);
+
+/* The Gram matrices are by Side. Usage is each component's Σ ‖sample‖·score. */
+void penalty_for_basis(Runtime *runtime, Penalty *penalty, const Factor *basis,
+                       const Factor *const grams[2], const double *usage);
+void penalty_for_scores(Penalty *penalty, const Factor *basis_gram);
+
+/* Changes the products of some rows of a factor. For tasks. */
+void penalty_apply(const Penalty *penalty, const Factor *factor, int32_t first, int count,
+                   void *products);
+
+double penalty_on_basis(Runtime *runtime, const Penalty *penalty, const Factor *basis,
+                        const Factor *gram);
+
+#endif

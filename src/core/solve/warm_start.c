@@ -1,0 +1,66 @@
+#include "core/solve/warm_start.h"
+
+#include <math.h>
+
+#include "core/linalg/gram.h"
+#include "core/project/projector.h"
+#include "core/solve/surgery.h"
+
+/* What stands in for a zero, beside a component's root mean square. */
+#define FILL_FRACTION 1e-3
+
+static void clip_rows(void *factor, int64_t first, int64_t end, int worker)
+{
+    double *values = factor_row(factor, first);
+
+    for (int64_t i = 0; i < (end - first) * ((const Factor *)factor)->stride; i++)
+        values[i] = fmax(0, values[i]);
+}
+
+/* Multiplicative updates cannot leave a zero, so a new feature could never gain weight. */
+static void fill_zeros(Runtime *runtime, const Factor *factor)
+{
+    double fills[MAX_RANK];
+
+    component_norms(runtime, factor, fills);
+    for (int c = 0; c < factor->rank; c++)
+        fills[c] = FILL_FRACTION * (fills[c] > 0 ? fills[c] : 1) / sqrt(factor->count);
+    for (int32_t i = 0; i < factor->count; i++) {
+        for (int c = 0; c < factor->rank; c++)
+            factor_set(factor, i, c, fmax(factor_get(factor, i, c), fills[c]));
+        runtime->poll(runtime);
+    }
+}
+
+Factors start_warm(Workload *workload, const Method *method, const Factor *earlier, Random random)
+{
+    Runtime *runtime = workload->runtime;
+    double ones[MAX_RANK], units[MAX_RANK], norms[MAX_RANK];
+    Basis basis = {factor_copy(runtime, earlier), ones};
+
+    for (int c = 0; c < MAX_RANK; c++) {
+        ones[c] = 1;
+        units[c] = workload->summary->largest;
+    }
+    if (!method->signed_basis)
+        runtime->parallel_for(runtime, earlier->count, grain_for(earlier->stride), clip_rows,
+                              &basis.values);
+
+    Projector *projector = projector_create(runtime, &basis, workload->objective);
+    Factors factors = {basis.values,
+                       project(runtime, projector, (ProjectionRequest){workload->matrix}).scores};
+
+    projector_release(runtime, projector);
+    factor_divide(runtime, &factors.scores, units);
+    factors_convert(runtime, &factors, starting_precision(workload, method));
+
+    component_norms(runtime, &factors.basis, norms);
+    for (int c = 0; c < workload->rank; c++)
+        if (norms[c] == 0)
+            component_from_residuals(workload, &factors, c, random_branch(random, c));
+    if (method->needs_positive_start) {
+        fill_zeros(runtime, &factors.basis);
+        fill_zeros(runtime, &factors.scores);
+    }
+    return factors;
+}

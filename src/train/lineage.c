@@ -1,0 +1,197 @@
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "core/data/ranking.h"
+#include "core/linalg/gram.h"
+#include "core/linalg/matching.h"
+#include "train/lineage.h"
+#include "util/interner.h"
+
+/* The cosine from which a component is still the same one. */
+#define SAME_COMPONENT 0.5
+
+/* A component with less of its norm on the features that are left has gone with the others. */
+#define LEAST_REMAINDER 0.1
+
+static bool both_have_names(const Model *a, const Model *b)
+{
+    return a->feature_names && b->feature_names;
+}
+
+bool models_are_comparable(const Model *a, const Model *b)
+{
+    return a->kind == b->kind && (both_have_names(a, b) || a->n_features == b->n_features);
+}
+
+void require_comparable(const Model *earlier, const Model *later)
+{
+    if (!models_are_comparable(earlier, later))
+        ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+                errmsg("a %s model with %d features cannot be matched with %s data with %d",
+                       kind_names[earlier->kind], earlier->n_features, kind_names[later->kind],
+                       later->n_features),
+                errhint("Both must be of one kind, and arrays of one size. Use nnmf.fit() to start "
+                        "afresh."));
+}
+
+/* Each name's place among the known ones, or NOT_FOUND. */
+static int32 *find_names(Runtime *runtime, const char **names, int32 count, const char **known,
+                         int32 n_known)
+{
+    Dictionary *places = dictionary_of(runtime, known, n_known);
+    int32 *found = ALLOCATE(runtime, int32, count);
+
+    for (int32 i = 0; i < count; i++) {
+        found[i] = dictionary_find_string(places, names[i]);
+        CHECK_FOR_INTERRUPTS();
+    }
+    dictionary_release(places);
+    return found;
+}
+
+/* The earlier values over the model's features. */
+static Factor align(Runtime *runtime, Unpacked earlier, const Model *model)
+{
+    const Factor *given = &earlier.basis->values;
+
+    if (!both_have_names(earlier.model, model))
+        return factor_copy(runtime, given);
+
+    Factor aligned = factor_create(runtime, model->n_features, given->rank, DOUBLE);
+    int32 *rows = find_names(runtime, model->feature_names, model->n_features,
+                             earlier.model->feature_names, earlier.model->n_features);
+
+    for (int32 i = 0; i < model->n_features; i++) {
+        if (rows[i] != NOT_FOUND)
+            memcpy(factor_row(&aligned, i), factor_row(given, rows[i]),
+                   sizeof(double) * given->rank);
+        CHECK_FOR_INTERRUPTS();
+    }
+    RELEASE(runtime, rows);
+    return aligned;
+}
+
+Factor inherited_basis(Runtime *runtime, Unpacked earlier, const Model *model)
+{
+    Factor aligned = align(runtime, earlier, model);
+    Factor start = factor_create(runtime, model->n_features, model->rank, DOUBLE);
+    Ranking largest = ranking_create(runtime, aligned.rank);
+    double norms[MAX_RANK], whole[MAX_RANK];
+    int order[MAX_RANK];
+
+    component_norms(runtime, &aligned, norms);
+    component_norms(runtime, &earlier.basis->values, whole);
+    for (int c = 0; c < aligned.rank; c++) {
+        if (norms[c] > LEAST_REMAINDER * whole[c])
+            ranking_offer(&largest,
+                          model_is_fitted(earlier.model) ? earlier.model->fit.shares[c] : 0, c);
+        else
+            norms[c] = 1;
+    }
+    ranking_sort(&largest);
+    for (int c = 0; c < MAX_RANK; c++)
+        order[c] = c < largest.count ? largest.items[c].index : -1;
+    factor_divide(runtime, &aligned, norms);
+    factor_reorder(runtime, &aligned, order);
+    factor_assign(runtime, &start, &aligned);
+    factor_release(runtime, &aligned);
+    return start;
+}
+
+/* Over all features of either model: one that only the earlier has still counts in its norm. */
+static double *cosines_between(Runtime *runtime, Unpacked earlier, Unpacked later)
+{
+    Factor aligned = align(runtime, earlier, later.model);
+    double *cosines = component_cosines(runtime, &later.basis->values, &aligned);
+    double shared[MAX_RANK], whole[MAX_RANK];
+
+    component_norms(runtime, &aligned, shared);
+    component_norms(runtime, &earlier.basis->values, whole);
+    for (int c = 0; c < later.model->rank; c++)
+        for (int d = 0; d < aligned.rank; d++)
+            if (whole[d] > 0)
+                cosines[c * aligned.rank + d] =
+                    Min(1, cosines[c * aligned.rank + d] * shared[d] / whole[d]);
+    factor_release(runtime, &aligned);
+    return cosines;
+}
+
+static void match_by_label(Runtime *runtime, const Model *earlier, const Model *later,
+                           const double *cosines, ComponentMatch *matches)
+{
+    const int32 *labels = find_names(runtime, later->labels.names, later->labels.n_names,
+                                     earlier->labels.names, earlier->labels.n_names);
+
+    for (int c = 0; c < later->rank; c++) {
+        matches[c].partner = UNMATCHED;
+        for (int d = 0; d < earlier->rank; d++)
+            if (earlier->labels.of_components[d] == labels[later->labels.of_components[c]])
+                matches[c] = (ComponentMatch){d, cosines[c * earlier->rank + d]};
+    }
+}
+
+ComponentMatch *trace_components(Runtime *runtime, Unpacked earlier, Unpacked later)
+{
+    int rows = later.model->rank, columns = earlier.model->rank;
+    ComponentMatch *matches = ALLOCATE(runtime, ComponentMatch, rows);
+    double *cosines = cosines_between(runtime, earlier, later);
+
+    if (earlier.model->method == METHOD_CENTROID && later.model->method == METHOD_CENTROID) {
+        match_by_label(runtime, earlier.model, later.model, cosines, matches);
+        return matches;
+    }
+    /* Two weak pairs must not outbid a real one. */
+    for (int i = 0; i < rows * columns; i++)
+        cosines[i] = cosines[i] >= SAME_COMPONENT ? cosines[i] : 0;
+    match_by_cosine(runtime, cosines, rows, columns, matches);
+    for (int c = 0; c < rows; c++)
+        matches[c].partner = matches[c].cosine > 0 ? matches[c].partner : UNMATCHED;
+    return matches;
+}
+
+/* order[number] is the component that gets that number. */
+static void choose_numbers(const ComponentMatch *matches, int rank, int *order)
+{
+    int next_free = 0;
+
+    for (int number = 0; number < rank; number++)
+        order[number] = UNMATCHED;
+    for (int c = 0; c < rank; c++)
+        if (matches[c].partner != UNMATCHED && matches[c].partner < rank)
+            order[matches[c].partner] = c;
+    for (int c = 0; c < rank; c++) {
+        if (matches[c].partner != UNMATCHED && matches[c].partner < rank)
+            continue;
+        while (order[next_free] != UNMATCHED)
+            next_free++;
+        order[next_free] = c;
+    }
+}
+
+static void *reordered(Runtime *runtime, const void *items, size_t size, const int *order, int rank)
+{
+    char *moved = runtime->allocate(runtime, rank, size);
+
+    for (int number = 0; number < rank; number++)
+        memcpy(moved + number * size, (const char *)items + order[number] * size, size);
+    return moved;
+}
+
+void inherit_numbers(Runtime *runtime, Unpacked earlier, Model *model, Basis *basis)
+{
+    const ComponentMatch *matches = trace_components(runtime, earlier, (Unpacked){model, basis});
+    int rank = model->rank, *order = ALLOCATE(runtime, int, rank);
+
+    for (int c = 0; c < rank; c++)
+        if (matches[c].partner != UNMATCHED)
+            model->component_names[c] = earlier.model->component_names[matches[c].partner];
+    choose_numbers(matches, rank, order);
+    factor_reorder(runtime, &basis->values, order);
+    basis->scales = reordered(runtime, basis->scales, sizeof(double), order, rank);
+    model->fit.shares = reordered(runtime, model->fit.shares, sizeof(double), order, rank);
+    model->component_names =
+        reordered(runtime, model->component_names, sizeof(char *), order, rank);
+    model->labels.of_components =
+        reordered(runtime, model->labels.of_components, sizeof(int32), order, rank);
+}

@@ -1,0 +1,177 @@
+#include "postgres.h"
+
+#include <math.h>
+
+#include "common/hashfn.h"
+#include "miscadmin.h"
+
+#include "core/data/ranking.h"
+#include "input/numbers.h"
+#include "train/subsample.h"
+
+/* The search for neighbours visits every one. */
+#define MAX_EXAMPLES 50000
+
+/* What a rare label keeps, unless more neighbours vote. */
+#define FEWEST_EXAMPLES 10
+
+/* A larger start gains little, and a quarter of this crosses the network. */
+#define LARGEST_START_BYTES ((double)(512 << 20))
+
+#define FEWEST_SAMPLES 64
+#define FEWEST_SAMPLES_PER_COMPONENT 4
+
+/* While a census is merged, or the start is fitted, the drawn values are held about four times. */
+#define COPIES 4
+#define COPIES_OF_ID 8
+
+/* What the start and the passes need beside them. */
+#define BYTES_PER_SAMPLE 256
+#define BYTES_PER_SCORE 32
+#define BYTES_PER_CANDIDATE 160
+#define BYTES_PER_WEIGHT 40
+
+double draw_of(const char *id, int64 seed)
+{
+    return random_uniform(hash_bytes_extended((const unsigned char *)id, (int)strlen(id), 0),
+                          (uint64)seed);
+}
+
+static double values_per_sample(const Summary *survey)
+{
+    if (survey->frame.kind == KIND_DENSE)
+        return shape_size(&survey->survey.shape);
+    return (double)survey->n_nonzeros / (double)survey->n_samples;
+}
+
+static double affordable_samples(const Job *job, const Summary *survey, const Options *options,
+                                 int rank)
+{
+    bool dense = survey->frame.kind == KIND_DENSE;
+    double candidates = dense ? values_per_sample(survey) : survey->survey.features.count;
+    double features = dense ? candidates : fmin(candidates, (double)options->max_features);
+    double stride = padded_rank(rank, SINGLE);
+    double room = (double)heap_room(&job->heap) - BYTES_PER_CANDIDATE * candidates -
+                  BYTES_PER_WEIGHT * stride * features;
+    size_t value_bytes = dense ? sizeof(double) : sizeof(Entry);
+    double each = COPIES * values_per_sample(survey) * (double)value_bytes +
+                  COPIES_OF_ID * (double)survey->survey.id_bytes / (double)survey->n_samples +
+                  BYTES_PER_SAMPLE + BYTES_PER_SCORE * stride;
+
+    return fmax(FEWEST_SAMPLES + FEWEST_SAMPLES_PER_COMPONENT * rank,
+                fmin(LARGEST_START_BYTES, room * 2 / 3) / each);
+}
+
+/* In proportion, so that votes keep the classes' odds, after a few for every label. */
+static void set_quotas(Drawing *drawing, const Counted *labels, int64 neighbors, int64 most)
+{
+    int64 room_for_each = most / Max(1, labels->count), given = 0;
+    int64 few = Min(Max(FEWEST_EXAMPLES, neighbors), (room_for_each + 1) / 2);
+    double owed = 0; /* what rounding down has left over */
+
+    for (int32 l = 0; l < labels->count; l++)
+        given += Min(few, labels->counts[l]);
+
+    double share = drawing->n_labelled <= most
+                       ? 1
+                       : (double)(most - given) / (double)(drawing->n_labelled - given);
+
+    for (int32 l = 0; l < labels->count; l++) {
+        int64 first = Min(few, labels->counts[l]);
+
+        owed += share * (double)(labels->counts[l] - first);
+        drawing->quotas[l] = first + (int64)owed;
+        owed -= floor(owed);
+        drawing->n_examples += drawing->quotas[l];
+    }
+}
+
+/* A random draw of this many is all but sure to hold the wanted number. */
+static double with_margin(double wanted)
+{
+    return wanted > 0 ? wanted + 4 * sqrt(wanted) + 8 : 0;
+}
+
+Drawing drawing_plan(Job *job, const Summary *survey, const Options *options, int rank)
+{
+    const Counted *labels = &survey->survey.labels;
+    Drawing drawing = {ALLOCATE(&job->runtime, double, 1 + (int64)labels->count),
+                       ALLOCATE(&job->runtime, int64, labels->count)};
+    double n = (double)survey->n_samples,
+           affordable = affordable_samples(job, survey, options, rank);
+
+    for (int32 l = 0; l < labels->count; l++)
+        drawing.n_labelled = Min(survey->n_samples, drawing.n_labelled + labels->counts[l]);
+    if (options->neighbors > 0)
+        set_quotas(&drawing, labels, options->neighbors,
+                   (int64)fmin(MAX_EXAMPLES, affordable >= n ? n : affordable / 2));
+
+    /* An example costs extra only if it would not have been drawn anyway. */
+    double extra =
+        affordable >= n ? 0 : (double)drawing.n_examples * (1 - (double)drawing.n_labelled / n);
+    double for_start = options->method == METHOD_HALS ? fmin(1, (affordable - extra) / n) : 0;
+    double expected = for_start * (n - (double)drawing.n_labelled);
+
+    drawing.fractions[0] = for_start;
+    for (int32 l = 0; l < labels->count; l++) {
+        double count = (double)Max(1, labels->counts[l]);
+
+        drawing.fractions[1 + l] =
+            fmax(for_start, fmin(1, with_margin((double)drawing.quotas[l]) / count));
+        expected += drawing.fractions[1 + l] * count;
+    }
+    drawing.capacity =
+        (int64)fmin(MAX_DICTIONARY_KEYS, 1.5 * with_margin(fmax(expected, affordable)) *
+                                             (1 + values_per_sample(survey)));
+    return drawing;
+}
+
+static void keep_examples(Runtime *runtime, const Drawing *drawing, int64 seed, Dataset *dataset)
+{
+    Ranking order = ranking_create(runtime, dataset->matrix.n_samples);
+    int64 *kept = ALLOCATE(runtime, int64, dataset->n_labels);
+
+    for (int32 j = 0; j < dataset->matrix.n_samples; j++) {
+        if (dataset->labels[j] != NO_LABEL)
+            ranking_offer(&order, -draw_of(dataset->ids[j], seed), j);
+        CHECK_FOR_INTERRUPTS();
+    }
+    ranking_sort(&order);
+    for (int32 place = 0; place < order.count; place++) {
+        int32 *label = &dataset->labels[order.items[place].index];
+
+        if (++kept[*label] > drawing->quotas[*label])
+            *label = NO_LABEL;
+    }
+    RELEASE(runtime, kept);
+    RELEASE(runtime, order.items);
+}
+
+void drawing_collect(Runtime *runtime, const Drawing *drawing, const Drawn *drawn, Oid id_type,
+                     int64 seed, Dataset *dataset)
+{
+    Keys *keys = keys_create_spelled(runtime, id_type);
+
+    for (int32 j = 0; j < drawn->count; j++) {
+        (void)dictionary_add_string(keys->dictionary, drawn->ids[j]);
+        CHECK_FOR_INTERRUPTS();
+    }
+
+    /* Of samples that share an id, as those of two shards may, one stands for all. */
+    SortedKeys ids = keys_sort(keys);
+
+    dataset->ids = ids.names;
+    dataset->matrix.n_samples = ids.count;
+    dataset->matrix.samples = ALLOCATE(runtime, Sample, ids.count);
+    dataset->labels = ALLOCATE(runtime, int32, ids.count);
+    for (int32 j = 0; j < drawn->count; j++) {
+        int32 place = ids.positions[dictionary_find_string(keys->dictionary, drawn->ids[j])];
+
+        dataset->matrix.samples[place] = drawn->samples[j];
+        dataset->labels[place] = drawn->labels[j];
+        CHECK_FOR_INTERRUPTS();
+    }
+    RELEASE(runtime, ids.positions);
+    keys_release(keys);
+    keep_examples(runtime, drawing, seed, dataset);
+}

@@ -1,0 +1,29 @@
+/* Storage for data whose size is not known until all of it has arrived. */
+#ifndef NNMF_ARENA_H
+#define NNMF_ARENA_H
+
+#include "core/data/matrix.h"
+
+/* Many small pieces that never move, and are released together. All zero is an empty arena. */
+typedef struct Arena {
+    struct ArenaChunk *chunks;
+    char *free;
+    size_t room, chunk_size;
+} Arena;
+
+/* Zeroed, and aligned for a double. */
+void *arena_take(Runtime *runtime, Arena *arena, size_t bytes);
+char *arena_copy_string(Runtime *runtime, Arena *arena, const char *bytes, size_t length);
+Sample arena_copy_sample(Runtime *runtime, Arena *arena, Sample sample);
+void arena_release(Runtime *runtime, Arena *arena);
+
+/* Returns the array, moved if need be so that it has room for needed items. New room is zero. */
+void *array_reserve(Runtime *runtime, void *items, int64_t *capacity, int64_t needed, size_t size);
+
+#define RESERVE(runtime, items, capacity, needed)                                                  \
+    do {                                                                                           \
+        if ((needed) > (capacity))                                                                 \
+            (items) = array_reserve(runtime, items, &(capacity), needed, sizeof(*(items)));        \
+    } while (0)
+
+#endif

@@ -1,0 +1,240 @@
+#include "postgres.h"
+
+#include "common/hashfn.h"
+#include "miscadmin.h"
+
+#include "core/data/random.h"
+#include "util/arena.h"
+#include "util/interner.h"
+
+/* Most ids and words are short enough to lie in their slot, and need no second cache miss. */
+typedef struct __attribute__((packed)) Key {
+    union {
+        uint64 short_bytes;
+        const char *long_bytes;
+    };
+    int32 length;
+} Key;
+
+#define IS_SHORT(key) ((key).length <= (int32)sizeof(uint64))
+
+typedef struct Slot {
+    Key key;
+    uint32 number : 31;
+    uint32 status : 1;
+} Slot;
+
+static inline uint32 hash_key(Key key)
+{
+    return IS_SHORT(key) ? (uint32)random_branch(key.short_bytes, 0)
+                         : hash_bytes((const unsigned char *)key.long_bytes, key.length);
+}
+
+static inline bool keys_equal(Key a, Key b)
+{
+    return a.length == b.length &&
+           (IS_SHORT(a) ? a.short_bytes == b.short_bytes
+                        : memcmp(a.long_bytes, b.long_bytes, a.length) == 0);
+}
+
+#define SH_PREFIX slots
+#define SH_ELEMENT_TYPE Slot
+#define SH_KEY_TYPE Key
+#define SH_KEY key
+#define SH_HASH_KEY(table, key) hash_key(key)
+#define SH_EQUAL(table, a, b) keys_equal(a, b)
+#define SH_SCOPE static inline
+#define SH_USE_NONDEFAULT_ALLOCATOR
+#define SH_DECLARE
+#define SH_DEFINE
+#include "lib/simplehash.h"
+
+static inline void *slots_allocate(slots_hash *table, Size size)
+{
+    Runtime *runtime = table->private_data;
+
+    return runtime->allocate(runtime, 1, size);
+}
+
+static inline void slots_free(slots_hash *table, void *pointer)
+{
+    RELEASE((Runtime *)table->private_data, pointer);
+}
+
+typedef struct StoredKey {
+    int32 length;
+    char bytes[FLEXIBLE_ARRAY_MEMBER];
+} StoredKey;
+
+struct Dictionary {
+    Runtime *runtime;
+    slots_hash table;
+    Arena arena;
+    StoredKey **keys;
+    int64_t capacity;
+};
+
+/* By value, so that all of a dictionary lies in the runtime's memory and has one lifetime. */
+static slots_hash empty_table(Runtime *runtime, int32 expected)
+{
+    slots_hash *created = slots_create(CurrentMemoryContext, 2 * (uint32)Max(expected, 4), runtime);
+    slots_hash table = *created;
+
+    pfree(created);
+    return table;
+}
+
+Dictionary *dictionary_create(Runtime *runtime, int32 expected)
+{
+    Dictionary *dictionary = ALLOCATE(runtime, Dictionary, 1);
+
+    dictionary->table = empty_table(runtime, expected);
+    dictionary->runtime = runtime;
+    return dictionary;
+}
+
+Dictionary *dictionary_of(Runtime *runtime, const char *const *strings, int32 count)
+{
+    Dictionary *dictionary = dictionary_create(runtime, count);
+
+    RESERVE(runtime, dictionary->keys, dictionary->capacity, count);
+    for (int32 i = 0; i < count; i++) {
+        runtime->poll(runtime);
+        (void)dictionary_add_string(dictionary, strings[i]);
+    }
+    return dictionary;
+}
+
+void dictionary_release(Dictionary *dictionary)
+{
+    Runtime *runtime = dictionary->runtime;
+
+    RELEASE(runtime, dictionary->table.data);
+    arena_release(runtime, &dictionary->arena);
+    RELEASE(runtime, dictionary->keys);
+    RELEASE(runtime, dictionary);
+}
+
+/* Overlapping loads cover every length with few branches; with the length, they are unique. */
+static inline uint64 pack_short(const char *bytes, int32 length)
+{
+    uint32 head, tail;
+
+    if (length < (int32)sizeof(uint32))
+        return length == 0 ? 0
+                           : (uint64)(uint8)bytes[0] | (uint64)(uint8)bytes[length / 2] << 8 |
+                                 (uint64)(uint8)bytes[length - 1] << 16;
+    memcpy(&head, bytes, sizeof(head));
+    memcpy(&tail, bytes + length - sizeof(tail), sizeof(tail));
+    return (uint64)tail << 32 | head;
+}
+
+static inline Key make_key(const char *bytes, int32 length)
+{
+    Key key = {.length = length};
+
+    if (IS_SHORT(key))
+        key.short_bytes = pack_short(bytes, length);
+    else
+        key.long_bytes = bytes;
+    return key;
+}
+
+int32 dictionary_find(const Dictionary *dictionary, const char *bytes, int32 length)
+{
+    const Slot *slot =
+        slots_lookup(unconstify(slots_hash *, &dictionary->table), make_key(bytes, length));
+
+    return slot ? (int32)slot->number : NOT_FOUND;
+}
+
+#define LOOKUPS_AT_ONCE 32
+
+void dictionary_find_all(const Dictionary *dictionary, const char *text, const int32 *bounds,
+                         int32 count, int32 *numbers)
+{
+    slots_hash *table = unconstify(slots_hash *, &dictionary->table);
+    Key keys[LOOKUPS_AT_ONCE];
+    uint32 hashes[LOOKUPS_AT_ONCE];
+
+    for (int32 first = 0; first < count; first += LOOKUPS_AT_ONCE) {
+        int group = Min(LOOKUPS_AT_ONCE, count - first);
+
+        for (int i = 0; i < group; i++, bounds += 2) {
+            keys[i] = make_key(text + bounds[0], bounds[1] - bounds[0]);
+            hashes[i] = hash_key(keys[i]);
+            __builtin_prefetch(&table->data[hashes[i] & table->sizemask]);
+        }
+        for (int i = 0; i < group; i++) {
+            const Slot *slot = slots_lookup_hash(table, keys[i], hashes[i]);
+
+            numbers[first + i] = slot ? (int32)slot->number : NOT_FOUND;
+        }
+    }
+}
+
+static void index_key(slots_hash *table, const StoredKey *stored, int32 number)
+{
+    bool found;
+
+    slots_insert(table, make_key(stored->bytes, stored->length), &found)->number = number;
+}
+
+/* Unlike the table's own growth, this can be cancelled. */
+static void grow(Dictionary *dictionary)
+{
+    int32 count = dictionary_count(dictionary);
+    slots_hash table = empty_table(dictionary->runtime, count);
+
+    for (int32 number = 0; number < count; number++) {
+        index_key(&table, dictionary->keys[number], number);
+        CHECK_FOR_INTERRUPTS();
+    }
+    RELEASE(dictionary->runtime, dictionary->table.data);
+    dictionary->table = table;
+}
+
+static pg_noinline int32 add_new(Dictionary *dictionary, const char *bytes, int32 length)
+{
+    int32 number = dictionary_count(dictionary);
+
+    if (number == MAX_DICTIONARY_KEYS)
+        ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+                errmsg("source has more than %d samples or features", MAX_DICTIONARY_KEYS),
+                errhint("Fit on a part of the data."));
+
+    StoredKey *stored =
+        arena_take(dictionary->runtime, &dictionary->arena, sizeof(StoredKey) + length + 1);
+
+    stored->length = length;
+    memcpy(stored->bytes, bytes, length);
+    RESERVE(dictionary->runtime, dictionary->keys, dictionary->capacity, number + 1);
+    dictionary->keys[number] = stored;
+    /* Lookups far outnumber inserts, and are fastest in a table that is at most half full. */
+    if ((uint64)number * 2 > dictionary->table.size)
+        grow(dictionary);
+    index_key(&dictionary->table, stored, number);
+    return number;
+}
+
+int32 dictionary_add(Dictionary *dictionary, const char *bytes, int32 length)
+{
+    int32 number = dictionary_find(dictionary, bytes, length);
+
+    return number != NOT_FOUND ? number : add_new(dictionary, bytes, length);
+}
+
+int32 dictionary_count(const Dictionary *dictionary)
+{
+    return (int32)dictionary->table.members;
+}
+
+const char *dictionary_key(const Dictionary *dictionary, int32 number)
+{
+    return dictionary->keys[number]->bytes;
+}
+
+int32 dictionary_key_length(const Dictionary *dictionary, int32 number)
+{
+    return dictionary->keys[number]->length;
+}
