@@ -21,7 +21,7 @@ typedef struct Cell {
 typedef struct Contingency {
     Runtime *runtime;
     Keys *keys[2];
-    Dictionary *pairs;
+    Interner *pairs;
     Cell *cells; /* those that are not zero */
     int64_t capacity;
     int64 total;
@@ -38,7 +38,7 @@ static Contingency *contingency_create(FunctionCallInfo fcinfo)
     Contingency *table = ALLOCATE(runtime, Contingency, 1);
 
     table->runtime = runtime;
-    table->pairs = dictionary_create(runtime, 0);
+    table->pairs = interner_create(runtime, 0);
     for (int side = CLUSTER; side <= LABEL; side++)
         table->keys[side] =
             keys_create(runtime, getBaseType(get_fn_expr_argtype(fcinfo->flinfo, 1 + side)));
@@ -56,7 +56,7 @@ SQL_ENTRY_POINT(nnmf_contingency_add)
         PG_ARGISNULL(0) ? contingency_create(fcinfo) : (Contingency *)PG_GETARG_POINTER(0);
     int32 keys[2] = {keys_add(table->keys[CLUSTER], PG_GETARG_DATUM(1)),
                      keys_add(table->keys[LABEL], PG_GETARG_DATUM(2))};
-    int32 number = dictionary_add(table->pairs, (char *)keys, sizeof(keys));
+    int32 number = interner_add(table->pairs, (char *)keys, sizeof(keys));
 
     RESERVE(table->runtime, table->cells, table->capacity, number + 1);
     table->cells[number] = (Cell){{keys[CLUSTER], keys[LABEL]}, table->cells[number].count + 1};
@@ -66,7 +66,7 @@ SQL_ENTRY_POINT(nnmf_contingency_add)
 
 static int32 n_distinct(const Contingency *table, int side)
 {
-    return dictionary_count(table->keys[side]->dictionary);
+    return interner_count(table->keys[side]->interner);
 }
 
 /* Summed in whole units, so that the order of the rows does not change a bit. */
@@ -82,7 +82,7 @@ static int64 entropy(Runtime *runtime, const Contingency *table, int side)
 {
     int64 *counts = ALLOCATE(runtime, int64, n_distinct(table, side)), sum = 0;
 
-    for (int32 i = 0; i < dictionary_count(table->pairs); i++)
+    for (int32 i = 0; i < interner_count(table->pairs); i++)
         counts[table->cells[i].keys[side]] += table->cells[i].count;
     for (int32 key = 0; key < n_distinct(table, side); key++)
         sum += surprise(table, counts[key]);
@@ -95,7 +95,7 @@ SQL_FUNCTION(nnmf_nmi_final)
     int64 clusters = entropy(&job->runtime, table, CLUSTER);
     int64 labels = entropy(&job->runtime, table, LABEL), joint = 0;
 
-    for (int32 i = 0; i < dictionary_count(table->pairs); i++)
+    for (int32 i = 0; i < interner_count(table->pairs); i++)
         joint += surprise(table, table->cells[i].count);
     /* One cluster and one label agree perfectly. */
     if (joint == 0)
@@ -110,7 +110,7 @@ SQL_FUNCTION(nnmf_accuracy_final)
     int64 rows = n_distinct(table, CLUSTER), columns = n_distinct(table, LABEL);
     double *counts = ALLOCATE(&job->runtime, double, rows *columns), right = 0;
 
-    for (const Cell *cell = table->cells; cell < table->cells + dictionary_count(table->pairs);
+    for (const Cell *cell = table->cells; cell < table->cells + interner_count(table->pairs);
          cell++) {
         counts[cell->keys[CLUSTER] * columns + cell->keys[LABEL]] = (double)cell->count;
         CHECK_FOR_INTERRUPTS();

@@ -17,7 +17,7 @@ typedef struct State {
     /* What has been added since the bytes were last made, in a part of the job. */
     Job *work;
     Scanner *scanner;
-    Tally *tally;
+    Accumulator *accumulator;
 
     bytea *flat;
     bool flattening; /* still, if that failed half way and the caller caught the error */
@@ -42,18 +42,18 @@ static Size flat_size(ExpandedObjectHeader *header)
     if (state->work) {
         state->flattening = true;
 
-        Tally *tally = state->scanner ? scanner_tally(state->scanner) : NULL;
+        Accumulator *accumulator = state->scanner ? scanner_finish(state->scanner) : NULL;
 
-        if (tally && state->tally) {
-            Summary combined = tally_summary(state->tally);
+        if (accumulator && state->accumulator) {
+            Summary combined = accumulator_summary(state->accumulator);
 
-            tally_add(tally, &combined);
+            accumulator_add(accumulator, &combined);
         }
-        tally = tally ? tally : state->tally;
+        accumulator = accumulator ? accumulator : state->accumulator;
         if (state->flat)
-            tally = tally_add_message(state->work, tally, state->flat);
+            accumulator = accumulator_add_message(state->work, accumulator, state->flat);
         RELEASE(&state->job->runtime, state->flat);
-        state->flat = summary_encode(&state->job->runtime, tally_summary(tally));
+        state->flat = summary_encode(&state->job->runtime, accumulator_summary(accumulator));
         job_delete(state->work);
         *state = (State){state->header, state->job, .flat = state->flat};
     }
@@ -69,7 +69,8 @@ static const ExpandedObjectMethods methods = {flat_size, flatten};
 
 static void combine(State *state, Datum other)
 {
-    state->tally = tally_add_message(work_of(state), state->tally, DatumGetByteaPP(other));
+    state->accumulator =
+        accumulator_add_message(work_of(state), state->accumulator, DatumGetByteaPP(other));
 }
 
 /* The first argument, made ready to add to. */

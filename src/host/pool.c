@@ -3,7 +3,7 @@
 #include <sched.h>
 #include <signal.h>
 
-/* Waking a thread takes as long as a small pass, so it yields for a while before it sleeps. */
+/* Waking a thread takes as long as a small update, so it yields for a while before it sleeps. */
 #define YIELDS_BEFORE_SLEEP 200
 
 static void announce(Pool *pool)

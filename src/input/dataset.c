@@ -145,9 +145,9 @@ static Sample read_numbers(Reading *reading, const Datum *values, const bool *nu
     return sample;
 }
 
-static int32 add_feature(void *dictionary, const char *utf8, int32 length)
+static int32 add_feature(void *interner, const char *utf8, int32 length)
 {
-    return dictionary_add(dictionary, utf8, length);
+    return interner_add(interner, utf8, length);
 }
 
 static Sample read_jsonb(Reading *reading, Origin origin, Jsonb *object)
@@ -158,7 +158,7 @@ static Sample read_jsonb(Reading *reading, Origin origin, Jsonb *object)
     return (Sample){
         .entries = entries,
         .count =
-            jsonb_to_entries(object, origin, add_feature, reading->features->dictionary, entries),
+            jsonb_to_entries(object, origin, add_feature, reading->features->interner, entries),
     };
 }
 
@@ -196,7 +196,7 @@ static void refuse_long_sample(Origin origin)
     const char *sample = describe_sample(origin);
 
     ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-            errmsg("%s has more than %d rows", sample, MAX_DICTIONARY_KEYS),
+            errmsg("%s has more than %d rows", sample, MAX_INTERNED_KEYS),
             errhint("Add up its repeated features with GROUP BY."));
 }
 
@@ -219,7 +219,7 @@ static void read_term(Reading *reading, Origin origin, const Datum *values, cons
 
     int32 feature = keys_add(reading->features, values[layout->feature.index]);
 
-    if (++reading->arrivals[origin.number].sample.count > MAX_DICTIONARY_KEYS)
+    if (++reading->arrivals[origin.number].sample.count > MAX_INTERNED_KEYS)
         refuse_long_sample(origin);
     term_rows_add(
         reading->runtime, &reading->term_rows,
@@ -253,16 +253,16 @@ void reading_add(void *argument, const Datum *values, const bool *nulls)
 const char **number_column_names(Runtime *runtime, const Layout *layout)
 {
     const char **names = ALLOCATE(runtime, const char *, layout->n_values);
-    Dictionary *seen = dictionary_create(runtime, layout->n_values);
+    Interner *seen = interner_create(runtime, layout->n_values);
 
     for (int i = 0; i < layout->n_values; i++) {
         names[i] = to_utf8(layout->values[i].name);
-        if (dictionary_add_string(seen, names[i]) != i)
+        if (interner_add_string(seen, names[i]) != i)
             ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
                     errmsg("source has two columns named \"%s\"", layout->values[i].name),
                     errhint("Number columns are features, so give each its own name with AS."));
     }
-    dictionary_release(seen);
+    interner_release(seen);
     return names;
 }
 
@@ -309,7 +309,7 @@ static void order_samples(Reading *reading, Dataset *dataset)
             *sample = reading->arrivals[number].sample;
         else if (reading->layout->form != FORM_TERMS)
             refuse_repeated_id((Origin){.id = ids.names[j]});
-        else if ((sample->count += reading->arrivals[number].sample.count) > MAX_DICTIONARY_KEYS)
+        else if ((sample->count += reading->arrivals[number].sample.count) > MAX_INTERNED_KEYS)
             refuse_long_sample((Origin){.id = ids.names[j]});
         seen[j] = true;
         CHECK_FOR_INTERRUPTS();
@@ -330,12 +330,12 @@ static void order_features(Reading *reading, Dataset *dataset)
 
     dataset->feature_names = features.names;
     dataset->feature_numbers = features.positions;
-    dataset->n_feature_numbers = dictionary_count(reading->features->dictionary);
+    dataset->n_feature_numbers = interner_count(reading->features->interner);
     dataset->matrix.n_features = features.count;
     if (reading->lexicon) {
         dataset->displays =
             lexicon_displays(reading->lexicon, features.positions, features.names, features.count);
-        dataset->words = lexicon_tally(reading->lexicon);
+        dataset->words = lexicon_dropped(reading->lexicon);
         lexicon_release(reading->lexicon);
     }
     keys_release(reading->features);
@@ -357,7 +357,7 @@ Reading *reading_begin(Job *job, const Layout *layout, const Options *options,
     } else if (layout->kind != KIND_DENSE) {
         reading->features = keys_create(runtime, layout->feature.type);
         if (layout->kind == KIND_DOCUMENT)
-            reading->lexicon = lexicon_create(job, options, reading->features->dictionary);
+            reading->lexicon = lexicon_create(job, options, reading->features->interner);
     }
     if (layout->form == FORM_TEXT && options->ngrams == 1)
         reading->batches = batches_create(runtime, reading->lexicon, keep_counts, reading);
@@ -402,12 +402,12 @@ Dataset dataset_read(const Source *source, const Layout *layout, const Options *
     return reading_end(reading);
 }
 
-void dataset_match_features(Dataset *dataset, const Dictionary *known)
+void dataset_match_features(Dataset *dataset, const Interner *known)
 {
     for (int32 number = 0; number < dataset->n_feature_numbers; number++) {
         const char *name = dataset->feature_names[dataset->feature_numbers[number]];
 
-        dataset->feature_numbers[number] = dictionary_find_string(known, name);
+        dataset->feature_numbers[number] = interner_find_string(known, name);
         CHECK_FOR_INTERRUPTS();
     }
 }

@@ -16,7 +16,7 @@ typedef struct Dataset {
     const char **ids;           /* by sample; all strings are UTF-8 */
     const char **feature_names; /* NULL if features are positions */
     const char **displays;      /* of documents' features, as in Model */
-    WordTally words;
+    DroppedWords words;
     int32 *feature_numbers; /* the feature that each index in the entries stands for */
     int32 n_feature_numbers;
     int32 *labels; /* by sample; NULL if the source has no such column */
@@ -37,8 +37,8 @@ void reading_add(void *reading, const Datum *values, const bool *nulls);
 int32 reading_count(const Reading *reading); /* of samples */
 Dataset reading_end(Reading *reading);
 
-/* Makes the features of a dataset that is not yet tidy those of the dictionary, by name. */
-void dataset_match_features(Dataset *dataset, const Dictionary *known);
+/* Makes the features of a dataset that is not yet tidy those of the interner, by name. */
+void dataset_match_features(Dataset *dataset, const Interner *known);
 
 /* In UTF-8. Refuses a name that is there twice. */
 const char **number_column_names(Runtime *runtime, const Layout *layout);

@@ -14,14 +14,14 @@
 #include "util/arena.h"
 #include "util/utf8.h"
 
-/* Keeps the table of small values in proportion to the dictionary. */
+/* Keeps the table of small values in proportion to the interner. */
 #define SMALL_VALUES_PER_KEY 8
 
 Keys *keys_create(Runtime *runtime, Oid type)
 {
     Keys *keys = ALLOCATE(runtime, Keys, 1);
 
-    *keys = (Keys){runtime, dictionary_create(runtime, 0), type, .last_number = NOT_FOUND};
+    *keys = (Keys){runtime, interner_create(runtime, 0), type, .last_number = NOT_FOUND};
     keys->integers = type == INT2OID || type == INT4OID || type == INT8OID;
     if (OidIsValid(type))
         get_typlenbyval(type, &keys->length, &keys->by_value);
@@ -38,7 +38,7 @@ Keys *keys_create_spelled(Runtime *runtime, Oid type)
 
 void keys_release(Keys *keys)
 {
-    dictionary_release(keys->dictionary);
+    interner_release(keys->interner);
     RELEASE(keys->runtime, keys->small_numbers);
     RELEASE(keys->runtime, keys);
 }
@@ -48,9 +48,9 @@ static int32 add_by_value(Keys *keys, Datum value)
     if (value < (Datum)keys->n_small && keys->small_numbers[value] > 0)
         return keys->small_numbers[value] - 1;
 
-    int32 number = dictionary_add(keys->dictionary, (char *)&value, sizeof(value));
+    int32 number = interner_add(keys->interner, (char *)&value, sizeof(value));
 
-    if (value < (Datum)SMALL_VALUES_PER_KEY * dictionary_count(keys->dictionary)) {
+    if (value < (Datum)SMALL_VALUES_PER_KEY * interner_count(keys->interner)) {
         RESERVE(keys->runtime, keys->small_numbers, keys->n_small, (int64)value + 1);
         keys->small_numbers[value] = number + 1;
     }
@@ -69,16 +69,16 @@ int32 keys_add(Keys *keys, Datum value)
     if (keys->length == -1) {
         struct varlena *flat = PG_DETOAST_DATUM_PACKED(value);
 
-        return dictionary_add(keys->dictionary, VARDATA_ANY(flat), (int32)VARSIZE_ANY_EXHDR(flat));
+        return interner_add(keys->interner, VARDATA_ANY(flat), (int32)VARSIZE_ANY_EXHDR(flat));
     }
-    return dictionary_add(keys->dictionary, DatumGetPointer(value),
-                          (int32)datumGetSize(value, false, keys->length));
+    return interner_add(keys->interner, DatumGetPointer(value),
+                        (int32)datumGetSize(value, false, keys->length));
 }
 
 static Datum key_value(const Keys *keys, int32 number)
 {
-    const char *bytes = dictionary_key(keys->dictionary, number);
-    int32 length = dictionary_key_length(keys->dictionary, number);
+    const char *bytes = interner_key(keys->interner, number);
+    int32 length = interner_key_length(keys->interner, number);
     Datum value;
 
     if (keys->by_value) {
@@ -118,7 +118,7 @@ static Speller begin_spelling(const Keys *keys)
 static const char *spell(Speller *speller, int32 number)
 {
     if (!OidIsValid(speller->keys->type))
-        return dictionary_key(speller->keys->dictionary, number);
+        return interner_key(speller->keys->interner, number);
 
     Datum spelled = FunctionCall1(&speller->function, key_value(speller->keys, number));
 
@@ -198,7 +198,7 @@ static SortItem *spell_all(const Keys *keys, int32 count)
 SortedKeys keys_sort(const Keys *keys)
 {
     Runtime *runtime = keys->runtime;
-    int32 count = dictionary_count(keys->dictionary);
+    int32 count = interner_count(keys->interner);
     SortItem *items = spell_all(keys, count);
 
     sort_items(items, count);

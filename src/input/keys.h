@@ -9,8 +9,8 @@
 
 typedef struct Keys {
     Runtime *runtime;
-    Dictionary *dictionary;
-    Oid type; /* InvalidOid if the dictionary is given UTF-8 directly */
+    Interner *interner;
+    Oid type; /* InvalidOid if the interner is given UTF-8 directly */
     int16 length;
     bool by_value;
     bool integers; /* so they order as numbers */
@@ -28,7 +28,7 @@ typedef struct SortedKeys {
 
 Keys *keys_create(Runtime *runtime, Oid type);
 
-/* For values of this type that have become text already. Add them to the dictionary. */
+/* For values of this type that have become text already. Add them to the interner. */
 Keys *keys_create_spelled(Runtime *runtime, Oid type);
 
 void keys_release(Keys *keys);

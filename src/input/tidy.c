@@ -49,22 +49,22 @@ typedef struct Tidying {
     int32 first_faulty[MAX_THREADS]; /* sample, by worker */
 } Tidying;
 
-static inline double clipped(const Tidying *job, double value)
+static inline double clipped(const Tidying *self, double value)
 {
-    return job->clip && value < 0 && isfinite(value) ? 0 : value;
+    return self->clip && value < 0 && isfinite(value) ? 0 : value;
 }
 
 /* Where NULLs are allowed, they are skipped as sum() skips them. */
-static double add_repeat(const Tidying *job, double sum, double value)
+static double add_repeat(const Tidying *self, double sum, double value)
 {
     if (!is_unknown(sum) && !is_unknown(value))
         return sum + value;
-    if (job->missing == MISSING_ERROR)
+    if (self->missing == MISSING_ERROR)
         return UNKNOWN_VALUE;
     return is_unknown(sum) ? value : sum;
 }
 
-static void merge_repeats(const Tidying *job, Sample *sample)
+static void merge_repeats(const Tidying *self, Sample *sample)
 {
     int32 kept = 0;
 
@@ -72,17 +72,17 @@ static void merge_repeats(const Tidying *job, Sample *sample)
         Entry entry = sample->entries[i++];
 
         while (i < sample->count && sample->entries[i].index == entry.index)
-            entry.value = add_repeat(job, entry.value, sample->entries[i++].value);
-        entry.value = clipped(job, entry.value);
+            entry.value = add_repeat(self, entry.value, sample->entries[i++].value);
+        entry.value = clipped(self, entry.value);
         sample->entries[kept] = entry;
-        kept += job->missing == MISSING_ABSENT ? !is_unknown(entry.value) : entry.value != 0;
+        kept += self->missing == MISSING_ABSENT ? !is_unknown(entry.value) : entry.value != 0;
     }
     sample->count = kept;
 }
 
-static int32 first_bad_value(const Tidying *job, const Sample *sample)
+static int32 first_bad_value(const Tidying *self, const Sample *sample)
 {
-    double lowest = job->lowest, least_size = job->least_size;
+    double lowest = self->lowest, least_size = self->least_size;
 
     for (int32 i = 0; i < sample->count; i++) {
         double value = sample_value(sample, i);
@@ -90,7 +90,7 @@ static int32 first_bad_value(const Tidying *job, const Sample *sample)
         bool is_valid = value >= lowest && value <= MAX_MAGNITUDE &&
                         (least_size == 0 || value >= least_size || value == 0);
 
-        if (!is_valid && (job->missing == MISSING_ERROR || !is_unknown(value)))
+        if (!is_valid && (self->missing == MISSING_ERROR || !is_unknown(value)))
             return i;
     }
     return NOT_FOUND;
@@ -98,10 +98,10 @@ static int32 first_bad_value(const Tidying *job, const Sample *sample)
 
 static void renumber_samples(void *argument, int64_t first, int64_t end, int worker)
 {
-    const Tidying *job = argument;
-    const Dataset *dataset = job->dataset;
+    const Tidying *self = argument;
+    const Dataset *dataset = self->dataset;
 
-    for (int64_t j = first; j < end && !job->runtime->cancelled(); j++) {
+    for (int64_t j = first; j < end && !self->runtime->cancelled(); j++) {
         Sample *sample = &dataset->matrix.samples[j];
 
         sample_renumber(sample, dataset->feature_numbers);
@@ -112,25 +112,25 @@ static void renumber_samples(void *argument, int64_t first, int64_t end, int wor
 
 static void screen_samples(void *argument, int64_t first, int64_t end, int worker)
 {
-    Tidying *job = argument;
+    Tidying *self = argument;
 
     for (int64_t j = first; j < end; j++) {
-        Sample *sample = &job->dataset->matrix.samples[j];
+        Sample *sample = &self->dataset->matrix.samples[j];
 
         if (sample->entries)
-            merge_repeats(job, sample);
-        for (int32 i = 0; job->clip && sample->values && i < sample->count; i++)
-            sample->values[i] = clipped(job, sample->values[i]);
-        if (j < job->first_faulty[worker] && first_bad_value(job, sample) != NOT_FOUND)
-            job->first_faulty[worker] = (int32)j;
+            merge_repeats(self, sample);
+        for (int32 i = 0; self->clip && sample->values && i < sample->count; i++)
+            sample->values[i] = clipped(self, sample->values[i]);
+        if (j < self->first_faulty[worker] && first_bad_value(self, sample) != NOT_FOUND)
+            self->first_faulty[worker] = (int32)j;
     }
 }
 
-static void refuse_sample(const Tidying *job, int32 j)
+static void refuse_sample(const Tidying *self, int32 j)
 {
-    const Dataset *dataset = job->dataset;
+    const Dataset *dataset = self->dataset;
     const Sample *sample = &dataset->matrix.samples[j];
-    int32 i = first_bad_value(job, sample), feature = sample_feature(sample, i);
+    int32 i = first_bad_value(self, sample), feature = sample_feature(sample, i);
 
     refuse_value((Origin){.id = dataset->ids ? dataset->ids[j] : NULL},
                  dataset->feature_names ? for_feature(dataset->feature_names[feature])
@@ -181,7 +181,7 @@ void dataset_tidy(Runtime *runtime, Dataset *dataset, const Options *options)
 {
     Matrix *matrix = &dataset->matrix;
     int32 faulty = matrix->n_samples;
-    Tidying job = {
+    Tidying self = {
         .runtime = runtime,
         .dataset = dataset,
         .lowest = options->negatives == NEGATIVES_ALLOW ? -MAX_MAGNITUDE : 0,
@@ -192,7 +192,7 @@ void dataset_tidy(Runtime *runtime, Dataset *dataset, const Options *options)
 
     if (!matrix->dense) {
         runtime->parallel_for(runtime, matrix->n_samples, matrix_grain(matrix, 16),
-                              renumber_samples, &job);
+                              renumber_samples, &self);
         for (int32 j = 0; j < matrix->n_samples; j++)
             if (matrix->samples[j].count > LONG_SAMPLE)
                 sort_entries_cancellably(matrix->samples[j].entries, matrix->samples[j].count);
@@ -200,13 +200,13 @@ void dataset_tidy(Runtime *runtime, Dataset *dataset, const Options *options)
     }
 
     for (int worker = 0; worker < runtime->workers; worker++)
-        job.first_faulty[worker] = faulty;
+        self.first_faulty[worker] = faulty;
     runtime->parallel_for(runtime, matrix->n_samples, matrix_grain(matrix, 2), screen_samples,
-                          &job);
+                          &self);
     for (int worker = 0; worker < runtime->workers; worker++)
-        faulty = Min(faulty, job.first_faulty[worker]);
+        faulty = Min(faulty, self.first_faulty[worker]);
     if (faulty < matrix->n_samples)
-        refuse_sample(&job, faulty);
+        refuse_sample(&self, faulty);
     matrix->only_listed = options->missing == MISSING_ABSENT && !matrix->dense;
     if (options->missing != MISSING_ERROR && !matrix->only_listed)
         set_gaps_aside(runtime, matrix);

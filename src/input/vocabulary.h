@@ -7,7 +7,7 @@
 
 typedef struct Vocabulary {
     Job *memory;
-    const Dictionary *known;
+    const Interner *known;
     Keys *features;   /* NULL if the lexicon uses the known ones directly */
     Lexicon *lexicon; /* NULL unless the samples are documents */
     int32 *matches;
@@ -16,7 +16,7 @@ typedef struct Vocabulary {
 
 /* It takes a job for itself, and ends with it. Documents are faster if it need not see unknown
  * words. */
-Vocabulary *vocabulary_create(Job *memory, const Options *options, const Dictionary *known,
+Vocabulary *vocabulary_create(Job *memory, const Options *options, const Interner *known,
                               bool sees_unknown);
 
 /* For each feature so far, its number among the known ones. NULL if they have those already. */

@@ -23,7 +23,7 @@ int64 *matrix_count_samples(Runtime *runtime, const Matrix *matrix)
     return counts;
 }
 
-static void refuse_no_words(const WordTally *words, const Options *options, int32 rare,
+static void refuse_no_words(const DroppedWords *words, const Options *options, int32 rare,
                             int32 common)
 {
     ereport(ERROR, errcode(ERRCODE_DATA_EXCEPTION), errmsg("no words are left to fit"),
@@ -146,17 +146,17 @@ typedef struct Weighing {
 
 static void weigh_samples(void *argument, int64_t first, int64_t end, int worker)
 {
-    const Weighing job = *(const Weighing *)argument;
+    const Weighing self = *(const Weighing *)argument;
 
     for (int64_t j = first; j < end; j++) {
-        Sample sample = job.matrix->samples[j];
+        Sample sample = self.matrix->samples[j];
 
         for (int32 i = 0; i < sample.count; i++) {
             double value = sample_value(&sample, i);
 
-            if (job.logarithmic && value > 1)
+            if (self.logarithmic && value > 1)
                 value = 1 + log(value);
-            sample_set_value(&sample, i, value * job.idf[sample_feature(&sample, i)]);
+            sample_set_value(&sample, i, value * self.idf[sample_feature(&sample, i)]);
         }
 
         double norm = sample_norm(&sample);

@@ -24,10 +24,10 @@ void check_distinct_strings(const Codec *codec, const char *const *strings, int3
         return;
     check_strings(codec, strings, count);
 
-    Dictionary *seen = dictionary_of(codec->runtime, strings, count);
+    Interner *seen = interner_of(codec->runtime, strings, count);
 
-    require_intact(codec, dictionary_count(seen) == count, "It lists a name twice.");
-    dictionary_release(seen);
+    require_intact(codec, interner_count(seen) == count, "It lists a name twice.");
+    interner_release(seen);
 }
 
 void check_range(const Codec *codec, const double *values, int64 count, double low, double high)

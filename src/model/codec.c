@@ -20,7 +20,7 @@ void codec_require_room(const Codec *codec, int64 count, int64 item_bytes)
                        "It ends too early.");
 }
 
-static void move(Codec *codec, void *field, int64 size)
+static void transfer(Codec *codec, void *field, int64 size)
 {
     codec_require_room(codec, size, 1);
     if (codec->mode == CODEC_READ)
@@ -34,7 +34,7 @@ void codec_int32(Codec *codec, int32 *value)
 {
     uint32 bits = pg_hton32((uint32)*value);
 
-    move(codec, &bits, sizeof(bits));
+    transfer(codec, &bits, sizeof(bits));
     *value = (int32)pg_ntoh32(bits);
 }
 
@@ -42,7 +42,7 @@ void codec_int64(Codec *codec, int64 *value)
 {
     uint64 bits = pg_hton64((uint64)*value);
 
-    move(codec, &bits, sizeof(bits));
+    transfer(codec, &bits, sizeof(bits));
     *value = (int64)pg_ntoh64(bits);
 }
 
@@ -61,7 +61,7 @@ bool codec_present(Codec *codec, bool present)
 {
     uint8 flag = present;
 
-    move(codec, &flag, sizeof(flag));
+    transfer(codec, &flag, sizeof(flag));
     require_intact(codec, flag <= 1, "A flag is neither set nor clear.");
     return flag;
 }
@@ -69,7 +69,7 @@ bool codec_present(Codec *codec, bool present)
 void codec_bytes(Codec *codec, const uint8 **bytes, int64 count)
 {
     if (codec->mode != CODEC_READ) {
-        move(codec, unconstify(uint8 *, *bytes), count);
+        transfer(codec, unconstify(uint8 *, *bytes), count);
         return;
     }
     codec_require_room(codec, count, 1);
@@ -86,7 +86,7 @@ void codec_string(Codec *codec, const char **string)
     codec_bytes(codec, (const uint8 **)string, (int64)length + 1);
 }
 
-/* Returns the array to move the items of, which takes at least least_bytes for each. */
+/* Returns the array to transfer the items of, which takes at least least_bytes for each. */
 static void *begin_array(Codec *codec, void *items, int64 count, size_t size, int64 least_bytes)
 {
     codec_require_room(codec, count, least_bytes);

@@ -13,7 +13,7 @@ const Subject model_subject = {"model", "Restore it from a backup, or fit it aga
 
 #define BYTES_BETWEEN_POLLS ((int64)16 << 20)
 
-static void move_dimensions(Codec *codec, Model *model)
+static void codec_dimensions(Codec *codec, Model *model)
 {
     codec_int32(codec, &model->method);
     codec_int32(codec, &model->kind);
@@ -34,7 +34,7 @@ static void move_dimensions(Codec *codec, Model *model)
                    "Its shape does not match its number of features.");
 }
 
-static void move_fit_facts(Codec *codec, FitFacts *fit, int rank)
+static void codec_fit_facts(Codec *codec, FitFacts *fit, int rank)
 {
     codec_int64(codec, &fit->n_samples);
     codec_int64(codec, &fit->n_empty_samples);
@@ -48,7 +48,7 @@ static void move_fit_facts(Codec *codec, FitFacts *fit, int rank)
     codec_doubles(codec, &fit->shares, rank);
 }
 
-static void move_label_numbers(Codec *codec, int32 **numbers, int32 count, int32 n_names)
+static void codec_label_numbers(Codec *codec, int32 **numbers, int32 count, int32 n_names)
 {
     codec_int32s(codec, numbers, count);
     for (int32 i = 0; codec->mode == CODEC_READ && i < count; i++)
@@ -56,29 +56,29 @@ static void move_label_numbers(Codec *codec, int32 **numbers, int32 count, int32
                        "A label is out of range.");
 }
 
-static void move_labels(Codec *codec, Model *model)
+static void codec_labels(Codec *codec, Model *model)
 {
     Labels *labels = &model->labels;
 
     codec_int32(codec, &labels->n_names);
     codec_strings(codec, &labels->names, labels->n_names, false);
     if (model->method == METHOD_CENTROID)
-        move_label_numbers(codec, &labels->of_components, model->rank, labels->n_names);
+        codec_label_numbers(codec, &labels->of_components, model->rank, labels->n_names);
     codec_int32(codec, &labels->n_examples);
     codec_strings(codec, &labels->example_ids, labels->n_examples, false);
-    move_label_numbers(codec, &labels->of_examples, labels->n_examples, labels->n_names);
+    codec_label_numbers(codec, &labels->of_examples, labels->n_examples, labels->n_names);
     if (labels->n_examples > 0)
         codec_packed(codec, &labels->example_scores, labels->n_examples, model->rank);
 }
 
 /* The format after the header, for reading and writing alike. */
-static void move_model(Codec *codec, Model *model)
+static void codec_model(Codec *codec, Model *model)
 {
-    move_dimensions(codec, model);
+    codec_dimensions(codec, model);
     codec_string(codec, &model->options);
     codec_string(codec, &model->given_options);
     if (model_is_fitted(model))
-        move_fit_facts(codec, &model->fit, model->rank);
+        codec_fit_facts(codec, &model->fit, model->rank);
     codec_strings(codec, &model->component_names, model->rank, true);
     if (codec_present(codec, model->feature_names) || model->kind != KIND_DENSE)
         codec_strings(codec, &model->feature_names, model->n_features, false);
@@ -86,7 +86,7 @@ static void move_model(Codec *codec, Model *model)
         codec_strings(codec, &model->displays, model->n_features, true);
     if (codec_present(codec, model->idf))
         codec_doubles(codec, &model->idf, model->n_features);
-    move_labels(codec, model);
+    codec_labels(codec, model);
     codec_packed(codec, &model->basis, model->n_features, model->rank);
 }
 
@@ -94,7 +94,7 @@ static int64 checked_size(Runtime *runtime, Model model)
 {
     Codec codec = {&model_subject, CODEC_MEASURE, runtime, .position = sizeof(ModelHeader)};
 
-    move_model(&codec, &model);
+    codec_model(&codec, &model);
     if (codec.position > MAX_MODEL_BYTES)
         ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
                 errmsg("the model would take up to %s, but the limit is %s",
@@ -139,7 +139,7 @@ bytea *model_encode(Runtime *runtime, const Model *model)
 
     SET_VARSIZE(value, VARHDRSZ + size);
     *header = current_header;
-    move_model(&codec, &fields);
+    codec_model(&codec, &fields);
     compute_digest(runtime, codec.bytes, size, header->digest);
     return value;
 }
@@ -183,7 +183,7 @@ Model model_decode(Runtime *runtime, const uint8 *bytes, int64 size)
                    sizeof(ModelHeader), size};
 
     (void)checked_header(bytes, size);
-    move_model(&codec, &model);
+    codec_model(&codec, &model);
     require_intact(&codec, codec.position == size, "It has bytes after its end.");
     return model;
 }

@@ -1,22 +1,22 @@
 /* Merges the summaries of batches, of processes or of shards, in memory that has a bound. */
-#ifndef NNMF_TALLY_H
-#define NNMF_TALLY_H
+#ifndef NNMF_ACCUMULATOR_H
+#define NNMF_ACCUMULATOR_H
 
 #include "scan/summary.h"
 
-typedef struct Tally Tally;
+typedef struct Accumulator Accumulator;
 
 /* It lasts as long as the runtime. */
-Tally *tally_create(Runtime *runtime, const Frame *frame);
+Accumulator *accumulator_create(Runtime *runtime, const Frame *frame);
 
-/* Refuses a summary with another frame. It may have no sums, if they went to tally_sums. */
-void tally_add(Tally *tally, const Summary *part);
-Sums *tally_sums(Tally *tally);
+/* Refuses a summary with another frame. It may have no sums, if they went to accumulator_sums. */
+void accumulator_add(Accumulator *accumulator, const Summary *part);
+Sums *accumulator_sums(Accumulator *accumulator);
 
-/* Creates the tally, in the job, if it is NULL. */
-Tally *tally_add_message(Job *job, Tally *tally, const bytea *message);
+/* Creates the accumulator, in the job, if it is NULL. */
+Accumulator *accumulator_add_message(Job *job, Accumulator *accumulator, const bytea *message);
 
-/* It points into the tally. */
-Summary tally_summary(Tally *tally);
+/* It points into the accumulator. */
+Summary accumulator_summary(Accumulator *accumulator);
 
 #endif

@@ -10,20 +10,20 @@
 #include "scan/batch.h"
 #include "train/subsample.h"
 
-void assignment_prepare(Runtime *runtime, Assignment *assignment, const bytea *message)
+void request_prepare(Runtime *runtime, PreparedRequest *prepared, const bytea *message)
 {
-    const Request *request = &assignment->request;
+    const Request *request = &prepared->request;
     const Frame *frame = &request->frame;
 
-    assignment->request = request_decode(runtime, message);
-    assignment->options = request_options(request);
-    assignment->labels = dictionary_of(runtime, request->label_names, frame->n_labels);
+    prepared->request = request_decode(runtime, message);
+    prepared->options = request_options(request);
+    prepared->labels = interner_of(runtime, request->label_names, frame->n_labels);
     if (frame->kind != KIND_DENSE)
-        assignment->features = dictionary_of(runtime, request->feature_names, frame->n_features);
+        prepared->features = interner_of(runtime, request->feature_names, frame->n_features);
     if (stage_projects(frame->stage)) {
-        assignment->basis = basis_unpack(runtime, &request->basis, frame->n_features, frame->rank);
-        assignment->projector =
-            projector_create(runtime, &assignment->basis, options_objective(&assignment->options));
+        prepared->basis = basis_unpack(runtime, &request->basis, frame->n_features, frame->rank);
+        prepared->projector =
+            projector_create(runtime, &prepared->basis, options_objective(&prepared->options));
     }
 }
 
@@ -34,32 +34,33 @@ void refuse_changed_source(void)
                     "Give TABLESAMPLE a REPEATABLE seed."));
 }
 
-static Survey take_survey(Runtime *runtime, const Dataset *dataset)
+static Overview take_overview(Runtime *runtime, const Dataset *dataset)
 {
     const Matrix *matrix = &dataset->matrix;
-    Survey survey = {
+    Overview overview = {
         .labels = {dataset->n_labels, dataset->label_names,
                    ALLOCATE(runtime, int64, dataset->n_labels)},
         .words = dataset->words,
     };
 
     if (!matrix->dense)
-        survey.features = (Counted){matrix->n_features, dataset->feature_names,
-                                    matrix_count_samples(runtime, matrix)};
+        overview.features = (NameCounts){matrix->n_features, dataset->feature_names,
+                                         matrix_count_samples(runtime, matrix)};
     for (int32 j = 0; j < matrix->n_samples; j++) {
-        survey.id_bytes += (int64)strlen(dataset->ids[j]);
+        overview.id_bytes += (int64)strlen(dataset->ids[j]);
         if (dataset->labels && dataset->labels[j] != NO_LABEL)
-            survey.labels.counts[dataset->labels[j]]++;
-        if (matrix->dense && !survey.shaped_by && matrix->samples[j].count > 0) {
-            survey.shape = dataset->shape;
-            survey.shaped_by = dataset->ids[j];
+            overview.labels.counts[dataset->labels[j]]++;
+        if (matrix->dense && !overview.shaped_by && matrix->samples[j].count > 0) {
+            overview.shape = dataset->shape;
+            overview.shaped_by = dataset->ids[j];
         }
     }
-    return survey;
+    return overview;
 }
 
 /* By sample, in the request's numbers. */
-static int32 *match_labels(Runtime *runtime, const Assignment *assignment, const Dataset *dataset)
+static int32 *match_labels(Runtime *runtime, const PreparedRequest *prepared,
+                           const Dataset *dataset)
 {
     int32 *labels = ALLOCATE(runtime, int32, dataset->matrix.n_samples);
 
@@ -68,21 +69,21 @@ static int32 *match_labels(Runtime *runtime, const Assignment *assignment, const
 
         labels[j] = own == NO_LABEL
                         ? NO_LABEL
-                        : dictionary_find_string(assignment->labels, dataset->label_names[own]);
+                        : interner_find_string(prepared->labels, dataset->label_names[own]);
         CHECK_FOR_INTERRUPTS();
     }
     return labels;
 }
 
-StaticAssertDecl(NOT_FOUND == NO_LABEL, "a label that the survey did not see counts as none");
+StaticAssertDecl(NOT_FOUND == NO_LABEL, "a label that the overview did not see counts as none");
 
-static const char **match_spellings(Runtime *runtime, const Assignment *assignment,
+static const char **match_spellings(Runtime *runtime, const PreparedRequest *prepared,
                                     const Dataset *dataset)
 {
-    const char **spellings = ALLOCATE(runtime, const char *, assignment->request.frame.n_features);
+    const char **spellings = ALLOCATE(runtime, const char *, prepared->request.frame.n_features);
 
     for (int32 own = 0; own < dataset->matrix.n_features; own++) {
-        int32 feature = dictionary_find_string(assignment->features, dataset->feature_names[own]);
+        int32 feature = interner_find_string(prepared->features, dataset->feature_names[own]);
 
         if (feature != NOT_FOUND)
             spellings[feature] = dataset->displays[own];
@@ -91,15 +92,15 @@ static const char **match_spellings(Runtime *runtime, const Assignment *assignme
     return spellings;
 }
 
-static void match_features(Runtime *runtime, const Assignment *assignment, Dataset *dataset)
+static void match_features(Runtime *runtime, const PreparedRequest *prepared, Dataset *dataset)
 {
-    const Request *request = &assignment->request;
+    const Request *request = &prepared->request;
     int32 n_features = dataset->matrix.n_features;
 
-    if (request->frame.stage == STAGE_CENSUS && dataset->displays)
-        dataset->displays = match_spellings(runtime, assignment, dataset);
-    if (assignment->features)
-        dataset_match_features(dataset, assignment->features);
+    if (request->frame.stage == STAGE_COUNTING && dataset->displays)
+        dataset->displays = match_spellings(runtime, prepared, dataset);
+    if (prepared->features)
+        dataset_match_features(dataset, prepared->features);
     else if (n_features > 0 && n_features != request->frame.n_features)
         refuse_changed_source();
     dataset->feature_names = request->feature_names;
@@ -123,32 +124,33 @@ static double *largest_by_feature(Runtime *runtime, const Matrix *matrix)
     return largest;
 }
 
-static Census take_census(Runtime *runtime, const Assignment *assignment, const Dataset *dataset)
+static FeatureCounts take_counting(Runtime *runtime, const PreparedRequest *prepared,
+                                   const Dataset *dataset)
 {
     const Matrix *matrix = &dataset->matrix;
     int64 *counts = matrix_count_samples(runtime, matrix);
     double *largest = largest_by_feature(runtime, matrix);
-    Drawn drawn = {0, matrix->samples, dataset->ids, match_labels(runtime, assignment, dataset)};
+    Subsample drawn = {0, matrix->samples, dataset->ids, match_labels(runtime, prepared, dataset)};
 
     for (int32 j = 0; j < matrix->n_samples; j++) {
-        if (draw_of(drawn.ids[j], assignment->options.seed) >
-            assignment->request.fractions[1 + drawn.labels[j]])
+        if (draw_of(drawn.ids[j], prepared->options.seed) >
+            prepared->request.fractions[1 + drawn.labels[j]])
             continue;
         drawn.samples[drawn.count] = drawn.samples[j];
         drawn.ids[drawn.count] = drawn.ids[j];
         drawn.labels[drawn.count++] = drawn.labels[j];
     }
-    return (Census){counts, dataset->displays, counts, largest, drawn};
+    return (FeatureCounts){counts, dataset->displays, counts, largest, drawn};
 }
 
-static void add_sums(Runtime *runtime, const Assignment *assignment, const Dataset *dataset,
+static void add_sums(Runtime *runtime, const PreparedRequest *prepared, const Dataset *dataset,
                      Sums *sums)
 {
-    const Request *request = &assignment->request;
+    const Request *request = &prepared->request;
     const Matrix *matrix = &dataset->matrix;
 
     if (request->frame.stage == STAGE_CLASSES) {
-        int32 *classes = request->frame.n_labels > 0 ? match_labels(runtime, assignment, dataset)
+        int32 *classes = request->frame.n_labels > 0 ? match_labels(runtime, prepared, dataset)
                                                      : ALLOCATE(runtime, int32, matrix->n_samples);
 
         centroid_add(runtime, matrix, classes, &sums->products, sums->strengths);
@@ -156,34 +158,35 @@ static void add_sums(Runtime *runtime, const Assignment *assignment, const Datas
     }
 
     Projection projection =
-        project_finitely(runtime, assignment->projector, (ProjectionRequest){matrix, true});
+        project_finitely(runtime, prepared->projector, (ProjectionRequest){matrix, true});
 
-    sums_add(runtime, sums, matrix, assignment->projector, &projection,
+    sums_add(runtime, sums, matrix, prepared->projector, &projection,
              (Scaling){request->unit, request->totals});
 }
 
-void batch_tally(Runtime *runtime, const Assignment *assignment, Dataset *dataset, Tally *tally)
+void batch_accumulate(Runtime *runtime, const PreparedRequest *prepared, Dataset *dataset,
+                      Accumulator *accumulator)
 {
-    const Request *request = &assignment->request;
+    const Request *request = &prepared->request;
     Stage stage = request->frame.stage;
 
-    if (stage != STAGE_SURVEY || (dataset->matrix.dense && request->feature_names))
-        match_features(runtime, assignment, dataset);
-    dataset_tidy(runtime, dataset, &assignment->options);
+    if (stage != STAGE_OVERVIEW || (dataset->matrix.dense && request->feature_names))
+        match_features(runtime, prepared, dataset);
+    dataset_tidy(runtime, dataset, &prepared->options);
     if (stage >= STAGE_CLASSES)
-        matrix_apply_weights(runtime, &dataset->matrix,
-                             &(Weights){assignment->options.weighting, request->frame.n_features,
-                                        NULL, request->idf});
+        matrix_apply_weights(
+            runtime, &dataset->matrix,
+            &(Weights){prepared->options.weighting, request->frame.n_features, NULL, request->idf});
 
     MatrixSummary values = matrix_summarize(runtime, &dataset->matrix);
     Summary summary = {request->frame, dataset->matrix.n_samples, values.n_empty_samples,
                        values.n_nonzeros};
 
-    if (stage == STAGE_SURVEY)
-        summary.survey = take_survey(runtime, dataset);
-    else if (stage == STAGE_CENSUS)
-        summary.census = take_census(runtime, assignment, dataset);
+    if (stage == STAGE_OVERVIEW)
+        summary.overview = take_overview(runtime, dataset);
+    else if (stage == STAGE_COUNTING)
+        summary.counting = take_counting(runtime, prepared, dataset);
     else
-        add_sums(runtime, assignment, dataset, tally_sums(tally));
-    tally_add(tally, &summary);
+        add_sums(runtime, prepared, dataset, accumulator_sums(accumulator));
+    accumulator_add(accumulator, &summary);
 }

@@ -7,19 +7,20 @@
 #include "scan/request.h"
 
 /* A request, ready for use. */
-typedef struct Assignment {
+typedef struct PreparedRequest {
     Request request;
     Options options;
-    Dictionary *features, *labels; /* there are no features to find in dense data */
+    Interner *features, *labels; /* there are no features to find in dense data */
     Basis basis;
     Projector *projector;
-} Assignment;
+} PreparedRequest;
 
 /* It points into the message, and into the current memory context. */
-void assignment_prepare(Runtime *runtime, Assignment *assignment, const bytea *request);
+void request_prepare(Runtime *runtime, PreparedRequest *prepared, const bytea *request);
 
 /* For a dataset as it was read. It leaves its memory to the runtime's end. */
-void batch_tally(Runtime *runtime, const Assignment *assignment, Dataset *dataset, Tally *tally);
+void batch_accumulate(Runtime *runtime, const PreparedRequest *prepared, Dataset *dataset,
+                      Accumulator *accumulator);
 
 void refuse_changed_source(void);
 

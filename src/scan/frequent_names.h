@@ -3,29 +3,29 @@
  * first that has no place off all others, and forgets the rest. So counts fall short by at most
  * their total over the capacity, a name that is commoner than that stays, and counters merge.
  */
-#ifndef NNMF_COUNTER_H
-#define NNMF_COUNTER_H
+#ifndef NNMF_FREQUENT_NAMES_H
+#define NNMF_FREQUENT_NAMES_H
 
 #include "util/interner.h"
 
-typedef struct Counted {
+typedef struct NameCounts {
     int32 count;
     const char **names; /* distinct */
     int64 *counts;
-} Counted;
+} NameCounts;
 
-typedef struct Counter {
+typedef struct FrequentNames {
     Runtime *runtime;
     int32 capacity;
-    Dictionary *names;
+    Interner *names;
     int64 *counts;
     int64_t room;
-} Counter;
+} FrequentNames;
 
-Counter counter_create(Runtime *runtime, int32 capacity);
-void counter_add(Counter *counter, const Counted *counted);
+FrequentNames frequent_names_create(Runtime *runtime, int32 capacity);
+void frequent_names_add(FrequentNames *counter, const NameCounts *counted);
 
 /* At most the capacity. It points into the counter. */
-Counted counter_list(Counter *counter);
+NameCounts frequent_names_list(FrequentNames *counter);
 
 #endif

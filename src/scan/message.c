@@ -32,9 +32,9 @@ void codec_frame(Codec *codec, Frame *frame)
     bool has_sums = frame->stage >= STAGE_CLASSES;
 
     require_intact(codec,
-                   frame->n_features >= has_sums && frame->n_features <= MAX_DICTIONARY_KEYS &&
+                   frame->n_features >= has_sums && frame->n_features <= MAX_INTERNED_KEYS &&
                        frame->rank >= has_sums && frame->rank <= MAX_RANK && frame->n_labels >= 0 &&
-                       frame->capacity >= !has_sums && frame->capacity <= MAX_DICTIONARY_KEYS &&
+                       frame->capacity >= !has_sums && frame->capacity <= MAX_INTERNED_KEYS &&
                        (frame->stage != STAGE_CLASSES || frame->rank == Max(1, frame->n_labels)),
                    "Its sizes are out of range.");
 }
@@ -50,7 +50,7 @@ int32 message_checksum(const bytea *message)
     return (int32)crc;
 }
 
-static void move_header(Codec *codec, const MessageFormat *format, int32 *checksum)
+static void codec_header(Codec *codec, const MessageFormat *format, int32 *checksum)
 {
     const uint8 *magic = (const uint8 *)format->magic;
     int32 version = VERSION;
@@ -79,7 +79,7 @@ bytea *message_encode(Runtime *runtime, const MessageFormat *format, void *conte
 {
     Codec measure = {&message_subject, CODEC_MEASURE, runtime, .position = HEADER_BYTES};
 
-    format->move(&measure, content);
+    format->codec(&measure, content);
     check_message_size(measure.position);
 
     bytea *message = runtime->allocate(runtime, VARHDRSZ + measure.position, 1);
@@ -87,9 +87,9 @@ bytea *message_encode(Runtime *runtime, const MessageFormat *format, void *conte
                    (uint8 *)VARDATA(message), HEADER_BYTES, measure.position};
 
     SET_VARSIZE(message, VARHDRSZ + codec.size);
-    format->move(&codec, content);
+    format->codec(&codec, content);
     codec.position = 0;
-    move_header(&codec, format, &(int32){message_checksum(message)});
+    codec_header(&codec, format, &(int32){message_checksum(message)});
     return message;
 }
 
@@ -100,8 +100,8 @@ void message_decode(Runtime *runtime, const MessageFormat *format, const bytea *
                    .size = VARSIZE_ANY_EXHDR(message)};
     int32 checksum = 0;
 
-    move_header(&codec, format, &checksum);
+    codec_header(&codec, format, &checksum);
     require_intact(&codec, checksum == message_checksum(message), "Its checksum does not match.");
-    format->move(&codec, content);
+    format->codec(&codec, content);
     require_intact(&codec, codec.position == codec.size, "It has bytes after its end.");
 }

@@ -8,8 +8,8 @@
 #define MAX_MESSAGE_BYTES ((int64)500 << 20)
 
 typedef enum Stage {
-    STAGE_SURVEY,    /* finds the labels, the shape, and the features that may be common */
-    STAGE_CENSUS,    /* counts those features exactly, and draws samples */
+    STAGE_OVERVIEW,  /* finds the labels, the shape, and the features that may be common */
+    STAGE_COUNTING,  /* counts those features exactly, and draws samples */
     STAGE_CLASSES,   /* adds up the samples of each label, or all if there are no labels */
     STAGE_SOLVING,   /* projects the samples, for a step */
     STAGE_MEASURING, /* projects the samples, for the error alone */
@@ -22,7 +22,7 @@ typedef struct Frame {
     int32 kind;  /* Kind */
     int32 n_features, rank, n_labels;
     int32 request_checksum;
-    int64 capacity; /* for features in a survey, and for drawn values in a census */
+    int64 capacity; /* for features in an overview, and for drawn values in a counting pass */
 } Frame;
 
 extern const Subject message_subject;
@@ -31,7 +31,7 @@ void codec_frame(Codec *codec, Frame *frame);
 
 typedef struct MessageFormat {
     char magic[4];
-    void (*move)(Codec *codec, void *content);
+    void (*codec)(Codec *codec, void *content);
 } MessageFormat;
 
 /* In the runtime's memory. */

@@ -125,14 +125,14 @@ PassQuery pass_query_prepare(const Source *source, const Layout *layout, const O
 typedef struct Gathering {
     Job *job;
     const Frame *frame;
-    Tally *tally; /* made late, when the aggregates have given their memory back */
+    Accumulator *accumulator; /* made late, when the aggregates have given their memory back */
 } Gathering;
 
-static Tally *tally_of(Gathering *gathering)
+static Accumulator *accumulator_of(Gathering *gathering)
 {
-    if (!gathering->tally)
-        gathering->tally = tally_create(&gathering->job->runtime, gathering->frame);
-    return gathering->tally;
+    if (!gathering->accumulator)
+        gathering->accumulator = accumulator_create(&gathering->job->runtime, gathering->frame);
+    return gathering->accumulator;
 }
 
 static void gather(void *argument, const Datum *values, const bool *nulls)
@@ -144,10 +144,10 @@ static void gather(void *argument, const Datum *values, const bool *nulls)
 
     const bytea *message = DatumGetByteaPP(values[0]);
 
-    (void)tally_add_message(gathering->job, tally_of(gathering), message);
+    (void)accumulator_add_message(gathering->job, accumulator_of(gathering), message);
 }
 
-static Tally *sum_terms(const Source *query, Job *job, const bytea *request)
+static Accumulator *sum_terms(const Source *query, Job *job, const bytea *request)
 {
     Oid types[FUNC_MAX_ARGS];
 
@@ -157,7 +157,7 @@ static Tally *sum_terms(const Source *query, Job *job, const bytea *request)
     Scanner *scanner = scanner_create(job, request, types, query->columns->natts);
 
     source_scan_with(query, PointerGetDatum(request), scanner_add, scanner);
-    return scanner_tally(scanner);
+    return scanner_finish(scanner);
 }
 
 static void name_pass(void *scan)
@@ -175,11 +175,11 @@ Summary pass_query_run(PassQuery *scan, Job *job, Request request)
     scan->n_passes++;
     error_context_stack = &context;
     if (scan->form == FORM_TERMS)
-        gathering.tally = sum_terms(scan->source, job, message);
+        gathering.accumulator = sum_terms(scan->source, job, message);
     else
         source_scan_with(scan->source, PointerGetDatum(message), gather, &gathering);
     error_context_stack = context.previous;
     AtEOXact_GUC(true, level);
     RELEASE(&job->runtime, message);
-    return tally_summary(tally_of(&gathering));
+    return accumulator_summary(accumulator_of(&gathering));
 }

@@ -6,7 +6,7 @@
 #include "model/validate.h"
 #include "scan/request.h"
 
-static void move_request(Codec *codec, void *content)
+static void codec_request(Codec *codec, void *content)
 {
     Request *request = content;
     const Frame *frame = &request->frame;
@@ -19,7 +19,7 @@ static void move_request(Codec *codec, void *content)
     if (codec_present(codec, request->feature_names) || frame->kind != KIND_DENSE)
         codec_strings(codec, &request->feature_names, frame->n_features, false);
     codec_strings(codec, &request->label_names, frame->n_labels, false);
-    if (frame->stage == STAGE_CENSUS)
+    if (frame->stage == STAGE_COUNTING)
         codec_doubles(codec, &request->fractions, 1 + (int64)frame->n_labels);
     if (codec_present(codec, request->idf))
         codec_doubles(codec, &request->idf, frame->n_features);
@@ -31,7 +31,7 @@ static void move_request(Codec *codec, void *content)
     codec_packed(codec, &request->basis, frame->n_features, frame->rank);
 }
 
-static const MessageFormat format = {{'N', 'N', 'R', 'Q'}, move_request};
+static const MessageFormat format = {{'N', 'N', 'R', 'Q'}, codec_request};
 
 bytea *request_encode(Runtime *runtime, Request *request)
 {

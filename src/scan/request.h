@@ -13,7 +13,8 @@ typedef struct Request {
 
     const char **feature_names; /* NULL for positions; number columns come as one array */
     const char **label_names;
-    double *fractions; /* to draw in a census: of the unlabelled samples, then of each label's */
+    double *
+        fractions; /* to draw in a counting pass: of the unlabelled samples, then of each label's */
 
     /* For the stages that return sums. */
     double *idf;    /* may be NULL */

@@ -10,14 +10,14 @@
 #include "scan/scanner.h"
 #include "util/utf8.h"
 
-/* Each batch of a survey or census stems its words anew, so it should be large. */
+/* Each batch of an overview or counting stems its words anew, so it should be large. */
 #define LARGEST_BATCH_BYTES ((size_t)128 << 20)
 
 /* With a vocabulary that it shares with the others, a batch had better stay in the cache. */
 #define SHARING_BATCH_BYTES ((size_t)32 << 20)
 #define LARGEST_VOCABULARY_BYTES ((size_t)256 << 20)
 
-/* Ending a batch takes about as much memory again, and the tally grows meanwhile. */
+/* Ending a batch takes about as much memory again, and the accumulator grows meanwhile. */
 #define ROOM_PER_BATCH 2
 
 /* A process may have a batch open for each value of the shard column. */
@@ -31,9 +31,9 @@
 
 struct Scanner {
     Job *job;
-    Assignment assignment;
+    PreparedRequest prepared;
     Layout layout;
-    Tally *tally;
+    Accumulator *accumulator;
     Vocabulary *vocabulary; /* if the batches share one */
 
     /* The batch at hand, if there is one. */
@@ -70,10 +70,10 @@ Scanner *scanner_create(Job *job, const bytea *request, const Oid *types, int n_
     size_t bytes = VARSIZE_ANY(request);
 
     scanner->job = job;
-    assignment_prepare(&job->runtime, &scanner->assignment,
-                       memcpy(job->runtime.allocate(&job->runtime, bytes, 1), request, bytes));
-    scanner->layout = layout_of_request(&scanner->assignment.request, types, n_types);
-    scanner->tally = tally_create(&job->runtime, &scanner->assignment.request.frame);
+    request_prepare(&job->runtime, &scanner->prepared,
+                    memcpy(job->runtime.allocate(&job->runtime, bytes, 1), request, bytes));
+    scanner->layout = layout_of_request(&scanner->prepared.request, types, n_types);
+    scanner->accumulator = accumulator_create(&job->runtime, &scanner->prepared.request.frame);
     MemoryContextSwitchTo(caller);
     return scanner;
 }
@@ -81,9 +81,9 @@ Scanner *scanner_create(Job *job, const bytea *request, const Oid *types, int n_
 /* Only once the features are settled. One that has outgrown its room starts afresh. */
 static void renew_vocabulary(Scanner *scanner)
 {
-    const Assignment *assignment = &scanner->assignment;
+    const PreparedRequest *prepared = &scanner->prepared;
 
-    if (assignment->request.frame.stage < STAGE_CLASSES || scanner->layout.kind == KIND_DENSE ||
+    if (prepared->request.frame.stage < STAGE_CLASSES || scanner->layout.kind == KIND_DENSE ||
         scanner->layout.form == FORM_TERMS)
         return;
     if (scanner->vocabulary) {
@@ -99,8 +99,7 @@ static void renew_vocabulary(Scanner *scanner)
     Job *memory = job_create_part(scanner->job);
     MemoryContext caller = MemoryContextSwitchTo(memory->heap.context);
 
-    scanner->vocabulary =
-        vocabulary_create(memory, &assignment->options, assignment->features, false);
+    scanner->vocabulary = vocabulary_create(memory, &prepared->options, prepared->features, false);
     MemoryContextSwitchTo(caller);
 }
 
@@ -123,7 +122,7 @@ static void begin_batch(Scanner *scanner)
 
     MemoryContext caller = MemoryContextSwitchTo(scanner->batch->heap.context);
 
-    scanner->reading = reading_begin(scanner->batch, &scanner->layout, &scanner->assignment.options,
+    scanner->reading = reading_begin(scanner->batch, &scanner->layout, &scanner->prepared.options,
                                      scanner->vocabulary);
     MemoryContextSwitchTo(caller);
 }
@@ -135,7 +134,7 @@ static void end_batch(Scanner *scanner)
 
     if (scanner->vocabulary)
         dataset.feature_numbers = vocabulary_match(scanner->vocabulary);
-    batch_tally(&scanner->batch->runtime, &scanner->assignment, &dataset, scanner->tally);
+    batch_accumulate(&scanner->batch->runtime, &scanner->prepared, &dataset, scanner->accumulator);
     MemoryContextSwitchTo(caller);
     job_delete(scanner->batch);
     scanner->batch = NULL;
@@ -147,14 +146,14 @@ static size_t room_for_batch(const Scanner *scanner)
     size_t most = scanner->vocabulary ? SHARING_BATCH_BYTES + scanner->vocabulary->memory->heap.used
                                       : LARGEST_BATCH_BYTES;
 
-    if (scanner->assignment.options.shard)
+    if (scanner->prepared.options.shard)
         most = Min(most, heap->limit / OPEN_BATCHES);
     return Min(most, heap_room(heap) / ROOM_PER_BATCH);
 }
 
 static bool batch_is_full(const Scanner *scanner)
 {
-    size_t per_sample = BYTES_PER_SAMPLE + sizeof(double) * scanner->assignment.request.frame.rank;
+    size_t per_sample = BYTES_PER_SAMPLE + sizeof(double) * scanner->prepared.request.frame.rank;
 
     return scanner->n_rows >= FEWEST_BATCH_ROWS &&
            batch_bytes(scanner) + per_sample * reading_count(scanner->reading) >=
@@ -187,8 +186,8 @@ static void add_numbers(Scanner *scanner, const Datum *values, const bool *nulls
 {
     int index = scanner->layout.values[0].index;
     const ArrayType *array = nulls[index] ? NULL : DatumGetArrayTypeP(values[index]);
-    bool *own = memcpy(palloc(scanner->assignment.request.n_columns), nulls,
-                       scanner->assignment.request.n_columns);
+    bool *own = memcpy(palloc(scanner->prepared.request.n_columns), nulls,
+                       scanner->prepared.request.n_columns);
 
     own[index] = !array || ARR_SIZE(array) == ARR_DATA_OFFSET(array);
     reading_add(scanner->reading, values, own);
@@ -204,7 +203,7 @@ void scanner_add(void *argument, const Datum *values, const bool *nulls)
         end_batch(scanner);
     if (!scanner->batch)
         begin_batch(scanner);
-    if (form == FORM_ARRAY && scanner->assignment.request.feature_names)
+    if (form == FORM_ARRAY && scanner->prepared.request.feature_names)
         add_numbers(scanner, values, nulls);
     else
         reading_add(scanner->reading, values, nulls);
@@ -215,9 +214,9 @@ void scanner_add(void *argument, const Datum *values, const bool *nulls)
     }
 }
 
-Tally *scanner_tally(Scanner *scanner)
+Accumulator *scanner_finish(Scanner *scanner)
 {
     if (scanner->batch)
         end_batch(scanner);
-    return scanner->tally;
+    return scanner->accumulator;
 }

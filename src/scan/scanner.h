@@ -1,4 +1,4 @@
-/* Answers a request: reads rows a batch at a time, as a fit in memory does, and tallies them. */
+/* Answers a request: reads rows a batch at a time, as a fit in memory does, and adds them up. */
 #ifndef NNMF_SCANNER_H
 #define NNMF_SCANNER_H
 
@@ -13,6 +13,6 @@ Scanner *scanner_create(Job *job, const bytea *request, const Oid *types, int n_
 void scanner_add(void *scanner, const Datum *values, const bool *nulls);
 
 /* Of all rows so far. */
-Tally *scanner_tally(Scanner *scanner);
+Accumulator *scanner_finish(Scanner *scanner);
 
 #endif

@@ -10,39 +10,39 @@
 /* Exact in a double, and a sum of two cannot overflow. */
 #define MAX_COUNT (INT64CONST(1) << 53)
 
-typedef struct Survey {
-    Counted features, labels; /* each with its number of samples */
-    WordTally words;
+typedef struct Overview {
+    NameCounts features, labels; /* each with its number of samples */
+    DroppedWords words;
     int64 id_bytes;
     Shape shape;
     const char *shaped_by; /* the id of a sample of that shape, if there is one */
-} Survey;
+} Overview;
 
 /* Whole samples, tidy and not weighted. */
-typedef struct Drawn {
+typedef struct Subsample {
     int32 count;
     Sample *samples;
     const char **ids;
     int32 *labels;
-} Drawn;
+} Subsample;
 
-typedef struct Census {
+typedef struct FeatureCounts {
     /* By feature. */
     int64 *counts;          /* of samples */
     const char **spellings; /* NULL where the name will do */
     int64 *leads;           /* by how many samples that spelling is ahead of the others */
     double *largest;        /* magnitude */
 
-    Drawn drawn;
-} Census;
+    Subsample drawn;
+} FeatureCounts;
 
 typedef struct Summary {
     Frame frame;
     int64 n_samples, n_empty_samples, n_nonzeros;
 
     /* The one that the stage has. For classes, the sums' strengths are the classes' sizes. */
-    Survey survey;
-    Census census;
+    Overview overview;
+    FeatureCounts counting;
     Sums sums;
 } Summary;
 

@@ -177,13 +177,13 @@ const Projector *model_projector(OpenModel *open)
     return open->projector;
 }
 
-const Dictionary *model_features(OpenModel *open)
+const Interner *model_features(OpenModel *open)
 {
     if (!open->features) {
         Job *part = begin_part(open);
 
         open->features =
-            dictionary_of(&part->runtime, open->model.feature_names, open->model.n_features);
+            interner_of(&part->runtime, open->model.feature_names, open->model.n_features);
         keep_part(open, part);
     }
     return open->features;

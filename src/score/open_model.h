@@ -25,7 +25,7 @@ typedef struct OpenModel {
     int pins;
     Basis basis;
     Projector *projector;
-    Dictionary *features;
+    Interner *features;
     NeighborIndex *neighbors[N_METRICS];
 } OpenModel;
 
@@ -39,7 +39,7 @@ void model_adopt(OpenModel *open, const Job *part, size_t bytes);
 /* Each of these is built on first use. */
 const Basis *model_basis(OpenModel *open);
 const Projector *model_projector(OpenModel *open);
-const Dictionary *model_features(OpenModel *open);
+const Interner *model_features(OpenModel *open);
 const NeighborIndex *model_neighbors(OpenModel *open, Metric metric);
 
 static inline Unpacked model_unpacked(OpenModel *open)

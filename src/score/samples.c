@@ -64,9 +64,9 @@ static void read_dense(Runtime *runtime, const Model *model, ArrayType *array, O
     array_to_doubles(array, sample->values);
 }
 
-static int32 find_feature(void *dictionary, const char *utf8, int32 length)
+static int32 find_feature(void *interner, const char *utf8, int32 length)
 {
-    return dictionary_find(dictionary, utf8, length);
+    return interner_find(interner, utf8, length);
 }
 
 static void read_sparse(Runtime *runtime, OpenModel *open, Jsonb *object, OneSample *one)
@@ -74,9 +74,8 @@ static void read_sparse(Runtime *runtime, OpenModel *open, Jsonb *object, OneSam
     Sample *sample = one->matrix.samples;
 
     sample->entries = ALLOCATE(runtime, Entry, jsonb_sample_size(object, (Origin){0}));
-    sample->count =
-        jsonb_to_entries(object, (Origin){0}, find_feature,
-                         unconstify(Dictionary *, model_features(open)), sample->entries);
+    sample->count = jsonb_to_entries(object, (Origin){0}, find_feature,
+                                     unconstify(Interner *, model_features(open)), sample->entries);
     for (int32 i = 0; i < sample->count; i++)
         one->had_features |= sample->entries[i].index == NOT_FOUND &&
                              sample->entries[i].value != 0 && !is_unknown(sample->entries[i].value);
@@ -126,7 +125,7 @@ static void select_columns(Runtime *runtime, OpenModel *open, Layout *layout)
 
     for (int i = 0; i < layout->n_values; i++) {
         const char *name = to_utf8(layout->values[i].name);
-        int32 feature = dictionary_find_string(model_features(open), name);
+        int32 feature = interner_find_string(model_features(open), name);
 
         if (feature != NOT_FOUND && selected[feature].name)
             ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),

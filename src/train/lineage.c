@@ -39,14 +39,14 @@ void require_comparable(const Model *earlier, const Model *later)
 static int32 *find_names(Runtime *runtime, const char **names, int32 count, const char **known,
                          int32 n_known)
 {
-    Dictionary *places = dictionary_of(runtime, known, n_known);
+    Interner *places = interner_of(runtime, known, n_known);
     int32 *found = ALLOCATE(runtime, int32, count);
 
     for (int32 i = 0; i < count; i++) {
-        found[i] = dictionary_find_string(places, names[i]);
+        found[i] = interner_find_string(places, names[i]);
         CHECK_FOR_INTERRUPTS();
     }
-    dictionary_release(places);
+    interner_release(places);
     return found;
 }
 

@@ -24,8 +24,8 @@ typedef struct Scanning {
     Options options;
     PassQuery query;
     Dataset drawn; /* with the features and labels of the whole source */
-    Drawing drawing;
-    Job *census; /* holds the drawn samples */
+    SubsamplePlan plan;
+    Job *counting; /* holds the drawn samples */
     int64 n_samples;
 
     Job *pass; /* holds the summary of the latest one */
@@ -55,12 +55,12 @@ static Request request_for(const Scanning *self, Stage stage)
 }
 
 /* Puts names in the order that a fit in memory gives them, with their counts. */
-static Counted sort_counted(Runtime *runtime, const Counted *counted, Oid type)
+static NameCounts sort_counted(Runtime *runtime, const NameCounts *counted, Oid type)
 {
     Keys *keys = keys_create_spelled(runtime, type);
 
     for (int32 i = 0; i < counted->count; i++) {
-        (void)dictionary_add_string(keys->dictionary, counted->names[i]);
+        (void)interner_add_string(keys->interner, counted->names[i]);
         runtime->poll(runtime);
     }
 
@@ -71,48 +71,48 @@ static Counted sort_counted(Runtime *runtime, const Counted *counted, Oid type)
         counts[sorted.positions[i]] = counted->counts[i];
     RELEASE(runtime, sorted.positions);
     keys_release(keys);
-    return (Counted){sorted.count, sorted.names, counts};
+    return (NameCounts){sorted.count, sorted.names, counts};
 }
 
-static void take_survey(Scanning *self, int rank)
+static void take_overview(Scanning *self, int rank)
 {
     Runtime *runtime = &self->job->runtime;
-    Request request = request_for(self, STAGE_SURVEY);
+    Request request = request_for(self, STAGE_OVERVIEW);
     bool dense = self->layout->kind == KIND_DENSE;
 
     request.frame.capacity =
-        smaller(MAX_DICTIONARY_KEYS / 2,
+        smaller(MAX_INTERNED_KEYS / 2,
                 larger(FEWEST_CANDIDATES, CANDIDATES_PER_FEATURE * self->options.max_features));
     runtime->report(runtime, PHASE_READING, 1, NAN);
     (void)begin_pass(self);
 
     Summary summary = pass_query_run(&self->query, self->pass, request);
-    Survey *survey = &summary.survey;
+    Overview *overview = &summary.overview;
 
     require_rows(summary.n_samples);
     progress_samples(&self->job->progress, summary.n_samples);
-    survey->features = sort_counted(runtime, &survey->features, self->layout->feature.type);
-    survey->labels = sort_counted(runtime, &survey->labels, self->layout->label.type);
+    overview->features = sort_counted(runtime, &overview->features, self->layout->feature.type);
+    overview->labels = sort_counted(runtime, &overview->labels, self->layout->label.type);
     end_pass(self);
-    options_settle(&self->options, summary.n_samples, survey->labels.count > 0);
+    options_settle(&self->options, summary.n_samples, overview->labels.count > 0);
     if (dense)
         require_nonzeros(summary.n_nonzeros);
 
     self->n_samples = summary.n_samples;
     self->drawn = (Dataset){
         .kind = self->layout->kind,
-        .matrix = {dense ? shape_size(&survey->shape) : survey->features.count, .dense = dense},
-        .shape = dense ? survey->shape : (Shape){0},
-        .feature_names = dense ? request.feature_names : survey->features.names,
-        .words = survey->words,
-        .label_names = survey->labels.names,
-        .n_labels = survey->labels.count,
+        .matrix = {dense ? shape_size(&overview->shape) : overview->features.count, .dense = dense},
+        .shape = dense ? overview->shape : (Shape){0},
+        .feature_names = dense ? request.feature_names : overview->features.names,
+        .words = overview->words,
+        .label_names = overview->labels.names,
+        .n_labels = overview->labels.count,
     };
     if (request.feature_names && self->drawn.matrix.n_features != request.frame.n_features)
         refuse_changed_source();
-    rank = self->options.method == METHOD_CENTROID ? survey->labels.count : rank;
+    rank = self->options.method == METHOD_CENTROID ? overview->labels.count : rank;
     check_rank_limit(rank);
-    self->drawing = drawing_plan(self->job, &summary, &self->options, rank);
+    self->plan = subsample_plan(self->job, &summary, &self->options, rank);
 }
 
 static void use_features(Scanning *self)
@@ -141,13 +141,14 @@ static const char **copy_strings(Runtime *runtime, const char *const *strings, i
     return copies;
 }
 
-static double largest_kept(const Census *census, const Weights *weights, int32 n_candidates)
+static double largest_kept(const FeatureCounts *counting, const Weights *weights,
+                           int32 n_candidates)
 {
     double largest = 0;
 
     for (int32 i = 0; i < n_candidates; i++)
         if (!weights->numbers || weights->numbers[i] != NOT_FOUND)
-            largest = fmax(largest, census->largest[i]);
+            largest = fmax(largest, counting->largest[i]);
     return largest;
 }
 
@@ -163,36 +164,36 @@ static Summary pass_again(Scanning *self, Job *job, Request request)
 }
 
 /* Leaves the drawn samples pruned and weighted. */
-static Weights take_census(Scanning *self)
+static Weights take_counting(Scanning *self)
 {
     Runtime *runtime = &self->job->runtime;
 
     use_features(self);
 
-    Request request = request_with_labels(self, STAGE_CENSUS);
+    Request request = request_with_labels(self, STAGE_COUNTING);
 
-    request.frame.capacity = self->drawing.capacity;
-    request.fractions = self->drawing.fractions;
+    request.frame.capacity = self->plan.capacity;
+    request.fractions = self->plan.fractions;
     runtime->report(runtime, PHASE_READING, 2, NAN);
-    self->census = job_create_part(self->job);
+    self->counting = job_create_part(self->job);
 
-    Summary summary = pass_again(self, self->census, request);
+    Summary summary = pass_again(self, self->counting, request);
 
     if (self->drawn.matrix.dense && summary.n_nonzeros == 0)
         refuse_changed_source();
-    if (summary.census.spellings)
+    if (summary.counting.spellings)
         self->drawn.displays =
-            copy_strings(runtime, summary.census.spellings, request.frame.n_features);
-    drawing_collect(runtime, &self->drawing, &summary.census.drawn, self->layout->id.type,
-                    self->options.seed, &self->drawn);
+            copy_strings(runtime, summary.counting.spellings, request.frame.n_features);
+    subsample_collect(runtime, &self->plan, &summary.counting.drawn, self->layout->id.type,
+                      self->options.seed, &self->drawn);
 
-    Weights weights = dataset_weigh_by(runtime, &self->drawn, &self->options, summary.census.counts,
-                                       summary.n_samples);
+    Weights weights = dataset_weigh_by(runtime, &self->drawn, &self->options,
+                                       summary.counting.counts, summary.n_samples);
 
     use_features(self);
     self->query.request.idf = weights.idf;
     self->query.request.unit =
-        weights.idf ? 1 : largest_kept(&summary.census, &weights, request.frame.n_features);
+        weights.idf ? 1 : largest_kept(&summary.counting, &weights, request.frame.n_features);
     return weights;
 }
 
@@ -308,8 +309,8 @@ static Fit fit_factors(Scanning *self, int rank, Factor *earlier)
     Basis start = fit_start(self, rank, earlier->values ? earlier : NULL);
 
     factor_release(runtime, earlier);
-    if (self->drawing.n_examples == 0) {
-        job_delete(self->census);
+    if (self->plan.n_examples == 0) {
+        job_delete(self->counting);
         self->drawn.matrix.n_samples = 0;
     }
 
@@ -322,11 +323,11 @@ static Fit fit_factors(Scanning *self, int rank, Factor *earlier)
     return fit;
 }
 
-static void tell_of_examples(const Drawing *drawing, const Model *model)
+static void tell_of_examples(const SubsamplePlan *plan, const Model *model)
 {
     ereport(NOTICE,
             errmsg("the model keeps %d of " INT64_FORMAT " labelled samples as neighbours",
-                   model->labels.n_examples, drawing->n_labelled),
+                   model->labels.n_examples, plan->n_labelled),
             errdetail("A scan keeps a bounded sample of them, stratified by label."));
 }
 
@@ -341,9 +342,9 @@ Datum fit_by_scan(const Source *source, const Layout *layout, Options options, i
 
     Scanning self = {job, layout, options, pass_query_prepare(source, layout, &options)};
 
-    take_survey(&self, rank);
+    take_overview(&self, rank);
 
-    Weights weights = take_census(&self);
+    Weights weights = take_counting(&self);
     Trained trained =
         trained_outline(runtime, &self.drawn, self.n_samples, &self.options, weights, rank);
     const Model *model = &trained.model;
@@ -359,8 +360,8 @@ Datum fit_by_scan(const Source *source, const Layout *layout, Options options, i
 
     end_pass(&self);
     trained_finish(runtime, &trained, &self.drawn, &fit, last->n_samples, &summary, lineage);
-    if (options.neighbors > 0 && self.drawing.n_examples < self.drawing.n_labelled)
-        tell_of_examples(&self.drawing, model);
+    if (options.neighbors > 0 && self.plan.n_examples < self.plan.n_labelled)
+        tell_of_examples(&self.plan, model);
 
     Datum value = trained_value(job, &trained);
 

@@ -21,7 +21,8 @@
 #define FEWEST_SAMPLES 64
 #define FEWEST_SAMPLES_PER_COMPONENT 4
 
-/* While a census is merged, or the start is fitted, the drawn values are held about four times. */
+/* While a counting pass is merged, or the start is fitted, the drawn values are held about four
+ * times. */
 #define COPIES 4
 #define COPIES_OF_ID 8
 
@@ -37,25 +38,25 @@ double draw_of(const char *id, int64 seed)
                           (uint64)seed);
 }
 
-static double values_per_sample(const Summary *survey)
+static double values_per_sample(const Summary *overview)
 {
-    if (survey->frame.kind == KIND_DENSE)
-        return shape_size(&survey->survey.shape);
-    return (double)survey->n_nonzeros / (double)survey->n_samples;
+    if (overview->frame.kind == KIND_DENSE)
+        return shape_size(&overview->overview.shape);
+    return (double)overview->n_nonzeros / (double)overview->n_samples;
 }
 
-static double affordable_samples(const Job *job, const Summary *survey, const Options *options,
+static double affordable_samples(const Job *job, const Summary *overview, const Options *options,
                                  int rank)
 {
-    bool dense = survey->frame.kind == KIND_DENSE;
-    double candidates = dense ? values_per_sample(survey) : survey->survey.features.count;
+    bool dense = overview->frame.kind == KIND_DENSE;
+    double candidates = dense ? values_per_sample(overview) : overview->overview.features.count;
     double features = dense ? candidates : fmin(candidates, (double)options->max_features);
     double stride = padded_rank(rank, SINGLE);
     double room = (double)heap_room(&job->heap) - BYTES_PER_CANDIDATE * candidates -
                   BYTES_PER_WEIGHT * stride * features;
     size_t value_bytes = dense ? sizeof(double) : sizeof(Entry);
-    double each = COPIES * values_per_sample(survey) * (double)value_bytes +
-                  COPIES_OF_ID * (double)survey->survey.id_bytes / (double)survey->n_samples +
+    double each = COPIES * values_per_sample(overview) * (double)value_bytes +
+                  COPIES_OF_ID * (double)overview->overview.id_bytes / (double)overview->n_samples +
                   BYTES_PER_SAMPLE + BYTES_PER_SCORE * stride;
 
     return fmax(FEWEST_SAMPLES + FEWEST_SAMPLES_PER_COMPONENT * rank,
@@ -63,7 +64,7 @@ static double affordable_samples(const Job *job, const Summary *survey, const Op
 }
 
 /* In proportion, so that votes keep the classes' odds, after a few for every label. */
-static void set_quotas(Drawing *drawing, const Counted *labels, int64 neighbors, int64 most)
+static void set_quotas(SubsamplePlan *plan, const NameCounts *labels, int64 neighbors, int64 most)
 {
     int64 room_for_each = most / Max(1, labels->count), given = 0;
     int64 few = Min(Max(FEWEST_EXAMPLES, neighbors), (room_for_each + 1) / 2);
@@ -72,17 +73,16 @@ static void set_quotas(Drawing *drawing, const Counted *labels, int64 neighbors,
     for (int32 l = 0; l < labels->count; l++)
         given += Min(few, labels->counts[l]);
 
-    double share = drawing->n_labelled <= most
-                       ? 1
-                       : (double)(most - given) / (double)(drawing->n_labelled - given);
+    double share =
+        plan->n_labelled <= most ? 1 : (double)(most - given) / (double)(plan->n_labelled - given);
 
     for (int32 l = 0; l < labels->count; l++) {
         int64 first = Min(few, labels->counts[l]);
 
         owed += share * (double)(labels->counts[l] - first);
-        drawing->quotas[l] = first + (int64)owed;
+        plan->quotas[l] = first + (int64)owed;
         owed -= floor(owed);
-        drawing->n_examples += drawing->quotas[l];
+        plan->n_examples += plan->quotas[l];
     }
 }
 
@@ -92,41 +92,40 @@ static double with_margin(double wanted)
     return wanted > 0 ? wanted + 4 * sqrt(wanted) + 8 : 0;
 }
 
-Drawing drawing_plan(Job *job, const Summary *survey, const Options *options, int rank)
+SubsamplePlan subsample_plan(Job *job, const Summary *overview, const Options *options, int rank)
 {
-    const Counted *labels = &survey->survey.labels;
-    Drawing drawing = {ALLOCATE(&job->runtime, double, 1 + (int64)labels->count),
-                       ALLOCATE(&job->runtime, int64, labels->count)};
-    double n = (double)survey->n_samples,
-           affordable = affordable_samples(job, survey, options, rank);
+    const NameCounts *labels = &overview->overview.labels;
+    SubsamplePlan plan = {ALLOCATE(&job->runtime, double, 1 + (int64)labels->count),
+                          ALLOCATE(&job->runtime, int64, labels->count)};
+    double n = (double)overview->n_samples,
+           affordable = affordable_samples(job, overview, options, rank);
 
     for (int32 l = 0; l < labels->count; l++)
-        drawing.n_labelled = Min(survey->n_samples, drawing.n_labelled + labels->counts[l]);
+        plan.n_labelled = Min(overview->n_samples, plan.n_labelled + labels->counts[l]);
     if (options->neighbors > 0)
-        set_quotas(&drawing, labels, options->neighbors,
+        set_quotas(&plan, labels, options->neighbors,
                    (int64)fmin(MAX_EXAMPLES, affordable >= n ? n : affordable / 2));
 
     /* An example costs extra only if it would not have been drawn anyway. */
     double extra =
-        affordable >= n ? 0 : (double)drawing.n_examples * (1 - (double)drawing.n_labelled / n);
+        affordable >= n ? 0 : (double)plan.n_examples * (1 - (double)plan.n_labelled / n);
     double for_start = options->method == METHOD_HALS ? fmin(1, (affordable - extra) / n) : 0;
-    double expected = for_start * (n - (double)drawing.n_labelled);
+    double expected = for_start * (n - (double)plan.n_labelled);
 
-    drawing.fractions[0] = for_start;
+    plan.fractions[0] = for_start;
     for (int32 l = 0; l < labels->count; l++) {
         double count = (double)Max(1, labels->counts[l]);
 
-        drawing.fractions[1 + l] =
-            fmax(for_start, fmin(1, with_margin((double)drawing.quotas[l]) / count));
-        expected += drawing.fractions[1 + l] * count;
+        plan.fractions[1 + l] =
+            fmax(for_start, fmin(1, with_margin((double)plan.quotas[l]) / count));
+        expected += plan.fractions[1 + l] * count;
     }
-    drawing.capacity =
-        (int64)fmin(MAX_DICTIONARY_KEYS, 1.5 * with_margin(fmax(expected, affordable)) *
-                                             (1 + values_per_sample(survey)));
-    return drawing;
+    plan.capacity = (int64)fmin(MAX_INTERNED_KEYS, 1.5 * with_margin(fmax(expected, affordable)) *
+                                                       (1 + values_per_sample(overview)));
+    return plan;
 }
 
-static void keep_examples(Runtime *runtime, const Drawing *drawing, int64 seed, Dataset *dataset)
+static void keep_examples(Runtime *runtime, const SubsamplePlan *plan, int64 seed, Dataset *dataset)
 {
     Ranking order = ranking_create(runtime, dataset->matrix.n_samples);
     int64 *kept = ALLOCATE(runtime, int64, dataset->n_labels);
@@ -140,20 +139,20 @@ static void keep_examples(Runtime *runtime, const Drawing *drawing, int64 seed, 
     for (int32 place = 0; place < order.count; place++) {
         int32 *label = &dataset->labels[order.items[place].index];
 
-        if (++kept[*label] > drawing->quotas[*label])
+        if (++kept[*label] > plan->quotas[*label])
             *label = NO_LABEL;
     }
     RELEASE(runtime, kept);
     RELEASE(runtime, order.items);
 }
 
-void drawing_collect(Runtime *runtime, const Drawing *drawing, const Drawn *drawn, Oid id_type,
-                     int64 seed, Dataset *dataset)
+void subsample_collect(Runtime *runtime, const SubsamplePlan *plan, const Subsample *drawn,
+                       Oid id_type, int64 seed, Dataset *dataset)
 {
     Keys *keys = keys_create_spelled(runtime, id_type);
 
     for (int32 j = 0; j < drawn->count; j++) {
-        (void)dictionary_add_string(keys->dictionary, drawn->ids[j]);
+        (void)interner_add_string(keys->interner, drawn->ids[j]);
         CHECK_FOR_INTERRUPTS();
     }
 
@@ -165,7 +164,7 @@ void drawing_collect(Runtime *runtime, const Drawing *drawing, const Drawn *draw
     dataset->matrix.samples = ALLOCATE(runtime, Sample, ids.count);
     dataset->labels = ALLOCATE(runtime, int32, ids.count);
     for (int32 j = 0; j < drawn->count; j++) {
-        int32 place = ids.positions[dictionary_find_string(keys->dictionary, drawn->ids[j])];
+        int32 place = ids.positions[interner_find_string(keys->interner, drawn->ids[j])];
 
         dataset->matrix.samples[place] = drawn->samples[j];
         dataset->labels[place] = drawn->labels[j];
@@ -173,5 +172,5 @@ void drawing_collect(Runtime *runtime, const Drawing *drawing, const Drawn *draw
     }
     RELEASE(runtime, ids.positions);
     keys_release(keys);
-    keep_examples(runtime, drawing, seed, dataset);
+    keep_examples(runtime, plan, seed, dataset);
 }

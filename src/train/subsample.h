@@ -1,28 +1,28 @@
 /*
- * Which samples a scan keeps: those to start from, and a labelled model's examples. The survey
+ * Which samples a scan keeps: those to start from, and a labelled model's examples. The overview
  * tells what fraction there is room for, so every process can choose by itself, from the id alone.
  */
-#ifndef NNMF_DRAWING_H
-#define NNMF_DRAWING_H
+#ifndef NNMF_SUBSAMPLE_H
+#define NNMF_SUBSAMPLE_H
 
 #include "input/dataset.h"
 #include "scan/summary.h"
 
-typedef struct Drawing {
+typedef struct SubsamplePlan {
     double *fractions; /* as in Request */
     int64 *quotas;     /* by label: how many examples stay */
     int64 capacity;    /* as in Frame */
     int64 n_labelled, n_examples;
-} Drawing;
+} SubsamplePlan;
 
 /* Uniform on (0, 1]. */
 double draw_of(const char *id, int64 seed);
 
-/* The survey's labels must be in their final order. */
-Drawing drawing_plan(Job *job, const Summary *survey, const Options *options, int rank);
+/* The overview's labels must be in their final order. */
+SubsamplePlan subsample_plan(Job *job, const Summary *overview, const Options *options, int rank);
 
 /* Gives a dataset the drawn samples, in the order of their ids. Only examples keep a label. */
-void drawing_collect(Runtime *runtime, const Drawing *drawing, const Drawn *drawn, Oid id_type,
-                     int64 seed, Dataset *dataset);
+void subsample_collect(Runtime *runtime, const SubsamplePlan *plan, const Subsample *drawn,
+                       Oid id_type, int64 seed, Dataset *dataset);
 
 #endif

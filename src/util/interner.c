@@ -66,7 +66,7 @@ typedef struct StoredKey {
     char bytes[FLEXIBLE_ARRAY_MEMBER];
 } StoredKey;
 
-struct Dictionary {
+struct Interner {
     Runtime *runtime;
     slots_hash table;
     Arena arena;
@@ -74,7 +74,7 @@ struct Dictionary {
     int64_t capacity;
 };
 
-/* By value, so that all of a dictionary lies in the runtime's memory and has one lifetime. */
+/* By value, so that all of a interner lies in the runtime's memory and has one lifetime. */
 static slots_hash empty_table(Runtime *runtime, int32 expected)
 {
     slots_hash *created = slots_create(CurrentMemoryContext, 2 * (uint32)Max(expected, 4), runtime);
@@ -84,35 +84,35 @@ static slots_hash empty_table(Runtime *runtime, int32 expected)
     return table;
 }
 
-Dictionary *dictionary_create(Runtime *runtime, int32 expected)
+Interner *interner_create(Runtime *runtime, int32 expected)
 {
-    Dictionary *dictionary = ALLOCATE(runtime, Dictionary, 1);
+    Interner *interner = ALLOCATE(runtime, Interner, 1);
 
-    dictionary->table = empty_table(runtime, expected);
-    dictionary->runtime = runtime;
-    return dictionary;
+    interner->table = empty_table(runtime, expected);
+    interner->runtime = runtime;
+    return interner;
 }
 
-Dictionary *dictionary_of(Runtime *runtime, const char *const *strings, int32 count)
+Interner *interner_of(Runtime *runtime, const char *const *strings, int32 count)
 {
-    Dictionary *dictionary = dictionary_create(runtime, count);
+    Interner *interner = interner_create(runtime, count);
 
-    RESERVE(runtime, dictionary->keys, dictionary->capacity, count);
+    RESERVE(runtime, interner->keys, interner->capacity, count);
     for (int32 i = 0; i < count; i++) {
         runtime->poll(runtime);
-        (void)dictionary_add_string(dictionary, strings[i]);
+        (void)interner_add_string(interner, strings[i]);
     }
-    return dictionary;
+    return interner;
 }
 
-void dictionary_release(Dictionary *dictionary)
+void interner_release(Interner *interner)
 {
-    Runtime *runtime = dictionary->runtime;
+    Runtime *runtime = interner->runtime;
 
-    RELEASE(runtime, dictionary->table.data);
-    arena_release(runtime, &dictionary->arena);
-    RELEASE(runtime, dictionary->keys);
-    RELEASE(runtime, dictionary);
+    RELEASE(runtime, interner->table.data);
+    arena_release(runtime, &interner->arena);
+    RELEASE(runtime, interner->keys);
+    RELEASE(runtime, interner);
 }
 
 /* Overlapping loads cover every length with few branches; with the length, they are unique. */
@@ -140,20 +140,20 @@ static inline Key make_key(const char *bytes, int32 length)
     return key;
 }
 
-int32 dictionary_find(const Dictionary *dictionary, const char *bytes, int32 length)
+int32 interner_find(const Interner *interner, const char *bytes, int32 length)
 {
     const Slot *slot =
-        slots_lookup(unconstify(slots_hash *, &dictionary->table), make_key(bytes, length));
+        slots_lookup(unconstify(slots_hash *, &interner->table), make_key(bytes, length));
 
     return slot ? (int32)slot->number : NOT_FOUND;
 }
 
 #define LOOKUPS_AT_ONCE 32
 
-void dictionary_find_all(const Dictionary *dictionary, const char *text, const int32 *bounds,
-                         int32 count, int32 *numbers)
+void interner_find_all(const Interner *interner, const char *text, const int32 *bounds, int32 count,
+                       int32 *numbers)
 {
-    slots_hash *table = unconstify(slots_hash *, &dictionary->table);
+    slots_hash *table = unconstify(slots_hash *, &interner->table);
     Key keys[LOOKUPS_AT_ONCE];
     uint32 hashes[LOOKUPS_AT_ONCE];
 
@@ -181,60 +181,60 @@ static void index_key(slots_hash *table, const StoredKey *stored, int32 number)
 }
 
 /* Unlike the table's own growth, this can be cancelled. */
-static void grow(Dictionary *dictionary)
+static void grow(Interner *interner)
 {
-    int32 count = dictionary_count(dictionary);
-    slots_hash table = empty_table(dictionary->runtime, count);
+    int32 count = interner_count(interner);
+    slots_hash table = empty_table(interner->runtime, count);
 
     for (int32 number = 0; number < count; number++) {
-        index_key(&table, dictionary->keys[number], number);
+        index_key(&table, interner->keys[number], number);
         CHECK_FOR_INTERRUPTS();
     }
-    RELEASE(dictionary->runtime, dictionary->table.data);
-    dictionary->table = table;
+    RELEASE(interner->runtime, interner->table.data);
+    interner->table = table;
 }
 
-static pg_noinline int32 add_new(Dictionary *dictionary, const char *bytes, int32 length)
+static pg_noinline int32 add_new(Interner *interner, const char *bytes, int32 length)
 {
-    int32 number = dictionary_count(dictionary);
+    int32 number = interner_count(interner);
 
-    if (number == MAX_DICTIONARY_KEYS)
+    if (number == MAX_INTERNED_KEYS)
         ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-                errmsg("source has more than %d samples or features", MAX_DICTIONARY_KEYS),
+                errmsg("source has more than %d samples or features", MAX_INTERNED_KEYS),
                 errhint("Fit on a part of the data."));
 
     StoredKey *stored =
-        arena_take(dictionary->runtime, &dictionary->arena, sizeof(StoredKey) + length + 1);
+        arena_take(interner->runtime, &interner->arena, sizeof(StoredKey) + length + 1);
 
     stored->length = length;
     memcpy(stored->bytes, bytes, length);
-    RESERVE(dictionary->runtime, dictionary->keys, dictionary->capacity, number + 1);
-    dictionary->keys[number] = stored;
+    RESERVE(interner->runtime, interner->keys, interner->capacity, number + 1);
+    interner->keys[number] = stored;
     /* Lookups far outnumber inserts, and are fastest in a table that is at most half full. */
-    if ((uint64)number * 2 > dictionary->table.size)
-        grow(dictionary);
-    index_key(&dictionary->table, stored, number);
+    if ((uint64)number * 2 > interner->table.size)
+        grow(interner);
+    index_key(&interner->table, stored, number);
     return number;
 }
 
-int32 dictionary_add(Dictionary *dictionary, const char *bytes, int32 length)
+int32 interner_add(Interner *interner, const char *bytes, int32 length)
 {
-    int32 number = dictionary_find(dictionary, bytes, length);
+    int32 number = interner_find(interner, bytes, length);
 
-    return number != NOT_FOUND ? number : add_new(dictionary, bytes, length);
+    return number != NOT_FOUND ? number : add_new(interner, bytes, length);
 }
 
-int32 dictionary_count(const Dictionary *dictionary)
+int32 interner_count(const Interner *interner)
 {
-    return (int32)dictionary->table.members;
+    return (int32)interner->table.members;
 }
 
-const char *dictionary_key(const Dictionary *dictionary, int32 number)
+const char *interner_key(const Interner *interner, int32 number)
 {
-    return dictionary->keys[number]->bytes;
+    return interner->keys[number]->bytes;
 }
 
-int32 dictionary_key_length(const Dictionary *dictionary, int32 number)
+int32 interner_key_length(const Interner *interner, int32 number)
 {
-    return dictionary->keys[number]->length;
+    return interner->keys[number]->length;
 }

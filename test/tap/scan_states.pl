@@ -66,8 +66,8 @@ sub check_damage
     is(fates($query, map { resigned($_) } @flipped), 'refused or works', 'and with a matching checksum it does no harm');
 }
 
-my $dense_survey;
-my %stages_of = (2 => [qw(survey census solving)], NULL => [qw(survey census classes measuring)]);
+my $dense_overview;
+my %stages_of = (2 => [qw(overview counting solving)], NULL => [qw(overview counting classes measuring)]);
 for my $case ([ 'id, label, body', 'NULL' ], [ 'id, x', 2 ])
 {
     my ($columns, $rank) = @$case;
@@ -80,7 +80,7 @@ for my $case ([ 'id, label, body', 'NULL' ], [ 'id, x', 2 ])
     my $scan = "SELECT nnmf._scan(\$1, $columns) FROM docs";
     my @states;
 
-    $dense_survey = $requests[0];
+    $dense_overview = $requests[0];
 
     for my $stage (@{ $stages_of{$rank} })
     {
@@ -102,7 +102,7 @@ my $twice = q{
         RETURN md5(state);
     END $$;
     CREATE AGGREGATE retrying(bytea, VARIADIC "any") (SFUNC = nnmf._scan_add, STYPE = bytea, FINALFUNC = twice)};
-like(($node->psql('postgres', "$twice; SELECT retrying('\\x$dense_survey', i, ARRAY[-i, 1, 1]) FROM generate_series(1, 9) i"))[2],
+like(($node->psql('postgres', "$twice; SELECT retrying('\\x$dense_overview', i, ARRAY[-i, 1, 1]) FROM generate_series(1, 9) i"))[2],
     qr/unusable after an earlier error/, 'a state is not used again after an error');
 
 done_testing();

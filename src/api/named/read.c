@@ -12,24 +12,24 @@
 #include "model/format.h"
 
 /* All that the result of load depends on. Whole words, so that there is no padding to compare. */
-typedef struct Circumstances {
+typedef struct LoadKey {
     uint64 table, version, role;
     uint64 catalog_changes; /* grants among them */
     uint64 subtransaction, command;
     uint64 oldest_running, next_transaction, n_running; /* with these, a snapshot is the same */
-} Circumstances;
+} LoadKey;
 
 /* What a call site last loaded. */
 typedef struct LastLoad {
-    Circumstances circumstances;
+    LoadKey key;
     Datum model;
 } LastLoad;
 
-static Circumstances circumstances_of(FunctionCallInfo fcinfo)
+static LoadKey load_key(FunctionCallInfo fcinfo)
 {
     Snapshot snapshot = GetActiveSnapshot();
 
-    return (Circumstances){
+    return (LoadKey){
         .table = PG_GETARG_OID(0),
         .version = PG_ARGISNULL(1) ? PG_UINT64_MAX : (uint32)PG_GETARG_INT32(1),
         .role = GetUserId(),
@@ -52,9 +52,9 @@ SQL_ENTRY_POINT(nnmf_load)
             MemoryContextAllocZero(fcinfo->flinfo->fn_mcxt, sizeof(LastLoad));
 
     LastLoad *last = fcinfo->flinfo->fn_extra;
-    Circumstances now = circumstances_of(fcinfo);
+    LoadKey now = load_key(fcinfo);
 
-    if (!last->circumstances.table || memcmp(&now, &last->circumstances, sizeof(now)) != 0) {
+    if (!last->key.table || memcmp(&now, &last->key, sizeof(now)) != 0) {
         NamedModel named = named_open_to_read(PG_GETARG_OID(0));
         Version version = version_read(&named, fcinfo->args[1]);
 
@@ -67,7 +67,7 @@ SQL_ENTRY_POINT(nnmf_load)
         if (last->model)
             pfree(DatumGetPointer(last->model));
         /* A policy can depend on anything, so its answer is never used again. */
-        *last = (LastLoad){versions_need_query(&named) ? (Circumstances){0} : now, model};
+        *last = (LastLoad){versions_need_query(&named) ? (LoadKey){0} : now, model};
     }
     return datumCopy(last->model, false, -1);
 }

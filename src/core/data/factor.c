@@ -34,23 +34,23 @@ void factors_release(Runtime *runtime, Factors *factors)
 }
 
 /* The arguments of an operation on each row; it uses those that it needs. */
-typedef struct RowJob {
+typedef struct RowTask {
     const Factor *target, *source;
     const double *multipliers;
     const int *order;
     Random stream;
     double low, high;
-} RowJob;
+} RowTask;
 
-static void for_each_row(Runtime *runtime, Task task, RowJob job)
+static void for_each_row(Runtime *runtime, Task task, RowTask self)
 {
-    runtime->parallel_for(runtime, job.target->count, grain_for(job.target->stride), task, &job);
+    runtime->parallel_for(runtime, self.target->count, grain_for(self.target->stride), task, &self);
 }
 
 static void assign_rows(void *argument, int64_t first, int64_t end, int worker)
 {
-    const RowJob *job = argument;
-    const Factor target = *job->target, source = *job->source;
+    const RowTask *self = argument;
+    const Factor target = *self->target, source = *self->source;
     int rank = (int)smaller(target.rank, source.rank);
 
     if (target.precision == source.precision && target.rank == source.rank &&
@@ -66,7 +66,7 @@ static void assign_rows(void *argument, int64_t first, int64_t end, int worker)
 
 void factor_assign(Runtime *runtime, const Factor *target, const Factor *source)
 {
-    for_each_row(runtime, assign_rows, (RowJob){.target = target, .source = source});
+    for_each_row(runtime, assign_rows, (RowTask){.target = target, .source = source});
 }
 
 Factor factor_copy(Runtime *runtime, const Factor *factor)
@@ -104,14 +104,14 @@ void factors_convert(Runtime *runtime, Factors *factors, Precision precision)
 
 static void randomize_rows(void *argument, int64_t first, int64_t end, int worker)
 {
-    const RowJob job = *(const RowJob *)argument;
-    const Factor target = *job.target;
+    const RowTask self = *(const RowTask *)argument;
+    const Factor target = *self.target;
 
     for (int64_t i = first; i < end; i++) {
         for (int c = 0; c < target.rank; c++) {
-            double draw = random_uniform(job.stream, i * target.rank + c);
+            double draw = random_uniform(self.stream, i * target.rank + c);
 
-            factor_set(&target, i, c, job.low + (job.high - job.low) * draw);
+            factor_set(&target, i, c, self.low + (self.high - self.low) * draw);
         }
     }
 }
@@ -120,51 +120,51 @@ void factor_randomize(Runtime *runtime, const Factor *factor, Random stream, dou
                       double high)
 {
     for_each_row(runtime, randomize_rows,
-                 (RowJob){.target = factor, .stream = stream, .low = low, .high = high});
+                 (RowTask){.target = factor, .stream = stream, .low = low, .high = high});
 }
 
 static void scale_rows(void *argument, int64_t first, int64_t end, int worker)
 {
-    const RowJob job = *(const RowJob *)argument;
-    const Factor target = *job.target;
+    const RowTask self = *(const RowTask *)argument;
+    const Factor target = *self.target;
 
     for (int64_t i = first; i < end; i++)
         for (int c = 0; c < target.rank; c++)
-            factor_set(&target, i, c, factor_get(&target, i, c) * job.multipliers[c]);
+            factor_set(&target, i, c, factor_get(&target, i, c) * self.multipliers[c]);
 }
 
 void factor_scale(Runtime *runtime, const Factor *factor, const double *multipliers)
 {
-    for_each_row(runtime, scale_rows, (RowJob){.target = factor, .multipliers = multipliers});
+    for_each_row(runtime, scale_rows, (RowTask){.target = factor, .multipliers = multipliers});
 }
 
 static void divide_rows(void *argument, int64_t first, int64_t end, int worker)
 {
-    const RowJob job = *(const RowJob *)argument;
-    int rank = job.target->rank;
+    const RowTask self = *(const RowTask *)argument;
+    int rank = self.target->rank;
 
     for (int64_t i = first; i < end; i++) {
-        double *restrict row = factor_row(job.target, i);
+        double *restrict row = factor_row(self.target, i);
 
         for (int c = 0; c < rank; c++)
-            row[c] /= job.multipliers[c];
+            row[c] /= self.multipliers[c];
     }
 }
 
 void factor_divide(Runtime *runtime, const Factor *factor, const double *divisors)
 {
-    for_each_row(runtime, divide_rows, (RowJob){.target = factor, .multipliers = divisors});
+    for_each_row(runtime, divide_rows, (RowTask){.target = factor, .multipliers = divisors});
 }
 
 static void reorder_rows(void *argument, int64_t first, int64_t end, int worker)
 {
-    const RowJob job = *(const RowJob *)argument;
-    const Factor target = *job.target;
+    const RowTask self = *(const RowTask *)argument;
+    const Factor target = *self.target;
     double row[MAX_RANK] = {0};
 
     for (int64_t i = first; i < end; i++) {
         for (int c = 0; c < target.rank; c++)
-            row[c] = job.order[c] < 0 ? 0 : factor_get(&target, i, job.order[c]);
+            row[c] = self.order[c] < 0 ? 0 : factor_get(&target, i, self.order[c]);
         for (int c = 0; c < target.rank; c++)
             factor_set(&target, i, c, row[c]);
     }
@@ -172,15 +172,15 @@ static void reorder_rows(void *argument, int64_t first, int64_t end, int worker)
 
 void factor_reorder(Runtime *runtime, const Factor *factor, const int *order)
 {
-    for_each_row(runtime, reorder_rows, (RowJob){.target = factor, .order = order});
+    for_each_row(runtime, reorder_rows, (RowTask){.target = factor, .order = order});
 }
 
 /* The target has one row of maxima for each worker. */
 static void find_largest(void *argument, int64_t first, int64_t end, int worker)
 {
-    const RowJob *job = argument;
-    const Factor source = *job->source;
-    double *largest = factor_row(job->target, worker);
+    const RowTask *self = argument;
+    const Factor source = *self->source;
+    double *largest = factor_row(self->target, worker);
 
     for (int64_t i = first; i < end; i++) {
         for (int c = 0; c < source.rank; c++) {
@@ -194,9 +194,9 @@ static void find_largest(void *argument, int64_t first, int64_t end, int worker)
 void factor_largest(Runtime *runtime, const Factor *factor, double *largest)
 {
     Factor by_worker = factor_create(runtime, runtime->workers, factor->rank, DOUBLE);
-    RowJob job = {.target = &by_worker, .source = factor};
+    RowTask self = {.target = &by_worker, .source = factor};
 
-    runtime->parallel_for(runtime, factor->count, grain_for(factor->stride), find_largest, &job);
+    runtime->parallel_for(runtime, factor->count, grain_for(factor->stride), find_largest, &self);
     memset(largest, 0, sizeof(double) * factor->rank);
     for (int worker = 0; worker < runtime->workers; worker++)
         for (int c = 0; c < factor->rank; c++)
@@ -207,12 +207,12 @@ void factor_largest(Runtime *runtime, const Factor *factor, double *largest)
 /* The target has one row of sums for each range. */
 static void add_rows(void *argument, int64_t first, int64_t end, int worker)
 {
-    const RowJob job = *(const RowJob *)argument;
-    const Factor source = *job.source;
-    double *restrict sums = factor_row(job.target, first / grain_for(source.stride));
+    const RowTask self = *(const RowTask *)argument;
+    const Factor source = *self.source;
+    double *restrict sums = factor_row(self.target, first / grain_for(source.stride));
 
     for (int64_t i = first; i < end; i++) {
-        double weight = job.multipliers ? job.multipliers[i] : 1;
+        double weight = self.multipliers ? self.multipliers[i] : 1;
 
         for (int c = 0; weight != 0 && c < source.rank; c++)
             sums[c] += weight * factor_get(&source, i, c);
@@ -226,7 +226,7 @@ void factor_sums(Runtime *runtime, const Factor *factor, const double *weights, 
         factor_create(runtime, (int32_t)(divide_up(factor->count, grain)), factor->rank, DOUBLE);
 
     runtime->parallel_for(runtime, factor->count, grain, add_rows,
-                          &(RowJob){.target = &parts, .source = factor, .multipliers = weights});
+                          &(RowTask){.target = &parts, .source = factor, .multipliers = weights});
     memset(sums, 0, sizeof(double) * factor->rank);
     for (int32_t part = 0; part < parts.count; part++)
         for (int c = 0; c < factor->rank; c++)

@@ -75,10 +75,10 @@ typedef struct Renumbering {
 
 static void renumber_samples(void *argument, int64_t first, int64_t end, int worker)
 {
-    const Renumbering *job = argument;
+    const Renumbering *self = argument;
 
     for (int64_t j = first; j < end; j++)
-        sample_renumber(&job->samples[j], job->numbers);
+        sample_renumber(&self->samples[j], self->numbers);
 }
 
 void matrix_renumber(Runtime *runtime, Matrix *matrix, const int32_t *numbers)
@@ -112,11 +112,11 @@ typedef struct Summarizing {
 
 static void summarize_samples(void *argument, int64_t first, int64_t end, int worker)
 {
-    const Summarizing *job = argument;
+    const Summarizing *self = argument;
     MatrixSummary part = {0};
 
     for (int64_t j = first; j < end; j++) {
-        const Sample *sample = &job->matrix->samples[j];
+        const Sample *sample = &self->matrix->samples[j];
         int32_t nonzeros = 0;
         double sum = 0;
 
@@ -132,25 +132,25 @@ static void summarize_samples(void *argument, int64_t first, int64_t end, int wo
         part.sum += sum;
         part.norm = hypot(part.norm, sample_norm(sample));
     }
-    job->parts[first / job->grain] = part;
+    self->parts[first / self->grain] = part;
 }
 
 MatrixSummary matrix_summarize(Runtime *runtime, const Matrix *matrix)
 {
-    Summarizing job = {.matrix = matrix, .grain = matrix_grain(matrix, 2)};
-    int64_t n_parts = divide_up(matrix->n_samples, job.grain);
+    Summarizing self = {.matrix = matrix, .grain = matrix_grain(matrix, 2)};
+    int64_t n_parts = divide_up(matrix->n_samples, self.grain);
     MatrixSummary whole = {0};
 
-    job.parts = ALLOCATE(runtime, MatrixSummary, n_parts);
-    runtime->parallel_for(runtime, matrix->n_samples, job.grain, summarize_samples, &job);
+    self.parts = ALLOCATE(runtime, MatrixSummary, n_parts);
+    runtime->parallel_for(runtime, matrix->n_samples, self.grain, summarize_samples, &self);
     for (int64_t p = 0; p < n_parts; p++) {
-        whole.n_nonzeros += job.parts[p].n_nonzeros;
-        whole.n_empty_samples += job.parts[p].n_empty_samples;
-        whole.largest = fmax(whole.largest, job.parts[p].largest);
-        whole.sum += job.parts[p].sum;
-        whole.norm = hypot(whole.norm, job.parts[p].norm);
+        whole.n_nonzeros += self.parts[p].n_nonzeros;
+        whole.n_empty_samples += self.parts[p].n_empty_samples;
+        whole.largest = fmax(whole.largest, self.parts[p].largest);
+        whole.sum += self.parts[p].sum;
+        whole.norm = hypot(whole.norm, self.parts[p].norm);
     }
-    RELEASE(runtime, job.parts);
+    RELEASE(runtime, self.parts);
     return whole;
 }
 

@@ -39,19 +39,19 @@ typedef struct Sweeping {
 
 static void sweep_rows(void *argument, int64_t first, int64_t end, int worker)
 {
-    const Sweeping *job = argument;
-    void *products = factor_row(job->products, first);
+    const Sweeping *self = argument;
+    void *products = factor_row(self->products, first);
 
-    penalty_apply(job->penalty, job->basis, (int32_t)first, (int)(end - first), products);
-    job->runtime->kernels[DOUBLE].sweep(&(Sweep){
-        .gram = &job->gram,
-        .reciprocals = job->reciprocals.values,
+    penalty_apply(self->penalty, self->basis, (int32_t)first, (int)(end - first), products);
+    self->runtime->kernels[DOUBLE].sweep(&(Sweep){
+        .gram = &self->gram,
+        .reciprocals = self->reciprocals.values,
         .products = products,
-        .start = factor_row(job->basis, first),
-        .out = factor_row(&job->out, first),
+        .start = factor_row(self->basis, first),
+        .out = factor_row(&self->out, first),
         .rows = (int)(end - first),
         .sweeps = SWEEPS,
-        .scratch = factor_row(&job->scratch, (int64_t)worker * SWEEP_SCRATCH_ROWS),
+        .scratch = factor_row(&self->scratch, (int64_t)worker * SWEEP_SCRATCH_ROWS),
     });
 }
 
@@ -62,7 +62,7 @@ static Basis improve(Runtime *runtime, const Factor *basis, const Sums *sums,
     int rank = basis->rank;
     Penalty *penalty = penalty_create(runtime, objective, sums->size, basis->count, rank);
     Factor basis_gram = gram_of(runtime, basis);
-    Sweeping job = {
+    Sweeping self = {
         runtime,
         penalty,
         &sums->products,
@@ -77,21 +77,22 @@ static Basis improve(Runtime *runtime, const Factor *basis, const Sums *sums,
     penalty_for_basis(runtime, penalty, basis, (const Factor *[]){&basis_gram, &sums->gram},
                       sums->usage);
     for (int c = 0; c < rank; c++) {
-        double diagonal = factor_get(&job.gram, c, c) + penalty->ridge[c];
+        double diagonal = factor_get(&self.gram, c, c) + penalty->ridge[c];
 
-        factor_set(&job.gram, c, c, diagonal);
-        factor_set(&job.reciprocals, 0, c,
+        factor_set(&self.gram, c, c, diagonal);
+        factor_set(&self.reciprocals, 0, c,
                    diagonal > SMALLEST_DIAGONAL * sums->size ? 1 / diagonal : 0);
     }
     runtime->parallel_for(runtime, basis->count,
-                          round_up(grain_for((int64_t)SWEEPS * rank * rank), 16), sweep_rows, &job);
+                          round_up(grain_for((int64_t)SWEEPS * rank * rank), 16), sweep_rows,
+                          &self);
 
-    Basis improved = basis_from_solver(runtime, &job.out);
+    Basis improved = basis_from_solver(runtime, &self.out);
 
-    factor_release(runtime, &job.out);
-    factor_release(runtime, &job.scratch);
-    factor_release(runtime, &job.reciprocals);
-    factor_release(runtime, &job.gram);
+    factor_release(runtime, &self.out);
+    factor_release(runtime, &self.scratch);
+    factor_release(runtime, &self.reciprocals);
+    factor_release(runtime, &self.gram);
     factor_release(runtime, &basis_gram);
     penalty_release(runtime, penalty);
     return improved;

@@ -25,15 +25,15 @@ typedef struct RowCrossing {
 
 static void take_rows(void *argument, int64_t first, int64_t end, int worker)
 {
-    const RowCrossing *job = argument;
+    const RowCrossing *self = argument;
 
     for (int64_t i = first; i < end; i++) {
-        double *row = factor_row(job->child, i);
-        const double *gene = factor_row(job->other, i);
+        double *row = factor_row(self->child, i);
+        const double *gene = factor_row(self->other, i);
 
-        if (random_uniform(job->random, i) <= CROSSOVER_RATE)
-            for (int c = 0; c < job->child->rank; c++)
-                row[c] = gene[job->matches[c].partner];
+        if (random_uniform(self->random, i) <= CROSSOVER_RATE)
+            for (int c = 0; c < self->child->rank; c++)
+                row[c] = gene[self->matches[c].partner];
     }
 }
 

@@ -11,7 +11,7 @@
 #define WANTED_DENSE_BLOCKS 4
 #define BLOCK_UNIT 32
 
-struct Passes {
+struct Blocks {
     Runtime *runtime;
     const Operand *operand;
     int32_t *starts[2]; /* by Side: each block's first item, then the count */
@@ -63,75 +63,75 @@ static int32_t cut_blocks(const Operand *operand, Side side, int stride, int32_t
     return n_blocks;
 }
 
-Passes *passes_create(Runtime *runtime, const Operand *operand, int rank)
+Blocks *blocks_create(Runtime *runtime, const Operand *operand, int rank)
 {
-    Passes *passes = ALLOCATE(runtime, Passes, 1);
+    Blocks *blocks = ALLOCATE(runtime, Blocks, 1);
     int stride = padded_rank(rank, operand->precision);
     int64_t items = larger(operand->count[FEATURES], operand->count[SAMPLES]);
 
-    passes->runtime = runtime;
-    passes->operand = operand;
+    blocks->runtime = runtime;
+    blocks->operand = operand;
     for (Side side = FEATURES; side <= SAMPLES; side++) {
-        passes->n_blocks[side] = cut_blocks(operand, side, stride, NULL);
-        passes->starts[side] = ALLOCATE(runtime, int32_t, passes->n_blocks[side] + 1);
-        cut_blocks(operand, side, stride, passes->starts[side]);
+        blocks->n_blocks[side] = cut_blocks(operand, side, stride, NULL);
+        blocks->starts[side] = ALLOCATE(runtime, int32_t, blocks->n_blocks[side] + 1);
+        cut_blocks(operand, side, stride, blocks->starts[side]);
     }
-    passes->buffer_rows = (int)larger(SWEEP_SCRATCH_ROWS, smaller(items, MAX_BLOCK_ITEMS));
-    passes->buffers = factor_create(runtime, 2 * passes->buffer_rows * runtime->workers, rank,
+    blocks->buffer_rows = (int)larger(SWEEP_SCRATCH_ROWS, smaller(items, MAX_BLOCK_ITEMS));
+    blocks->buffers = factor_create(runtime, 2 * blocks->buffer_rows * runtime->workers, rank,
                                     operand->precision);
-    passes->gram_sum = gram_sum_create(runtime, rank, operand->precision,
-                                       larger(passes->n_blocks[0], passes->n_blocks[1]));
-    return passes;
+    blocks->gram_sum = gram_sum_create(runtime, rank, operand->precision,
+                                       larger(blocks->n_blocks[0], blocks->n_blocks[1]));
+    return blocks;
 }
 
-void passes_release(Passes *passes)
+void blocks_release(Blocks *blocks)
 {
-    Runtime *runtime = passes->runtime;
+    Runtime *runtime = blocks->runtime;
 
-    RELEASE(runtime, passes->starts[FEATURES]);
-    RELEASE(runtime, passes->starts[SAMPLES]);
-    factor_release(runtime, &passes->buffers);
-    gram_sum_release(passes->gram_sum);
-    RELEASE(runtime, passes);
+    RELEASE(runtime, blocks->starts[FEATURES]);
+    RELEASE(runtime, blocks->starts[SAMPLES]);
+    factor_release(runtime, &blocks->buffers);
+    gram_sum_release(blocks->gram_sum);
+    RELEASE(runtime, blocks);
 }
 
-typedef struct RunningPass {
-    const Passes *passes;
-    const Pass *pass;
-} RunningPass;
+typedef struct RunningUpdate {
+    const Blocks *blocks;
+    const BlockUpdate *step;
+} RunningUpdate;
 
 static double run_block(void *argument, int64_t number, int worker, void *partial_gram)
 {
-    const Passes *passes = ((const RunningPass *)argument)->passes;
-    const Pass *pass = ((const RunningPass *)argument)->pass;
-    const int32_t *starts = passes->starts[pass->side];
-    int64_t buffer = 2 * (int64_t)worker * passes->buffer_rows;
+    const Blocks *blocks = ((const RunningUpdate *)argument)->blocks;
+    const BlockUpdate *step = ((const RunningUpdate *)argument)->step;
+    const int32_t *starts = blocks->starts[step->side];
+    int64_t buffer = 2 * (int64_t)worker * blocks->buffer_rows;
     ItemBlock block = {
         .first = starts[number],
         .count = starts[number + 1] - starts[number],
         .worker = worker,
-        .products = factor_row(&passes->buffers, buffer),
-        .scratch = factor_row(&passes->buffers, buffer + passes->buffer_rows),
+        .products = factor_row(&blocks->buffers, buffer),
+        .scratch = factor_row(&blocks->buffers, buffer + blocks->buffer_rows),
     };
     unsigned mode = denormals_flush();
     double sum = 0;
 
-    if (pass->other)
-        operand_multiply(passes->runtime, passes->operand, pass->side, block.first, block.count,
-                         pass->other, block.products);
-    if (pass->update)
-        sum = pass->update(pass->argument, &block);
-    if (pass->result)
-        passes->runtime->kernels[passes->operand->precision].gram(pass->result, block.first,
+    if (step->other)
+        operand_multiply(blocks->runtime, blocks->operand, step->side, block.first, block.count,
+                         step->other, block.products);
+    if (step->update)
+        sum = step->update(step->argument, &block);
+    if (step->result)
+        blocks->runtime->kernels[blocks->operand->precision].gram(step->result, block.first,
                                                                   block.count, partial_gram);
     denormals_restore(mode);
     return sum;
 }
 
-double passes_run(Passes *passes, const Pass *pass)
+double blocks_run(Blocks *blocks, const BlockUpdate *step)
 {
-    return gram_sum_run(passes->gram_sum, passes->n_blocks[pass->side], run_block,
-                        &(RunningPass){passes, pass}, pass->result ? pass->gram : NULL);
+    return gram_sum_run(blocks->gram_sum, blocks->n_blocks[step->side], run_block,
+                        &(RunningUpdate){blocks, step}, step->result ? step->gram : NULL);
 }
 
 double block_overlap(const ItemBlock *block, const Factor *factor)

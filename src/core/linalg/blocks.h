@@ -1,13 +1,13 @@
 /*
- * One pass over the features or the samples. For each block of items it forms their product with
+ * Updates the features or the samples block by block. For each block it forms their product with
  * the other factor, lets a method update them, and takes their part of the new Gram matrix, all
  * while the block is in cache.
  *
  * The blocks depend on the data alone and their sums are added in order, so the thread count does
  * not change a bit of the result.
  */
-#ifndef NNMF_PASS_H
-#define NNMF_PASS_H
+#ifndef NNMF_BLOCKS_H
+#define NNMF_BLOCKS_H
 
 #include "core/linalg/operand.h"
 
@@ -19,22 +19,22 @@ typedef struct ItemBlock {
     void *scratch;  /* as many rows, and at least SWEEP_SCRATCH_ROWS */
 } ItemBlock;
 
-typedef struct Pass {
+typedef struct BlockUpdate {
     Side side;
     const Factor *other; /* NULL for no products */
-    /* Optional. The pass returns the sum of its results. */
+    /* Optional. blocks_run returns the sum of its results. */
     double (*update)(void *argument, const ItemBlock *block);
     void *argument;
     const Factor *result; /* optional: the factor whose Gram matrix goes to gram */
     const Factor *gram;   /* square, in double precision */
-} Pass;
+} BlockUpdate;
 
-/* The blocks and buffers for passes over one operand at one rank. */
-typedef struct Passes Passes;
+/* The blocks and buffers for updates with one operand at one rank. */
+typedef struct Blocks Blocks;
 
-Passes *passes_create(Runtime *runtime, const Operand *operand, int rank);
-void passes_release(Passes *passes);
-double passes_run(Passes *passes, const Pass *pass);
+Blocks *blocks_create(Runtime *runtime, const Operand *operand, int rank);
+void blocks_release(Blocks *blocks);
+double blocks_run(Blocks *blocks, const BlockUpdate *step);
 
 /* The block's part of ⟨A, WH⟩, from its products and its rows of a factor in double precision. */
 double block_overlap(const ItemBlock *block, const Factor *factor);

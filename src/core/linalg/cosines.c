@@ -17,26 +17,26 @@ typedef struct Crossing {
 
 static void cross_part(void *argument, int64_t first, int64_t end, int worker)
 {
-    const Crossing *job = argument;
-    const Factor products = job->products, sums = job->sums;
-    int64_t top = first / job->grain * job->a->rank;
+    const Crossing *self = argument;
+    const Factor products = self->products, sums = self->sums;
+    int64_t top = first / self->grain * self->a->rank;
     unsigned mode = denormals_flush();
 
-    for (; first < end && !job->runtime->cancelled(); first += CALL_ROWS) {
-        job->runtime->blas->multiply(&(BlasProduct){
+    for (; first < end && !self->runtime->cancelled(); first += CALL_ROWS) {
+        self->runtime->blas->multiply(&(BlasProduct){
             .precision = products.precision,
             .transposed = true,
-            .rows = job->a->rank,
+            .rows = self->a->rank,
             .columns = products.stride,
             .depth = (int)smaller(CALL_ROWS, end - first),
-            .left = factor_row(job->a, first),
-            .right = factor_row(job->b, first),
+            .left = factor_row(self->a, first),
+            .right = factor_row(self->b, first),
             .out = factor_row(&products, top),
-            .left_stride = job->a->stride,
+            .left_stride = self->a->stride,
             .right_stride = products.stride,
             .out_stride = products.stride,
         });
-        for (int64_t row = top; row < top + job->a->rank; row++)
+        for (int64_t row = top; row < top + self->a->rank; row++)
             for (int d = 0; d < sums.rank; d++)
                 factor_set(&sums, row, d,
                            factor_get(&sums, row, d) + factor_get(&products, row, d));
@@ -47,16 +47,16 @@ static void cross_part(void *argument, int64_t first, int64_t end, int worker)
 Factor cross_gram(Runtime *runtime, const Factor *a, const Factor *b)
 {
     Factor cross = factor_create(runtime, a->rank, b->rank, DOUBLE);
-    Crossing job = {runtime, a, b, larger(CALL_ROWS, divide_up(a->count, PARTS))};
+    Crossing self = {runtime, a, b, larger(CALL_ROWS, divide_up(a->count, PARTS))};
 
-    job.products = factor_create(runtime, PARTS * a->rank, b->rank, b->precision);
-    job.sums = factor_create(runtime, PARTS * a->rank, b->rank, DOUBLE);
-    runtime->parallel_for(runtime, a->count, job.grain, cross_part, &job);
-    for (int row = 0; row < job.sums.count; row++)
+    self.products = factor_create(runtime, PARTS * a->rank, b->rank, b->precision);
+    self.sums = factor_create(runtime, PARTS * a->rank, b->rank, DOUBLE);
+    runtime->parallel_for(runtime, a->count, self.grain, cross_part, &self);
+    for (int row = 0; row < self.sums.count; row++)
         for (int d = 0; d < b->rank; d++)
-            ((double *)factor_row(&cross, row % a->rank))[d] += factor_get(&job.sums, row, d);
-    factor_release(runtime, &job.products);
-    factor_release(runtime, &job.sums);
+            ((double *)factor_row(&cross, row % a->rank))[d] += factor_get(&self.sums, row, d);
+    factor_release(runtime, &self.products);
+    factor_release(runtime, &self.sums);
     return cross;
 }
 

@@ -104,11 +104,11 @@ typedef struct GramOf {
 
 static double gram_of_block(void *argument, int64_t block, int worker, void *partial)
 {
-    const GramOf *job = argument;
+    const GramOf *self = argument;
     int64_t first = block * GRAM_BLOCK_ROWS;
 
-    job->kernels->gram(job->factor, first,
-                       (int)smaller(GRAM_BLOCK_ROWS, job->factor->count - first), partial);
+    self->kernels->gram(self->factor, first,
+                        (int)smaller(GRAM_BLOCK_ROWS, self->factor->count - first), partial);
     return 0;
 }
 

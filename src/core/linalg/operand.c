@@ -20,16 +20,16 @@ static inline void set_entry(const Operand *operand, Side side, int64_t e, int32
 
 static void copy_samples(void *argument, int64_t first, int64_t end, int worker)
 {
-    const Copying *job = argument;
-    const Operand operand = *job->operand;
+    const Copying *self = argument;
+    const Operand operand = *self->operand;
     double squares = 0;
 
     for (int64_t j = first; j < end; j++) {
-        const Sample sample = job->matrix->samples[j];
+        const Sample sample = self->matrix->samples[j];
         double norm = sample_norm(&sample) / operand.unit;
 
         squares += norm * norm;
-        if (job->matrix->dense) {
+        if (self->matrix->dense) {
             for (int32_t i = 0; i < sample.count; i++)
                 factor_set(&operand.dense, j, i, sample.values[i] / operand.unit);
         } else {
@@ -38,19 +38,19 @@ static void copy_samples(void *argument, int64_t first, int64_t end, int worker)
                           sample.entries[i].index, sample.entries[i].value / operand.unit);
         }
     }
-    job->squares[first / job->grain] = squares;
+    self->squares[first / self->grain] = squares;
 }
 
 static void copy_by_sample(Runtime *runtime, const Matrix *matrix, Operand *operand)
 {
-    Copying job = {.matrix = matrix, .operand = operand, .grain = matrix_grain(matrix, 2)};
-    int64_t n_tasks = divide_up(matrix->n_samples, job.grain);
+    Copying self = {.matrix = matrix, .operand = operand, .grain = matrix_grain(matrix, 2)};
+    int64_t n_tasks = divide_up(matrix->n_samples, self.grain);
 
-    job.squares = ALLOCATE(runtime, double, n_tasks);
-    runtime->parallel_for(runtime, matrix->n_samples, job.grain, copy_samples, &job);
+    self.squares = ALLOCATE(runtime, double, n_tasks);
+    runtime->parallel_for(runtime, matrix->n_samples, self.grain, copy_samples, &self);
     for (int64_t task = 0; task < n_tasks; task++)
-        operand->squared_norm += job.squares[task];
-    RELEASE(runtime, job.squares);
+        operand->squared_norm += self.squares[task];
+    RELEASE(runtime, self.squares);
 }
 
 /* Each worker takes one run of samples, and has its own place in every feature's line. */
@@ -64,11 +64,11 @@ typedef struct Transposing {
 
 static void count_by_feature(void *argument, int64_t first, int64_t end, int worker)
 {
-    const Transposing *job = argument;
-    int64_t *counts = job->places + first / job->grain * job->matrix->n_features;
+    const Transposing *self = argument;
+    int64_t *counts = self->places + first / self->grain * self->matrix->n_features;
 
-    for (int64_t j = first; j < end && !job->runtime->cancelled(); j++) {
-        const Sample sample = job->matrix->samples[j];
+    for (int64_t j = first; j < end && !self->runtime->cancelled(); j++) {
+        const Sample sample = self->matrix->samples[j];
 
         for (int32_t i = 0; i < sample.count; i++)
             counts[sample.entries[i].index]++;
@@ -77,12 +77,12 @@ static void count_by_feature(void *argument, int64_t first, int64_t end, int wor
 
 static void place_by_feature(void *argument, int64_t first, int64_t end, int worker)
 {
-    const Transposing *job = argument;
-    const Operand operand = *job->operand;
-    int64_t *places = job->places + first / job->grain * job->matrix->n_features;
+    const Transposing *self = argument;
+    const Operand operand = *self->operand;
+    int64_t *places = self->places + first / self->grain * self->matrix->n_features;
 
-    for (int64_t j = first; j < end && !job->runtime->cancelled(); j++) {
-        const Sample sample = job->matrix->samples[j];
+    for (int64_t j = first; j < end && !self->runtime->cancelled(); j++) {
+        const Sample sample = self->matrix->samples[j];
 
         for (int32_t i = 0; i < sample.count; i++)
             set_entry(&operand, FEATURES, places[sample.entries[i].index]++, (int32_t)j,
@@ -93,7 +93,7 @@ static void place_by_feature(void *argument, int64_t first, int64_t end, int wor
 static void copy_by_feature(Runtime *runtime, const Matrix *matrix, const Operand *operand)
 {
     int64_t n_features = matrix->n_features, runs = runtime->workers, next = 0;
-    Transposing job = {
+    Transposing self = {
         .runtime = runtime,
         .matrix = matrix,
         .operand = operand,
@@ -101,18 +101,18 @@ static void copy_by_feature(Runtime *runtime, const Matrix *matrix, const Operan
         .places = ALLOCATE(runtime, int64_t, runs * n_features),
     };
 
-    runtime->parallel_for(runtime, matrix->n_samples, job.grain, count_by_feature, &job);
+    runtime->parallel_for(runtime, matrix->n_samples, self.grain, count_by_feature, &self);
     for (int64_t i = 0; i < n_features; i++) {
         for (int64_t run = 0; run < runs; run++) {
-            int64_t count = job.places[run * n_features + i];
+            int64_t count = self.places[run * n_features + i];
 
-            job.places[run * n_features + i] = next;
+            self.places[run * n_features + i] = next;
             next += count;
         }
         operand->lines[FEATURES].offsets[i + 1] = next;
     }
-    runtime->parallel_for(runtime, matrix->n_samples, job.grain, place_by_feature, &job);
-    RELEASE(runtime, job.places);
+    runtime->parallel_for(runtime, matrix->n_samples, self.grain, place_by_feature, &self);
+    RELEASE(runtime, self.places);
 }
 
 Operand operand_create(Runtime *runtime, const Matrix *matrix, const MatrixSummary *summary,

@@ -2,7 +2,7 @@
  * Randomized SVD by subspace iteration (Halko, Martinsson and Tropp).
  *
  * A random sketch is multiplied by A and Aᵀ in turn. Rather than orthonormalise a tall matrix, each
- * pass takes its Gram matrix, and the next pass applies the small matrix that would have.
+ * product takes its Gram matrix, and the next one applies the small matrix that would have.
  */
 #include "core/linalg/svd.h"
 
@@ -16,11 +16,11 @@
 
 typedef struct Sketch {
     Runtime *runtime;
-    Passes *passes;
+    Blocks *blocks;
     Factor sides[2];
     Factor gram, transform;
     double *eigenvalues;
-    Side side; /* of the running pass */
+    Side side; /* of the running update */
 } Sketch;
 
 static double transform_products(void *argument, const ItemBlock *block)
@@ -46,7 +46,7 @@ static double transform_in_place(void *argument, const ItemBlock *block)
 static void multiply(Sketch *sketch, Side side)
 {
     sketch->side = side;
-    passes_run(sketch->passes, &(Pass){
+    blocks_run(sketch->blocks, &(BlockUpdate){
                                    .side = side,
                                    .other = &sketch->sides[!side],
                                    .update = transform_products,
@@ -59,8 +59,8 @@ static void multiply(Sketch *sketch, Side side)
 static void apply_transform(Sketch *sketch, Side side)
 {
     sketch->side = side;
-    passes_run(sketch->passes,
-               &(Pass){.side = side, .update = transform_in_place, .argument = sketch});
+    blocks_run(sketch->blocks,
+               &(BlockUpdate){.side = side, .update = transform_in_place, .argument = sketch});
 }
 
 static void reset_transform(const Sketch *sketch)
@@ -109,7 +109,7 @@ Factors randomized_svd(Runtime *runtime, const Operand *operand, int rank, Rando
     int width = padded_rank(rank + OVERSAMPLING, SINGLE);
     Sketch sketch = {
         .runtime = runtime,
-        .passes = passes_create(runtime, operand, width),
+        .blocks = blocks_create(runtime, operand, width),
         .sides = {factor_create(runtime, operand->count[FEATURES], width, precision),
                   factor_create(runtime, operand->count[SAMPLES], width, precision)},
         .gram = factor_create_square(runtime, width, DOUBLE),
@@ -136,7 +136,7 @@ Factors randomized_svd(Runtime *runtime, const Operand *operand, int rank, Rando
     apply_transform(&sketch, FEATURES);
     apply_transform(&sketch, SAMPLES);
 
-    passes_release(sketch.passes);
+    blocks_release(sketch.blocks);
     factor_release(runtime, &sketch.gram);
     factor_release(runtime, &sketch.transform);
     RELEASE(runtime, sketch.eigenvalues);

@@ -24,7 +24,7 @@ static double redraw_component(Alternation *self, int component)
     return sqrt(squares);
 }
 
-/* Leaves WH as it is. The Gram matrix of H goes stale, but the next pass renews it. */
+/* Leaves WH as it is. The Gram matrix of H goes stale, but the next update renews it. */
 static void normalize_basis(Alternation *self)
 {
     Solver *solver = self->solver;
@@ -46,8 +46,9 @@ static void normalize_basis(Alternation *self)
         for (int d = 0; d < gram->rank; d++)
             factor_set(gram, c, d, factor_get(gram, c, d) * to_unit[c] * to_unit[d]);
     if (redrawn)
-        passes_run(solver->passes,
-                   &(Pass){.side = FEATURES, .result = &solver->factors.basis, .gram = gram});
+        blocks_run(
+            solver->blocks,
+            &(BlockUpdate){.side = FEATURES, .result = &solver->factors.basis, .gram = gram});
 }
 
 void alternation_begin(Solver *solver, Alternation *self)
@@ -98,7 +99,7 @@ static double update_side(Alternation *self, Side side)
                         alternation_fixed_gram(self));
     else if (self->prepare)
         self->prepare(self);
-    return passes_run(self->solver->passes, &(Pass){
+    return blocks_run(self->solver->blocks, &(BlockUpdate){
                                                 .side = side,
                                                 .other = solver_factor(self->solver, !side),
                                                 .update = update_block,

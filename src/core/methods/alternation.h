@@ -11,7 +11,7 @@ typedef struct Alternation Alternation;
 
 /* The first member of a method's state. */
 struct Alternation {
-    /* Optional: runs before each side's pass, if all of its rows share one Gram matrix. */
+    /* Optional: runs before each side's update, if all of its rows share one Gram matrix. */
     void (*prepare)(Alternation *self);
     /* For tasks. */
     void (*update)(Alternation *self, const SharedRows *rows);

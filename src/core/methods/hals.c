@@ -44,7 +44,7 @@ typedef struct Hals {
     const Solver *solver;
     Penalty *penalty; /* NULL for none */
 
-    /* The running pass. */
+    /* The running update. */
     const Kernels *kernels;
     Side side;
     double push;
@@ -65,7 +65,8 @@ static void take_gram(Solver *solver, Side side)
 {
     HalsSide *own = &((Hals *)solver->state)->sides[side];
 
-    passes_run(solver->passes, &(Pass){.side = side, .result = &own->pushed, .gram = &own->gram});
+    blocks_run(solver->blocks,
+               &(BlockUpdate){.side = side, .result = &own->pushed, .gram = &own->gram});
 }
 
 static Penalty *begin_penalty(Solver *solver)
@@ -205,7 +206,7 @@ static double sweep_side(Solver *solver, Side side, const Factor *other, const F
     prepare_diagonal(self, &self->gram, &self->reciprocals);
     self->side = side;
     self->target = target;
-    return passes_run(solver->passes, &(Pass){
+    return blocks_run(solver->blocks, &(BlockUpdate){
                                           .side = side,
                                           .other = other,
                                           .update = sweep_block,

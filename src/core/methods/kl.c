@@ -19,7 +19,7 @@ typedef struct Kl {
     Factor totals;   /* of the other factor: a row for each group, or just one */
     Factor *scratch; /* by worker */
 
-    /* The running pass. */
+    /* The running update. */
     Solver *solver;
     Side side;
 } Kl;
@@ -95,8 +95,9 @@ static double kl_step(Solver *solver)
 
     for (self->side = FEATURES; self->side <= SAMPLES; self->side++) {
         take_totals(self, solver_factor(solver, !self->side), solver->matrix->groups[!self->side]);
-        divergence = passes_run(
-            solver->passes, &(Pass){.side = self->side, .update = update_block, .argument = self});
+        divergence = blocks_run(
+            solver->blocks,
+            &(BlockUpdate){.side = self->side, .update = update_block, .argument = self});
     }
     return divergence / (operand->mean * operand->count[FEATURES] * operand->count[SAMPLES]);
 }

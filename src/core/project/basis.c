@@ -14,14 +14,14 @@ typedef struct Rescaling {
 
 static void divide_and_round_rows(void *argument, int64_t first, int64_t end, int worker)
 {
-    const Rescaling *job = argument;
-    int rank = job->factor->rank;
+    const Rescaling *self = argument;
+    int rank = self->factor->rank;
 
     for (int64_t i = first; i < end; i++) {
-        double *restrict row = factor_row(job->factor, i);
+        double *restrict row = factor_row(self->factor, i);
 
         for (int c = 0; c < rank; c++) {
-            double weight = row[c] / job->divisors[c];
+            double weight = row[c] / self->divisors[c];
 
             row[c] = (float)(weight * (fabs(weight) >= NEGLIGIBLE_WEIGHT)) + 0.0;
         }

@@ -63,7 +63,7 @@ void projector_release(Runtime *runtime, Projector *projector)
 }
 
 /* One worker's memory. */
-typedef struct Desk {
+typedef struct Workspace {
     Factor products; /* of a batch */
     NnlsWorkspace *nnls;
     KlProjection *kl;
@@ -71,24 +71,24 @@ typedef struct Desk {
     /* For a sample with unknown entries. */
     PartialGram known;
     NormalEquations equations;
-} Desk;
+} Workspace;
 
 typedef struct Projecting {
     const Runtime *runtime;
     const Projector *projector;
     ProjectionRequest request;
     Projection result;
-    Desk *desks;
+    Workspace *workspaces;
 } Projecting;
 
 /* Wᵀx for each sample. Dense samples go in runs, which share each load of W. */
-static void multiply(const Projecting *job, const Sample *samples, int count, double *products)
+static void multiply(const Projecting *self, const Sample *samples, int count, double *products)
 {
-    const Kernels *kernels = &job->runtime->kernels[DOUBLE];
-    const Factor *basis = &job->projector->basis->values;
+    const Kernels *kernels = &self->runtime->kernels[DOUBLE];
+    const Factor *basis = &self->projector->basis->values;
     const void *run[MAX_BATCH];
 
-    for (int j = 0; j < count && !job->runtime->cancelled();) {
+    for (int j = 0; j < count && !self->runtime->cancelled();) {
         double *out = products + (int64_t)j * basis->stride;
         int length = 0;
 
@@ -115,29 +115,29 @@ static Known known_entries(const Matrix *matrix, int64_t j)
     return (Known){listed->entries, listed->count, matrix->only_listed};
 }
 
-static void solve_batch(const Projecting *job, Desk *desk, int64_t first, int count)
+static void solve_batch(const Projecting *self, Workspace *workspace, int64_t first, int count)
 {
-    const Projector *projector = job->projector;
-    const Matrix *matrix = job->request.matrix;
-    const Factor *guess = job->request.guess, *scores = &job->result.scores;
+    const Projector *projector = self->projector;
+    const Matrix *matrix = self->request.matrix;
+    const Factor *guess = self->request.guess, *scores = &self->result.scores;
     NnlsMode mode = guess ? NON_NEGATIVE_FROM_GUESS : NON_NEGATIVE;
 
     for (int64_t j = first; guess && j < first + count; j++)
         for (int c = 0; c < scores->rank; c++)
             factor_set(scores, j, c, factor_get(guess, j, c));
     if (matrix_is_complete(matrix)) {
-        nnls_solve(job->runtime, &projector->equations, desk->nnls,
+        nnls_solve(self->runtime, &projector->equations, workspace->nnls,
                    projector->objective.signed_scores ? UNCONSTRAINED : mode, count,
-                   desk->products.values, factor_row(scores, first));
+                   workspace->products.values, factor_row(scores, first));
         return;
     }
-    for (int j = 0; j < count && !job->runtime->cancelled(); j++) {
-        partial_gram_of_known(&desk->known, &projector->basis->values, &projector->gram,
+    for (int j = 0; j < count && !self->runtime->cancelled(); j++) {
+        partial_gram_of_known(&workspace->known, &projector->basis->values, &projector->gram,
                               known_entries(matrix, first + j));
-        add_ridge(projector, &desk->known.gram);
-        normal_equations_set(job->runtime, &desk->equations, &desk->known.gram);
-        nnls_solve(job->runtime, &desk->equations, desk->nnls, mode, 1,
-                   factor_row(&desk->products, j), factor_row(scores, first + j));
+        add_ridge(projector, &workspace->known.gram);
+        normal_equations_set(self->runtime, &workspace->equations, &workspace->known.gram);
+        nnls_solve(self->runtime, &workspace->equations, workspace->nnls, mode, 1,
+                   factor_row(&workspace->products, j), factor_row(scores, first + j));
     }
 }
 
@@ -176,13 +176,13 @@ static double direct_squared_error(const Factor *basis, const Sample *sample, Kn
 }
 
 /* The same, from the sample's products where those will do. */
-static double squared_error(const Projecting *job, int64_t j, const double *products, double norm)
+static double squared_error(const Projecting *self, int64_t j, const double *products, double norm)
 {
-    const Projector *projector = job->projector;
+    const Projector *projector = self->projector;
     const Factor *basis = &projector->basis->values;
-    const Sample *sample = &job->request.matrix->samples[j];
-    const double *scores = factor_row(&job->result.scores, j);
-    Known known = known_entries(job->request.matrix, j);
+    const Sample *sample = &self->request.matrix->samples[j];
+    const double *scores = factor_row(&self->result.scores, j);
+    Known known = known_entries(self->request.matrix, j);
     double overlap = 0, left = 1;
 
     if (known.only_listed)
@@ -209,89 +209,89 @@ static double squared_error(const Projecting *job, int64_t j, const double *prod
     return fmax(0, left);
 }
 
-static void measure_sample(const Projecting *job, int64_t j, const double *products)
+static void measure_sample(const Projecting *self, int64_t j, const double *products)
 {
-    const Projector *projector = job->projector;
+    const Projector *projector = self->projector;
     const Objective *objective = &projector->objective;
-    double norm = sample_norm(&job->request.matrix->samples[j]);
+    double norm = sample_norm(&self->request.matrix->samples[j]);
 
     if (norm == 0)
         return;
 
-    double squares = squared_error(job, j, products, norm), value = squares / 2;
+    double squares = squared_error(self, j, products, norm), value = squares / 2;
 
     for (int c = 0; is_penalized(objective) && c < projector->gram.rank; c++) {
-        double strength = factor_get(&job->result.scores, j, c) * projector->norms[c] / norm;
+        double strength = factor_get(&self->result.scores, j, c) * projector->norms[c] / norm;
 
         value += strength * (objective->l1_scores + objective->l2_scores * strength / 2);
     }
-    job->result.errors[j] = norm * sqrt(squares);
+    self->result.errors[j] = norm * sqrt(squares);
     if (objective->loss == LOSS_FROBENIUS)
-        job->result.objectives[j] = value;
+        self->result.objectives[j] = value;
 }
 
 static void project_batch(void *argument, int64_t first, int64_t end, int worker)
 {
-    const Projecting *job = argument;
-    const Projector *projector = job->projector;
-    const Sample *samples = job->request.matrix->samples + first;
-    const Factor *scores = &job->result.scores;
-    Desk *desk = &job->desks[worker];
+    const Projecting *self = argument;
+    const Projector *projector = self->projector;
+    const Sample *samples = self->request.matrix->samples + first;
+    const Factor *scores = &self->result.scores;
+    Workspace *workspace = &self->workspaces[worker];
     int count = (int)(end - first);
 
-    multiply(job, samples, count, desk->products.values);
+    multiply(self, samples, count, workspace->products.values);
     for (int j = 0; projector->objective.l1_scores > 0 && j < count; j++) {
-        double *products = factor_row(&desk->products, j);
+        double *products = factor_row(&workspace->products, j);
         double shift = projector->objective.l1_scores * sample_norm(&samples[j]);
 
         for (int c = 0; c < scores->rank; c++)
             products[c] -= shift * projector->norms[c];
     }
-    if (!desk->kl)
-        solve_batch(job, desk, first, count);
-    for (int j = 0; j < count && !job->runtime->cancelled(); j++) {
+    if (!workspace->kl)
+        solve_batch(self, workspace, first, count);
+    for (int j = 0; j < count && !self->runtime->cancelled(); j++) {
         double *own = factor_row(scores, first + j);
-        double divergence = desk->kl ? kl_project(desk->kl, &samples[j], own) : 0;
+        double divergence = workspace->kl ? kl_project(workspace->kl, &samples[j], own) : 0;
 
-        if (job->request.with_errors) {
-            job->result.objectives[first + j] = divergence;
-            measure_sample(job, first + j, factor_row(&desk->products, j));
+        if (self->request.with_errors) {
+            self->result.objectives[first + j] = divergence;
+            measure_sample(self, first + j, factor_row(&workspace->products, j));
         }
         for (int c = 0; c < scores->rank; c++)
             own[c] /= projector->basis->scales[c];
     }
 }
 
-static Desk desk_create(Runtime *runtime, const Projector *projector, const Matrix *matrix,
-                        int batch)
+static Workspace workspace_create(Runtime *runtime, const Projector *projector,
+                                  const Matrix *matrix, int batch)
 {
     int rank = projector->gram.rank;
-    Desk desk = {factor_create(runtime, batch, rank, DOUBLE),
-                 nnls_workspace_create(runtime, rank, batch)};
+    Workspace workspace = {factor_create(runtime, batch, rank, DOUBLE),
+                           nnls_workspace_create(runtime, rank, batch)};
 
     if (projector->objective.loss == LOSS_KL) {
         int32_t longest = 0;
 
         for (int32_t j = 0; j < matrix->n_samples; j++)
             longest = (int32_t)larger(longest, matrix->samples[j].count);
-        desk.kl =
+        workspace.kl =
             kl_projection_create(runtime, &projector->basis->values, projector->totals, longest);
     }
     if (!matrix_is_complete(matrix)) {
-        desk.known = partial_gram_create(runtime, rank);
-        desk.equations = normal_equations_create(runtime, rank);
+        workspace.known = partial_gram_create(runtime, rank);
+        workspace.equations = normal_equations_create(runtime, rank);
     }
-    return desk;
+    return workspace;
 }
 
-static void desk_release(Runtime *runtime, Desk *desk)
+static void workspace_release(Runtime *runtime, Workspace *workspace)
 {
-    factor_release(runtime, &desk->products);
-    nnls_workspace_release(runtime, desk->nnls);
-    if (desk->kl)
-        kl_projection_release(runtime, desk->kl);
-    partial_gram_release(runtime, &desk->known);
-    normal_equations_release(runtime, &desk->equations);
+    factor_release(runtime, &workspace->products);
+    nnls_workspace_release(runtime, workspace->nnls);
+    if (workspace->kl)
+        kl_projection_release(runtime, workspace->kl);
+    partial_gram_release(runtime, &workspace->known);
+    normal_equations_release(runtime, &workspace->equations);
 }
 
 Projection project(Runtime *runtime, const Projector *projector, ProjectionRequest request)
@@ -301,23 +301,23 @@ Projection project(Runtime *runtime, const Projector *projector, ProjectionReque
     int64_t affordable = matrix_grain(matrix, rank) * (BATCH_WORK / TASK_WORK);
     int batch = (int)smaller(matrix->n_samples, smaller(MAX_BATCH, affordable));
     int workers = matrix->n_samples > batch ? runtime->workers : 1;
-    Projecting job = {runtime,
-                      projector,
-                      request,
-                      {factor_create(runtime, matrix->n_samples, rank, DOUBLE)},
-                      ALLOCATE(runtime, Desk, workers)};
+    Projecting self = {runtime,
+                       projector,
+                       request,
+                       {factor_create(runtime, matrix->n_samples, rank, DOUBLE)},
+                       ALLOCATE(runtime, Workspace, workers)};
 
     if (request.with_errors) {
-        job.result.errors = ALLOCATE(runtime, double, matrix->n_samples);
-        job.result.objectives = ALLOCATE(runtime, double, matrix->n_samples);
+        self.result.errors = ALLOCATE(runtime, double, matrix->n_samples);
+        self.result.objectives = ALLOCATE(runtime, double, matrix->n_samples);
     }
     for (int worker = 0; worker < workers; worker++)
-        job.desks[worker] = desk_create(runtime, projector, matrix, batch);
-    runtime->parallel_for(runtime, matrix->n_samples, larger(1, batch), project_batch, &job);
+        self.workspaces[worker] = workspace_create(runtime, projector, matrix, batch);
+    runtime->parallel_for(runtime, matrix->n_samples, larger(1, batch), project_batch, &self);
     for (int worker = 0; worker < workers; worker++)
-        desk_release(runtime, &job.desks[worker]);
-    RELEASE(runtime, job.desks);
-    return job.result;
+        workspace_release(runtime, &self.workspaces[worker]);
+    RELEASE(runtime, self.workspaces);
+    return self.result;
 }
 
 void projection_release(Runtime *runtime, Projection *projection)

@@ -16,11 +16,11 @@ typedef enum Verdict { GO_ON, CONVERGED, NEEDS_DOUBLE } Verdict;
 
 const Operand *workload_operand(Workload *workload, Precision precision)
 {
-    if (!workload->passes || workload->operand.precision != precision) {
+    if (!workload->blocks || workload->operand.precision != precision) {
         workload_release(workload);
         workload->operand =
             operand_create(workload->runtime, workload->matrix, workload->summary, precision);
-        workload->passes = passes_create(workload->runtime, &workload->operand, workload->rank);
+        workload->blocks = blocks_create(workload->runtime, &workload->operand, workload->rank);
         if (!matrix_is_complete(workload->matrix))
             workload->masking = masking_create(workload->runtime, workload->matrix,
                                                &workload->operand, workload->rank);
@@ -30,11 +30,11 @@ const Operand *workload_operand(Workload *workload, Precision precision)
 
 void workload_release(Workload *workload)
 {
-    if (workload->passes)
-        passes_release(workload->passes);
+    if (workload->blocks)
+        blocks_release(workload->blocks);
     if (workload->masking)
         masking_release(workload->masking);
-    workload->passes = NULL;
+    workload->blocks = NULL;
     workload->masking = NULL;
     operand_release(workload->runtime, &workload->operand);
 }
@@ -61,7 +61,7 @@ static Verdict iterate(Workload *workload, const Method *method, Stopping stoppi
 {
     Runtime *runtime = workload->runtime;
     const Operand *operand = workload_operand(workload, run->factors.basis.precision);
-    Solver solver = {runtime,          method, operand,          workload->passes,
+    Solver solver = {runtime,          method, operand,          workload->blocks,
                      run->factors,     random, workload->matrix, &workload->objective,
                      workload->masking};
     double recent[MAX_WINDOW] = {INFINITY, INFINITY, INFINITY, INFINITY};
@@ -112,8 +112,8 @@ double factors_squared_error(Workload *workload, const Factors *factors)
     const Operand *operand = workload_operand(workload, DOUBLE);
     Factor basis = gram_of(runtime, &factors->basis), scores = gram_of(runtime, &factors->scores);
     double overlap =
-        passes_run(workload->passes, &(Pass){SAMPLES, &factors->basis, overlap_with_scores,
-                                             (void *)&factors->scores});
+        blocks_run(workload->blocks, &(BlockUpdate){SAMPLES, &factors->basis, overlap_with_scores,
+                                                    (void *)&factors->scores});
     double fitted = gram_inner_product(&basis, &scores);
 
     factor_release(runtime, &basis);

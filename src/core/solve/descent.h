@@ -10,7 +10,7 @@ typedef struct Workload {
     const Matrix *matrix;
     const MatrixSummary *summary;
     Operand operand; /* in the precision last asked for */
-    Passes *passes;
+    Blocks *blocks;
     int rank;
     Objective objective;
     Masking *masking; /* lasts as long as the operand */

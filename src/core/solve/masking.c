@@ -2,20 +2,20 @@
 #include "core/linalg/partial_gram.h"
 #include <string.h>
 
-typedef struct Desk {
+typedef struct Workspace {
     PartialGram partial;
     Factor products, x; /* of the rows of one group */
-} Desk;
+} Workspace;
 
 struct Masking {
     Runtime *runtime;
     const Matrix *matrix;
     Operand gaps;
     const SparseLines *listed;                  /* by Side; NULL if there are only groups */
-    Desk *desks;                                /* by worker */
+    Workspace *workspaces;                      /* by worker */
     Factor within[N_GROUPS], without[N_GROUPS]; /* Gram matrices of the other factor */
 
-    /* The running pass. */
+    /* The running update. */
     Side side;
     const Factor *other, *gram;
 };
@@ -29,7 +29,8 @@ Masking *masking_create(Runtime *runtime, const Matrix *matrix, const Operand *o
 {
     Masking *masking = ALLOCATE(runtime, Masking, 1);
 
-    *masking = (Masking){runtime, matrix, .desks = ALLOCATE(runtime, Desk, runtime->workers)};
+    *masking =
+        (Masking){runtime, matrix, .workspaces = ALLOCATE(runtime, Workspace, runtime->workers)};
     if (matrix->gaps)
         masking->gaps = operand_create(
             runtime, &(Matrix){matrix->n_features, matrix->n_samples, false, matrix->gaps},
@@ -37,11 +38,12 @@ Masking *masking_create(Runtime *runtime, const Matrix *matrix, const Operand *o
     masking->listed = matrix->only_listed ? operand->lines
                       : matrix->gaps      ? masking->gaps.lines
                                           : NULL;
-    for (Desk *desk = masking->desks; desk < masking->desks + runtime->workers; desk++) {
-        desk->partial = partial_gram_create(runtime, rank);
-        desk->products =
+    for (Workspace *workspace = masking->workspaces;
+         workspace < masking->workspaces + runtime->workers; workspace++) {
+        workspace->partial = partial_gram_create(runtime, rank);
+        workspace->products =
             factor_create(runtime, masking->listed ? 0 : MAX_BLOCK_ITEMS, rank, DOUBLE);
-        desk->x = factor_create(runtime, desk->products.count, rank, DOUBLE);
+        workspace->x = factor_create(runtime, workspace->products.count, rank, DOUBLE);
     }
     for (int group = 0; has_groups(masking) && group < N_GROUPS; group++) {
         masking->within[group] = factor_create_square(runtime, rank, DOUBLE);
@@ -54,17 +56,18 @@ void masking_release(Masking *masking)
 {
     Runtime *runtime = masking->runtime;
 
-    for (Desk *desk = masking->desks; desk < masking->desks + runtime->workers; desk++) {
-        partial_gram_release(runtime, &desk->partial);
-        factor_release(runtime, &desk->products);
-        factor_release(runtime, &desk->x);
+    for (Workspace *workspace = masking->workspaces;
+         workspace < masking->workspaces + runtime->workers; workspace++) {
+        partial_gram_release(runtime, &workspace->partial);
+        factor_release(runtime, &workspace->products);
+        factor_release(runtime, &workspace->x);
     }
     for (int group = 0; group < N_GROUPS; group++) {
         factor_release(runtime, &masking->within[group]);
         factor_release(runtime, &masking->without[group]);
     }
     operand_release(runtime, &masking->gaps);
-    RELEASE(runtime, masking->desks);
+    RELEASE(runtime, masking->workspaces);
     RELEASE(runtime, masking);
 }
 
@@ -77,7 +80,7 @@ static void sum_within(void *argument, int64_t group, int64_t end, int worker)
 {
     const Masking *masking = argument;
     const uint8_t *groups = masking->matrix->groups[!masking->side];
-    PartialGram *partial = &masking->desks[worker].partial;
+    PartialGram *partial = &masking->workspaces[worker].partial;
 
     partial_gram_begin(partial, masking->other);
     for (int32_t i = 0; i < masking->other->count; i++)
@@ -116,7 +119,7 @@ static SharedRows single_row(const Masking *masking, const ItemBlock *block, dou
     const SparseLines *lines = &masking->listed[masking->side];
     const int64_t *offsets = lines->offsets + block->first + row;
     const uint8_t *const *groups = masking->matrix->groups;
-    PartialGram *partial = &masking->desks[block->worker].partial;
+    PartialGram *partial = &masking->workspaces[block->worker].partial;
     Known known = {(const Entry *)lines->entries + offsets[0], offsets[1] - offsets[0],
                    masking->matrix->only_listed, groups[!masking->side],
                    has_groups(masking) ? groups[masking->side][block->first + row] : 0};
@@ -130,7 +133,7 @@ static SharedRows single_row(const Masking *masking, const ItemBlock *block, dou
                         x + start,      block->scratch};
 }
 
-/* Copies the rows of one group from a block to a desk, or back. Returns how many. */
+/* Copies the rows of one group from a block to a workspace, or back. Returns how many. */
 static int move_group(const Masking *masking, const ItemBlock *block, int group, double *in_block,
                       const Factor *on_desk, bool back)
 {
@@ -151,7 +154,7 @@ static int move_group(const Masking *masking, const ItemBlock *block, int group,
 double masking_update(const Masking *masking, const ItemBlock *block, double *x,
                       double (*update)(void *argument, const SharedRows *rows), void *argument)
 {
-    const Desk *desk = &masking->desks[block->worker];
+    const Workspace *workspace = &masking->workspaces[block->worker];
     int steps = masking->listed ? block->count : N_GROUPS;
     double sum = 0;
 
@@ -163,17 +166,17 @@ double masking_update(const Masking *masking, const ItemBlock *block, double *x,
             continue;
         }
 
-        int count = move_group(masking, block, step, block->products, &desk->products, false);
+        int count = move_group(masking, block, step, block->products, &workspace->products, false);
 
         if (count == 0)
             continue;
-        move_group(masking, block, step, x, &desk->x, false);
-        memcpy(desk->partial.gram.values, masking->without[step].values,
-               square_bytes(&desk->partial.gram));
-        sum +=
-            update(argument, &(SharedRows){&desk->partial.gram, count, block->worker,
-                                           desk->products.values, desk->x.values, block->scratch});
-        move_group(masking, block, step, x, &desk->x, true);
+        move_group(masking, block, step, x, &workspace->x, false);
+        memcpy(workspace->partial.gram.values, masking->without[step].values,
+               square_bytes(&workspace->partial.gram));
+        sum += update(argument, &(SharedRows){&workspace->partial.gram, count, block->worker,
+                                              workspace->products.values, workspace->x.values,
+                                              block->scratch});
+        move_group(masking, block, step, x, &workspace->x, true);
     }
     return sum;
 }

@@ -21,7 +21,7 @@ typedef struct SharedRows {
 Masking *masking_create(Runtime *runtime, const Matrix *matrix, const Operand *operand, int rank);
 void masking_release(Masking *masking);
 
-/* Before a pass over this side. Gram is that of all of the other factor. */
+/* Call this before updating a side. Gram is the Gram matrix of the whole other factor. */
 void masking_prepare(Masking *masking, Side side, const Factor *other, const Factor *gram);
 
 /* Has a block's rows x updated, and adds up the results. The update may overwrite its input. */

@@ -10,7 +10,7 @@ typedef struct Solver {
     Runtime *runtime;
     const struct Method *method;
     const Operand *operand;
-    Passes *passes;
+    Blocks *blocks;
     Factors factors; /* the start, and after each step the best so far */
     Random random;
     const Matrix *matrix;

@@ -56,17 +56,17 @@ static Rectifying measure_parts(Runtime *runtime, Factor factor, Random stream)
 
 static void rectify_rows(void *argument, int64_t first, int64_t end, int worker)
 {
-    const Rectifying job = *(const Rectifying *)argument;
-    int rank = job.factor.rank;
+    const Rectifying self = *(const Rectifying *)argument;
+    int rank = self.factor.rank;
 
     for (int64_t i = first; i < end; i++) {
         for (int c = 0; c < rank; c++) {
-            double value = factor_get(&job.factor, i, c) * job.multipliers[c];
+            double value = factor_get(&self.factor, i, c) * self.multipliers[c];
 
             value = (value + fabs(value)) / 2;
-            if (job.fills[c] > 0 && value == 0)
-                value = job.fills[c] * random_uniform(job.stream, i * rank + c);
-            factor_set(&job.factor, i, c, value);
+            if (self.fills[c] > 0 && value == 0)
+                value = self.fills[c] * random_uniform(self.stream, i * rank + c);
+            factor_set(&self.factor, i, c, value);
         }
     }
 }

@@ -124,13 +124,13 @@ typedef struct Clustering {
 
 static double cluster_block(void *argument, const ItemBlock *block)
 {
-    const Clustering *job = argument;
-    Precision precision = job->overlaps.precision;
-    void *out = factor_row(job->candidates, block->first);
+    const Clustering *self = argument;
+    Precision precision = self->overlaps.precision;
+    void *out = factor_row(self->candidates, block->first);
 
-    rows_times_square(job->runtime, factor_row(job->fitted, block->first), block->count,
-                      &job->overlaps, block->scratch);
-    for (int i = 0; i < block->count * job->overlaps.stride; i++) {
+    rows_times_square(self->runtime, factor_row(self->fitted, block->first), block->count,
+                      &self->overlaps, block->scratch);
+    for (int i = 0; i < block->count * self->overlaps.stride; i++) {
         double left =
             real_get(block->products, precision, i) - real_get(block->scratch, precision, i);
 
@@ -146,12 +146,12 @@ static void cluster_side(Workload *workload, const Factors *factors, const Facto
     const Factor *fitted[2] = {&factors->basis, &factors->scores};
     const Factor *own[2] = {&candidates->basis, &candidates->scores};
     Factor overlaps = cross_gram(runtime, fitted[!side], own[!side]);
-    Clustering job = {runtime, fitted[side], own[side],
-                      factor_create_square(runtime, workload->rank, own[side]->precision)};
+    Clustering self = {runtime, fitted[side], own[side],
+                       factor_create_square(runtime, workload->rank, own[side]->precision)};
 
-    factor_assign(runtime, &job.overlaps, &overlaps);
-    passes_run(workload->passes, &(Pass){side, own[!side], cluster_block, &job});
-    factor_release(runtime, &job.overlaps);
+    factor_assign(runtime, &self.overlaps, &overlaps);
+    blocks_run(workload->blocks, &(BlockUpdate){side, own[!side], cluster_block, &self});
+    factor_release(runtime, &self.overlaps);
     factor_release(runtime, &overlaps);
 }
 

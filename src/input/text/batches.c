@@ -20,25 +20,25 @@ typedef struct Document {
     int32 n_counts;      /* from counts[start / 2] on: a word takes at least two bytes */
 } Document;
 
-typedef struct Tally {
+typedef struct WordCount {
     int32 feature, in_document;
     int64 total;
-} Tally;
+} WordCount;
 
 /* One worker's memory. */
-typedef struct Counter {
-    Tally *tallies; /* by word */
+typedef struct Workspace {
+    WordCount *counts; /* by word */
     int32 *bounds, *words;
-    int64_t tally_room, bounds_room, words_room;
-} Counter;
+    int64_t counts_room, bounds_room, words_room;
+} Workspace;
 
 struct Batches {
     Runtime *runtime;
     Lexicon *lexicon;
     CountsHandler handler;
     void *argument;
-    Counter *counters;
-    int32 n_words; /* that the counters know */
+    Workspace *workspaces;
+    int32 n_words; /* that the workspaces know */
 
     char *text;
     SingleEntry *counts;
@@ -55,7 +55,7 @@ Batches *batches_create(Runtime *runtime, Lexicon *lexicon, CountsHandler handle
     Batches *batches = ALLOCATE(runtime, Batches, 1);
 
     *batches = (Batches){runtime, lexicon, handler, argument,
-                         ALLOCATE(runtime, Counter, runtime->workers)};
+                         ALLOCATE(runtime, Workspace, runtime->workers)};
     return batches;
 }
 
@@ -63,37 +63,37 @@ static void never_poll(Runtime *runtime)
 {
 }
 
-static void count_document(const Batches *batches, Counter counter, Document *document)
+static void count_document(const Batches *batches, Workspace workspace, Document *document)
 {
     char *text = batches->text + document->start;
     SingleEntry *counts = batches->counts + document->start / 2;
     int32 length = (int32)text_clean(&(Runtime){.poll = never_poll}, text, document->length);
-    int32 n_runs = text_find_runs(text, length, counter.bounds), n_present = 0, left = 0,
+    int32 n_runs = text_find_runs(text, length, workspace.bounds), n_present = 0, left = 0,
           n_counts = 0;
 
-    dictionary_find_all(lexicon_words(batches->lexicon), text, counter.bounds, n_runs,
-                        counter.words);
+    interner_find_all(lexicon_words(batches->lexicon), text, workspace.bounds, n_runs,
+                      workspace.words);
     for (int64 run = 0; run < n_runs; run++) {
-        int32 word = counter.words[run], start = counter.bounds[2 * run];
+        int32 word = workspace.words[run], start = workspace.bounds[2 * run];
 
-        if (word == NOT_FOUND || counter.tallies[word].feature == ASK_LEXICON) {
+        if (word == NOT_FOUND || workspace.counts[word].feature == ASK_LEXICON) {
             /* With the byte that ends it. */
-            int32 bytes = counter.bounds[2 * run + 1] + 1 - start;
+            int32 bytes = workspace.bounds[2 * run + 1] + 1 - start;
 
             memmove(text + left, text + start, bytes);
             left += bytes;
         } else {
-            counter.words[n_present] = word;
-            n_present += counter.tallies[word].in_document++ == 0;
+            workspace.words[n_present] = word;
+            n_present += workspace.counts[word].in_document++ == 0;
         }
     }
     for (int32 i = 0; i < n_present; i++) {
-        Tally *tally = &counter.tallies[counter.words[i]];
+        WordCount *count = &workspace.counts[workspace.words[i]];
 
-        counts[n_counts] = (SingleEntry){tally->feature, (float)tally->in_document};
-        n_counts += tally->feature != NO_FEATURE;
-        tally->total += tally->in_document;
-        tally->in_document = 0;
+        counts[n_counts] = (SingleEntry){count->feature, (float)count->in_document};
+        n_counts += count->feature != NO_FEATURE;
+        count->total += count->in_document;
+        count->in_document = 0;
     }
     document->length = left;
     document->n_counts = n_counts;
@@ -104,16 +104,17 @@ static void count_documents(void *argument, int64_t first, int64_t end, int work
     const Batches *batches = argument;
 
     for (int64_t i = first; i < end; i++)
-        count_document(batches, batches->counters[worker], &batches->documents[i]);
+        count_document(batches, batches->workspaces[worker], &batches->documents[i]);
 }
 
-static void prepare_counters(Batches *batches)
+static void prepare_workspaces(Batches *batches)
 {
     Runtime *runtime = batches->runtime;
-    int32 n_words = dictionary_count(lexicon_words(batches->lexicon));
+    int32 n_words = interner_count(lexicon_words(batches->lexicon));
 
-    for (Counter *each = batches->counters; each < batches->counters + runtime->workers; each++) {
-        RESERVE(runtime, each->tallies, each->tally_room, n_words);
+    for (Workspace *each = batches->workspaces; each < batches->workspaces + runtime->workers;
+         each++) {
+        RESERVE(runtime, each->counts, each->counts_room, n_words);
         RESERVE(runtime, each->bounds, each->bounds_room, batches->longest + 1);
         RESERVE(runtime, each->words, each->words_room, batches->longest / 2 + 1);
     }
@@ -121,7 +122,7 @@ static void prepare_counters(Batches *batches)
         int32 feature = lexicon_feature_of_run(batches->lexicon, batches->n_words);
 
         for (int worker = 0; worker < runtime->workers; worker++)
-            batches->counters[worker].tallies[batches->n_words].feature = feature;
+            batches->workspaces[worker].counts[batches->n_words].feature = feature;
     }
     RESERVE(runtime, batches->counts, batches->room.counts, batches->length / 2 + 1);
 }
@@ -145,7 +146,7 @@ static void complete_document(Batches *batches, const Document *document)
 
 static void count_batch(Batches *batches)
 {
-    prepare_counters(batches);
+    prepare_workspaces(batches);
     batches->runtime->parallel_for(batches->runtime, batches->n_documents, DOCUMENTS_PER_TASK,
                                    count_documents, batches);
     for (int32 i = 0; i < batches->n_documents; i++)
@@ -191,10 +192,11 @@ void batches_finish(Batches *batches)
     Runtime *runtime = batches->runtime;
 
     count_batch(batches);
-    for (Counter *each = batches->counters; each < batches->counters + runtime->workers; each++) {
+    for (Workspace *each = batches->workspaces; each < batches->workspaces + runtime->workers;
+         each++) {
         for (int32 word = 0; word < batches->n_words; word++)
-            lexicon_add_to_total(batches->lexicon, word, each->tallies[word].total);
-        RELEASE(runtime, each->tallies);
+            lexicon_add_to_total(batches->lexicon, word, each->counts[word].total);
+        RELEASE(runtime, each->counts);
         RELEASE(runtime, each->bounds);
         RELEASE(runtime, each->words);
     }
@@ -202,6 +204,6 @@ void batches_finish(Batches *batches)
     RELEASE(runtime, batches->counts);
     RELEASE(runtime, batches->documents);
     RELEASE(runtime, batches->entries);
-    RELEASE(runtime, batches->counters);
+    RELEASE(runtime, batches->workspaces);
     RELEASE(runtime, batches);
 }

@@ -32,11 +32,11 @@ struct Lexicon {
     Stemmer *stemmer; /* looked up only to read text */
     MemoryContext scratch;
 
-    Dictionary *features;
-    bool closed;              /* to new features */
-    int32 n_listed;           /* the features of the option stop_words come first */
-    Dictionary *listed_words; /* as they were given, for a tsvector that is not stemmed */
-    Dictionary *keys;
+    Interner *features;
+    bool closed;            /* to new features */
+    int32 n_listed;         /* the features of the option stop_words come first */
+    Interner *listed_words; /* as they were given, for a tsvector that is not stemmed */
+    Interner *keys;
     Word *words;
     int32 *word_features;
     int32 n_words, n_word_features;
@@ -76,8 +76,8 @@ static int32 feature_of(Lexicon *lexicon, const char *lexeme)
 
     if (length == 0 || (folded != lexeme && !try_from_utf8(pnstrdup(folded, length))))
         return NOT_FOUND;
-    return lexicon->closed ? dictionary_find(lexicon->features, folded, length)
-                           : dictionary_add(lexicon->features, folded, length);
+    return lexicon->closed ? interner_find(lexicon->features, folded, length)
+                           : interner_add(lexicon->features, folded, length);
 }
 
 static const Stemmer *stemmer_of(Lexicon *lexicon)
@@ -106,7 +106,7 @@ static void attach_feature(Lexicon *lexicon, int32 feature)
 
 static const char *first_feature_name(const Lexicon *lexicon, const Word *word)
 {
-    return dictionary_key(lexicon->features, lexicon->word_features[word->first_feature]);
+    return interner_key(lexicon->features, lexicon->word_features[word->first_feature]);
 }
 
 static void define_pair(Lexicon *lexicon, Word *pair, const char *key)
@@ -122,7 +122,7 @@ static void define_pair(Lexicon *lexicon, Word *pair, const char *key)
 
     pair->spelling =
         arena_copy_string(lexicon->runtime, &lexicon->spellings, spelling, strlen(spelling));
-    attach_feature(lexicon, dictionary_add_string(lexicon->features, name));
+    attach_feature(lexicon, interner_add_string(lexicon->features, name));
 }
 
 static pg_noinline void define_word(Lexicon *lexicon, const char *key)
@@ -138,7 +138,7 @@ static pg_noinline void define_word(Lexicon *lexicon, const char *key)
     if (*key == PAIR_KEY) {
         define_pair(lexicon, word, key);
     } else if (*key == LEXEME_KEY) {
-        word->listed = dictionary_find_string(lexicon->listed_words, key + 1) != NOT_FOUND;
+        word->listed = interner_find_string(lexicon->listed_words, key + 1) != NOT_FOUND;
         if (!word->listed)
             attach_feature(lexicon, feature_of(lexicon, key + 1));
         if (word->n_features > 0)
@@ -155,10 +155,10 @@ static pg_noinline void define_word(Lexicon *lexicon, const char *key)
 
 static inline int32 find_word(Lexicon *lexicon, const char *key, int32 length)
 {
-    int32 number = dictionary_add(lexicon->keys, key, length);
+    int32 number = interner_add(lexicon->keys, key, length);
 
     if (number == lexicon->n_words)
-        define_word(lexicon, dictionary_key(lexicon->keys, number));
+        define_word(lexicon, interner_key(lexicon->keys, number));
     return number;
 }
 
@@ -200,12 +200,12 @@ static void list_stop_word(void *argument, const char *spelling, int32_t length)
     List *lexemes = stemmer_lexemes(stemmer_of(lexicon), pnstrdup(spelling, length));
     ListCell *lexeme;
 
-    (void)dictionary_add(lexicon->listed_words, spelling, length);
+    (void)interner_add(lexicon->listed_words, spelling, length);
     foreach (lexeme, lexemes)
         (void)feature_of(lexicon, lfirst(lexeme));
 }
 
-Lexicon *lexicon_create(Job *job, const Options *options, Dictionary *features)
+Lexicon *lexicon_create(Job *job, const Options *options, Interner *features)
 {
     Runtime *runtime = &job->runtime;
     Lexicon *lexicon = ALLOCATE(runtime, Lexicon, 1);
@@ -218,9 +218,9 @@ Lexicon *lexicon_create(Job *job, const Options *options, Dictionary *features)
         .splitter = {runtime, refuse_icu},
         .scratch = AllocSetContextCreate(job->heap.context, "nnmf word", ALLOCSET_DEFAULT_SIZES),
         .features = features,
-        .closed = dictionary_count(features) > 0,
-        .listed_words = dictionary_create(runtime, 0),
-        .keys = dictionary_create(runtime, 0),
+        .closed = interner_count(features) > 0,
+        .listed_words = interner_create(runtime, 0),
+        .keys = interner_create(runtime, 0),
         .previous = NO_WORD,
     };
     job_on_end(job, close_splitter, &lexicon->splitter);
@@ -231,7 +231,7 @@ Lexicon *lexicon_create(Job *job, const Options *options, Dictionary *features)
         splitter_split(&lexicon->splitter, copy, strlen(copy), list_stop_word, lexicon);
         CHECK_FOR_INTERRUPTS();
     }
-    lexicon->n_listed = lexicon->closed ? 0 : dictionary_count(features);
+    lexicon->n_listed = lexicon->closed ? 0 : interner_count(features);
     lexicon->splitter.n_numbers = lexicon->splitter.n_too_long = 0;
     return lexicon;
 }
@@ -312,7 +312,7 @@ Sample lexicon_count(Lexicon *lexicon)
     return (Sample){.entries = lexicon->entries, .count = count};
 }
 
-const Dictionary *lexicon_words(const Lexicon *lexicon)
+const Interner *lexicon_words(const Lexicon *lexicon)
 {
     return lexicon->keys;
 }
@@ -370,26 +370,26 @@ const char **lexicon_displays(const Lexicon *lexicon, const int32 *positions,
     return displays;
 }
 
-WordTally lexicon_tally(const Lexicon *lexicon)
+DroppedWords lexicon_dropped(const Lexicon *lexicon)
 {
-    WordTally tally = {lexicon->splitter.n_numbers, lexicon->splitter.n_too_long};
+    DroppedWords dropped = {lexicon->splitter.n_numbers, lexicon->splitter.n_too_long};
 
     for (const Word *word = lexicon->words; word < lexicon->words + lexicon->n_words; word++) {
         if (word->n_features > 0)
             continue;
         if (word->listed)
-            tally.listed += word->total;
+            dropped.listed += word->total;
         else
-            tally.stop_words += word->total;
+            dropped.stop_words += word->total;
     }
-    return tally;
+    return dropped;
 }
 
 void lexicon_release(Lexicon *lexicon)
 {
     Runtime *runtime = lexicon->runtime;
 
-    dictionary_release(lexicon->keys);
+    interner_release(lexicon->keys);
     arena_release(runtime, &lexicon->spellings);
     RELEASE(runtime, lexicon->words);
     RELEASE(runtime, lexicon->word_features);

@@ -12,15 +12,15 @@
 typedef struct Lexicon Lexicon;
 
 /* How many words were dropped, by cause. */
-typedef struct WordTally {
+typedef struct DroppedWords {
     int64 numbers, too_long, stop_words, listed;
-} WordTally;
+} DroppedWords;
 
 /*
- * It numbers features in the given dictionary, and ends with the job. If the dictionary is not
+ * It numbers features in the given interner, and ends with the job. If the interner is not
  * empty, it drops the words of all other features instead, and must not be asked for pairs.
  */
-Lexicon *lexicon_create(Job *job, const Options *options, Dictionary *features);
+Lexicon *lexicon_create(Job *job, const Options *options, Interner *features);
 
 /* Appends one column to the document at hand. */
 void lexicon_add_text(Lexicon *lexicon, const text *column);
@@ -32,7 +32,7 @@ Sample lexicon_count(Lexicon *lexicon);
 /* What lets other threads count the words that the lexicon knows already. */
 #define NO_FEATURE (-1)
 #define ASK_LEXICON (-2)
-const Dictionary *lexicon_words(const Lexicon *lexicon);
+const Interner *lexicon_words(const Lexicon *lexicon);
 /* The one feature of a run of text that equals this word, or one of the two marks. */
 int32 lexicon_feature_of_run(const Lexicon *lexicon, int32 word);
 void lexicon_add_to_total(Lexicon *lexicon, int32 word, int64 count);
@@ -43,7 +43,7 @@ void lexicon_add_clean_text(Lexicon *lexicon, const char *text, int32 length);
 const char **lexicon_displays(const Lexicon *lexicon, const int32 *positions,
                               const char *const *names, int32 count);
 
-WordTally lexicon_tally(const Lexicon *lexicon);
+DroppedWords lexicon_dropped(const Lexicon *lexicon);
 
 /* Frees the words, once the documents have been read. */
 void lexicon_release(Lexicon *lexicon);

@@ -28,7 +28,7 @@ typedef enum WordType { ASCII_WORD, OTHER_WORD, WORD_WITH_DIGITS, N_WORD_TYPES }
 
 struct Stemmer {
     ListDictionary chains[N_WORD_TYPES];
-    Dictionary *fillers;
+    Interner *fillers;
 };
 
 static Oid find_configuration(const char *name)
@@ -113,7 +113,7 @@ static void admit_dictionary(Stemmer *stemmer, const char *language, Oid oid)
     while (fillers && *fillers) {
         size_t length = strcspn(fillers, " ");
 
-        (void)dictionary_add(stemmer->fillers, fillers, (int32)length);
+        (void)interner_add(stemmer->fillers, fillers, (int32)length);
         fillers += length + strspn(fillers + length, " ");
     }
 }
@@ -140,7 +140,7 @@ Stemmer *stemmer_create(Runtime *runtime, const char *language)
     }
     if (lookup_ts_parser_cache(configuration->prsId)->tokenOid != F_PRSD_NEXTTOKEN)
         refuse_language(language, "has a parser of its own");
-    stemmer->fillers = dictionary_create(runtime, 0);
+    stemmer->fillers = interner_create(runtime, 0);
     for (int type = 0; type < N_WORD_TYPES; type++)
         for (int i = 0; i < stemmer->chains[type].len; i++)
             admit_dictionary(stemmer, language, stemmer->chains[type].dictIds[i]);
@@ -174,7 +174,7 @@ static const TSLexeme *ask_chain(const ListDictionary *chain, const char *word)
 
 bool stemmer_is_filler(const Stemmer *stemmer, const char *word)
 {
-    return dictionary_find_string(stemmer->fillers, word) != NOT_FOUND;
+    return interner_find_string(stemmer->fillers, word) != NOT_FOUND;
 }
 
 List *stemmer_lexemes(const Stemmer *stemmer, const char *word)
