@@ -69,7 +69,7 @@ static int32 n_distinct(const Contingency *table, int side)
     return interner_count(table->keys[side]->interner);
 }
 
-/* Summed in whole units, so that the order of the rows does not change a bit. */
+/* Entropy is summed in whole units, so that the order of the rows does not change a bit. */
 #define ENTROPY_UNIT 0x1p-57
 
 static int64 surprise(const Contingency *table, int64 count)

@@ -8,7 +8,6 @@
 
 #include "api/feature_cells.h"
 #include "api/ids.h"
-#include "score/samples.h"
 
 /* Also scores_as, which differs only in the type that it declares. */
 SQL_FUNCTION(nnmf_scores)
@@ -17,7 +16,7 @@ SQL_FUNCTION(nnmf_scores)
         return no_rows(job, fcinfo);
 
     ScoredSource source =
-        project_source(job, model_open(job, fcinfo, 0), required_text(fcinfo, 1, "source"));
+        project_source(model_argument(job, fcinfo, 0), required_text(fcinfo, 1, "source"));
     IdRows out = id_rows_begin(job, fcinfo);
 
     for (int32 j = 0; j < source.scores.count; j++)
@@ -29,16 +28,16 @@ SQL_FUNCTION(nnmf_scores)
 
 SQL_FUNCTION(nnmf_project)
 {
-    OpenModel *open = model_open(job, fcinfo, 0);
+    OpenModel *open = model_argument(job, fcinfo, 0);
 
-    return doubles_to_array(project_argument(job, open, fcinfo, 1).values, 1, &open->model.rank);
+    return doubles_to_array(project_argument(open, fcinfo).values, 1, &open->model->rank);
 }
 
 SQL_FUNCTION(nnmf_assign)
 {
-    OpenModel *open = model_open(job, fcinfo, 0);
+    OpenModel *open = model_argument(job, fcinfo, 0);
     int strongest =
-        projector_strongest(model_projector(open), project_argument(job, open, fcinfo, 1).values);
+        projector_strongest(model_projector(open), project_argument(open, fcinfo).values);
 
     if (strongest < 0)
         PG_RETURN_NULL();
@@ -50,14 +49,14 @@ SQL_FUNCTION(nnmf_assign)
 
 SQL_FUNCTION(nnmf_explain)
 {
-    OpenModel *open = model_open(job, fcinfo, 0);
-    const Model *model = &open->model;
+    OpenModel *open = model_argument(job, fcinfo, 0);
+    const Model *model = open->model;
     Ranking strongest =
         ranking_create(&job->runtime, smaller(count_argument(fcinfo, 2, "top", 0), model->rank));
     Ranking drivers = ranking_create(&job->runtime, EXPLAINING_FEATURES);
-    Matrix matrix = sample_for_model(job, open, fcinfo, 1).matrix;
-    const double *scores = model_project(job, open, &matrix, false).scores.values;
-    const Factor *weights = &model_basis(open)->values;
+    Matrix matrix = sample_argument(open, fcinfo).matrix;
+    const double *scores = model_project(open, &matrix, false).scores.values;
+    const Factor *weights = &model_unpacked(open).basis->values;
     double total = 0;
 
     for (int c = 0; c < model->rank; c++) {
@@ -89,26 +88,26 @@ SQL_FUNCTION(nnmf_explain)
 
 SQL_FUNCTION(nnmf_features)
 {
-    OpenModel *open = model_open(job, fcinfo, 0);
-    const Sample *sample = sample_for_model(job, open, fcinfo, 1).matrix.samples;
+    OpenModel *open = model_argument(job, fcinfo, 0);
+    const Sample *sample = sample_argument(open, fcinfo).matrix.samples;
     Rows rows = rows_begin(job, fcinfo);
 
     for (int32 i = 0; i < sample->count; i++) {
         int32 feature = sample_feature(sample, i);
 
         if (sample_value(sample, i) != 0)
-            ADD_ROW(&rows, text_cell(feature_name(&open->model, feature)),
+            ADD_ROW(&rows, text_cell(feature_name(open->model, feature)),
                     float_cell(sample_value(sample, i)),
-                    text_cell(feature_display(&open->model, feature)),
-                    position_cell(&open->model, feature));
+                    text_cell(feature_display(open->model, feature)),
+                    position_cell(open->model, feature));
     }
     return rows_end(&rows);
 }
 
 SQL_FUNCTION(nnmf_reconstruct)
 {
-    OpenModel *open = model_open(job, fcinfo, 0);
-    const Model *model = &open->model;
+    OpenModel *open = model_argument(job, fcinfo, 0);
+    const Model *model = open->model;
     ArrayType *array = PG_GETARG_ARRAYTYPE_P(1);
     int count = ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array));
 
@@ -122,7 +121,7 @@ SQL_FUNCTION(nnmf_reconstruct)
                 errmsg("there are %d scores, but the model has rank %d", count, model->rank),
                 errhint("Give one score for each component, as nnmf.project() returns them."));
 
-    const Basis *basis = model_basis(open);
+    const Basis *basis = model_unpacked(open).basis;
     const double *scores = finite_elements(&job->runtime, array, "scores");
     double *values = ALLOCATE(&job->runtime, double, model->n_features);
 
@@ -136,8 +135,8 @@ SQL_FUNCTION(nnmf_reconstruct)
 
 SQL_FUNCTION(nnmf_residual)
 {
-    OpenModel *open = model_open(job, fcinfo, 0);
-    OneSample sample = sample_for_model(job, open, fcinfo, 1);
+    OpenModel *open = model_argument(job, fcinfo, 0);
+    OneSample sample = sample_argument(open, fcinfo);
     double norm = sample_norm(sample.matrix.samples);
 
     if (!sample.had_features)
@@ -145,10 +144,10 @@ SQL_FUNCTION(nnmf_residual)
     if (norm == 0)
         PG_RETURN_FLOAT8(1);
 
-    double residual = model_project(job, open, &sample.matrix, true).errors[0] / norm;
+    double residual = model_project(open, &sample.matrix, true).errors[0] / norm;
 
     /* Under least squares, only rounding can do worse than scores of zero. */
-    PG_RETURN_FLOAT8(open->options.loss == LOSS_KL ? residual : fmin(1, residual));
+    PG_RETURN_FLOAT8(open->model->rules.objective.loss == LOSS_KL ? residual : fmin(1, residual));
 }
 
 SQL_FUNCTION(nnmf_similarity)
@@ -169,7 +168,7 @@ SQL_FUNCTION(nnmf_similarity)
 
     if (x_norm == 0 || y_norm == 0)
         PG_RETURN_NULL();
-    /* Scaled, so that nothing overflows; normalised again, so that equal arrays give exactly 1. */
+    /* Scaling avoids overflow, and normalising again gives exactly 1 for equal arrays. */
     for (int32 i = 0; i < count; i++) {
         double u = x[i] / x_norm, v = y[i] / y_norm;
 

@@ -2,8 +2,10 @@
 
 #include <math.h>
 
+#include "access/detoast.h"
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
+#include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
 #include "api/call.h"
@@ -43,6 +45,62 @@ int32 count_argument(FunctionCallInfo fcinfo, int argument, const char *name, in
                 errmsg("%s must be at least %d, not %d", name, minimum, count),
                 errhint("Give a larger number."));
     return count;
+}
+
+FitArguments fit_arguments(FunctionCallInfo fcinfo, int first)
+{
+    return (FitArguments){
+        .has_rank = !PG_ARGISNULL(first),
+        .rank = PG_ARGISNULL(first) ? 0 : PG_GETARG_INT32(first),
+        .method = text_argument(fcinfo, first + 1),
+        .options = jsonb_argument(fcinfo, first + 2),
+    };
+}
+
+Source *source_argument(Job *job, FunctionCallInfo fcinfo, int argument)
+{
+    return source_prepare(job, required_text(fcinfo, argument, "source"));
+}
+
+/* Lets a call site that sees the same stored value on every row skip the fetch of its header. */
+typedef struct LastStored {
+    Oid toast_table, toast_value;
+    ModelHeader header;
+} LastStored;
+
+#define MAX_MODEL_ARGUMENTS 2
+
+OpenModel *model_argument(Job *job, FunctionCallInfo fcinfo, int argument)
+{
+    Datum value = PG_GETARG_DATUM(argument);
+    struct varatt_external pointer;
+
+    Assert(argument < MAX_MODEL_ARGUMENTS && !PG_ARGISNULL(argument));
+    if (!VARATT_IS_EXTERNAL_ONDISK(DatumGetPointer(value)) || !fcinfo->flinfo)
+        return model_open(job, value, NULL);
+    if (!fcinfo->flinfo->fn_extra)
+        fcinfo->flinfo->fn_extra = MemoryContextAllocZero(fcinfo->flinfo->fn_mcxt,
+                                                          sizeof(LastStored) * MAX_MODEL_ARGUMENTS);
+
+    LastStored *last = (LastStored *)fcinfo->flinfo->fn_extra + argument;
+
+    VARATT_EXTERNAL_GET_POINTER(pointer, DatumGetPointer(value));
+    if (last->toast_table != pointer.va_toastrelid || last->toast_value != pointer.va_valueid)
+        *last = (LastStored){pointer.va_toastrelid, pointer.va_valueid, model_header(value)};
+    return model_open(job, value, &last->header);
+}
+
+OneSample sample_argument(OpenModel *open, FunctionCallInfo fcinfo)
+{
+    return sample_for_model(open, PG_GETARG_DATUM(1),
+                            getBaseType(get_fn_expr_argtype(fcinfo->flinfo, 1)));
+}
+
+Factor project_argument(OpenModel *open, FunctionCallInfo fcinfo)
+{
+    OneSample sample = sample_argument(open, fcinfo);
+
+    return model_project(open, &sample.matrix, false).scores;
 }
 
 double *finite_elements(Runtime *runtime, ArrayType *array, const char *name)

@@ -1,13 +1,13 @@
 /* What the SQL functions share: their frame, their arguments and their results. */
-#ifndef NNMF_CALL_H
-#define NNMF_CALL_H
+#pragma once
 
 #include "funcapi.h"
 #include "utils/array.h"
 #include "utils/jsonb.h"
 
-#include "host/job.h"
-#include "util/utf8.h"
+#include "score/samples.h"
+#include "train/arguments.h"
+#include "util/cells.h"
 
 /* Only these are exported, so that no other name can clash with the server's. */
 #define SQL_ENTRY_POINT(name)                                                                      \
@@ -23,7 +23,7 @@
     }                                                                                              \
     static Datum name##_body(Job *job, FunctionCallInfo fcinfo)
 
-/* NULL for an SQL NULL. */
+/* These return NULL for an SQL NULL. */
 char *text_argument(FunctionCallInfo fcinfo, int argument);
 Jsonb *jsonb_argument(FunctionCallInfo fcinfo, int argument);
 
@@ -31,6 +31,15 @@ Jsonb *jsonb_argument(FunctionCallInfo fcinfo, int argument);
 Datum required_argument(FunctionCallInfo fcinfo, int argument, const char *name);
 char *required_text(FunctionCallInfo fcinfo, int argument, const char *name);
 int32 count_argument(FunctionCallInfo fcinfo, int argument, const char *name, int32 minimum);
+
+/* Takes the arguments rank, method and options, from the first on. */
+FitArguments fit_arguments(FunctionCallInfo fcinfo, int first);
+Source *source_argument(Job *job, FunctionCallInfo fcinfo, int argument);
+OpenModel *model_argument(Job *job, FunctionCallInfo fcinfo, int argument);
+
+/* A sample is of type anycompatible, and follows the model. Its scores are one row. */
+OneSample sample_argument(OpenModel *open, FunctionCallInfo fcinfo);
+Factor project_argument(OpenModel *open, FunctionCallInfo fcinfo);
 
 /* The elements of a float8[], which must all be finite. */
 double *finite_elements(Runtime *runtime, ArrayType *array, const char *name);
@@ -56,26 +65,3 @@ Datum no_rows(Job *job, FunctionCallInfo fcinfo);
         const NullableDatum cells[] = {__VA_ARGS__};                                               \
         rows_add(rows, cells, lengthof(cells));                                                    \
     } while (0)
-
-static inline NullableDatum datum_cell(Datum value)
-{
-    return (NullableDatum){.value = value};
-}
-
-static inline NullableDatum cell_if(bool known, NullableDatum cell)
-{
-    return (NullableDatum){.value = cell.value, .isnull = cell.isnull || !known};
-}
-
-#define NULL_CELL ((NullableDatum){.isnull = true})
-#define int_cell(value) datum_cell(Int32GetDatum(value))
-#define bigint_cell(value) datum_cell(Int64GetDatum(value))
-#define float_cell(value) datum_cell(Float8GetDatum(value))
-#define bool_cell(value) datum_cell(BoolGetDatum(value))
-
-static inline NullableDatum text_cell(const char *utf8)
-{
-    return utf8 ? datum_cell(utf8_to_text(utf8)) : NULL_CELL;
-}
-
-#endif

@@ -4,54 +4,31 @@
 #include <math.h>
 
 #include "api/ids.h"
-#include "core/project/voting.h"
-#include "score/samples.h"
+#include "score/voters.h"
+#include "train/options/table.h"
+#include "util/names.h"
 
 static Metric metric_argument(FunctionCallInfo fcinfo, int argument, const OpenModel *open)
 {
     const char *name = text_argument(fcinfo, argument);
 
     return (Metric)(name ? choice_by_name("metric", option_specs[OPTION_METRIC].choices, name)
-                         : open->options.metric);
+                         : open->model->rules.metric);
 }
 
-static void require_labels(const Model *model)
-{
-    if (model->labels.n_names == 0)
-        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("the model has no labels"),
-                errhint("Fit it on a source with a column named \"label\" that is not all NULL."));
-}
-
-static void require_examples(const Model *model)
-{
-    require_labels(model);
-    if (model->labels.n_examples == 0)
-        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-                errmsg("the model stores no samples to be neighbors"),
-                errhint("It was fitted with the option \"neighbors\": 0, or all of its labelled "
-                        "samples score zero."));
-}
-
-/* From the arguments neighbors and metric. */
+/* Takes the arguments neighbors and metric, from the first on. */
 static Voters voters_arguments(FunctionCallInfo fcinfo, int first, OpenModel *open)
 {
-    const Labels *labels = &open->model.labels;
     Metric metric = metric_argument(fcinfo, first + 1, open);
-    int32 neighbors = PG_ARGISNULL(first) ? (int32)open->options.neighbors
+    int32 neighbors = PG_ARGISNULL(first) ? (int32)open->model->rules.neighbors
                                           : count_argument(fcinfo, first, "neighbors", 0);
 
-    require_labels(&open->model);
-    check_neighbors(neighbors, open->model.method);
-    if (neighbors == 0)
-        return (Voters){labels->n_names, 0, NULL, model_projector(open), labels->of_components};
-    require_examples(&open->model);
-    return (Voters){labels->n_names, neighbors, model_neighbors(open, metric), NULL,
-                    labels->of_examples};
+    return model_voters(open, neighbors, metric);
 }
 
 static NullableDatum label_cell(const OpenModel *open, int32 label)
 {
-    return label == NO_LABEL ? NULL_CELL : text_cell(open->model.labels.names[label]);
+    return label == NO_LABEL ? NULL_CELL : text_cell(open->model->labels.names[label]);
 }
 
 SQL_FUNCTION(nnmf_classify)
@@ -59,9 +36,9 @@ SQL_FUNCTION(nnmf_classify)
     if (PG_ARGISNULL(0) || PG_ARGISNULL(1))
         PG_RETURN_NULL();
 
-    OpenModel *open = model_open(job, fcinfo, 0);
+    OpenModel *open = model_argument(job, fcinfo, 0);
     Voters voters = voters_arguments(fcinfo, 2, open);
-    Factor scores = project_argument(job, open, fcinfo, 1);
+    Factor scores = project_argument(open, fcinfo);
     NullableDatum label = label_cell(open, find_winners(&job->runtime, &voters, &scores)->label);
 
     fcinfo->isnull = label.isnull;
@@ -73,9 +50,9 @@ SQL_FUNCTION(nnmf_votes)
     if (PG_ARGISNULL(0) || PG_ARGISNULL(1))
         return no_rows(job, fcinfo);
 
-    OpenModel *open = model_open(job, fcinfo, 0);
+    OpenModel *open = model_argument(job, fcinfo, 0);
     Voters voters = voters_arguments(fcinfo, 2, open);
-    Factor scores = project_argument(job, open, fcinfo, 1);
+    Factor scores = project_argument(open, fcinfo);
     int32 count;
     const Vote *votes = count_votes(&job->runtime, &voters, &scores, &count);
     Rows rows = rows_begin(job, fcinfo);
@@ -101,14 +78,14 @@ static Datum neighbor_rows(Job *job, FunctionCallInfo fcinfo, int next)
     if (PG_ARGISNULL(0) || PG_ARGISNULL(1))
         return no_rows(job, fcinfo);
 
-    OpenModel *open = model_open(job, fcinfo, 0);
-    const Labels *labels = &open->model.labels;
+    OpenModel *open = model_argument(job, fcinfo, 0);
+    const Labels *labels = &open->model->labels;
     int32 top = count_argument(fcinfo, next, "top", 0);
     Metric metric = metric_argument(fcinfo, next + 1, open);
 
-    require_examples(&open->model);
+    require_examples(open->model);
 
-    Factor scores = project_argument(job, open, fcinfo, 1);
+    Factor scores = project_argument(open, fcinfo);
     Ranking nearest = ranking_create(&job->runtime, Min(top, labels->n_examples));
 
     if (top > 0)
@@ -138,9 +115,9 @@ static Datum prediction_rows(Job *job, FunctionCallInfo fcinfo, int next)
     if (PG_ARGISNULL(0))
         return no_rows(job, fcinfo);
 
-    OpenModel *open = model_open(job, fcinfo, 0);
+    OpenModel *open = model_argument(job, fcinfo, 0);
     Voters voters = voters_arguments(fcinfo, next, open);
-    ScoredSource source = project_source(job, open, required_text(fcinfo, 1, "source"));
+    ScoredSource source = project_source(open, required_text(fcinfo, 1, "source"));
     const Vote *winners = find_winners(&job->runtime, &voters, &source.scores);
     IdRows out = id_rows_begin(job, fcinfo);
 

@@ -3,8 +3,6 @@
 
 #include "api/feature_cells.h"
 #include "core/linalg/matching.h"
-#include "host/blas.h"
-#include "score/open_model.h"
 #include "train/lineage.h"
 
 /* Gains and losses are among this many of each component's heaviest features. */
@@ -69,12 +67,11 @@ static void add_change(const Rows *rows, Unpacked earlier, Unpacked later, int c
 
 SQL_FUNCTION(nnmf_compare)
 {
-    Unpacked earlier = model_unpacked(model_open(job, fcinfo, 0));
-    Unpacked later = model_unpacked(model_open(job, fcinfo, 1));
+    Unpacked earlier = model_unpacked(model_argument(job, fcinfo, 0));
+    Unpacked later = model_unpacked(model_argument(job, fcinfo, 1));
     bool kept[MAX_RANK] = {0};
 
     require_comparable(earlier.model, later.model);
-    job->runtime.blas = blas_acquire(job->runtime.workers);
 
     const ComponentMatch *matches = trace_components(&job->runtime, earlier, later);
     Rows rows = rows_begin(job, fcinfo);

@@ -6,114 +6,17 @@
 #include "catalog/pg_type.h"
 
 #include "api/call.h"
-#include "core/project/voting.h"
-#include "input/weighting.h"
-#include "train/folds.h"
-#include "train/pipeline.h"
+#include "train/cross_validation.h"
+#include "train/options/table.h"
 
-#define MAX_FOLDS 10000
-
-typedef struct Validation {
-    Job *job;
-    Options options;
-    int rank;
-    Dataset dataset;
-    int32 n_folds;
-    int32 *folds;
-} Validation;
-
-/* One way to vote, and what it gave for each sample that is in a fold. */
-typedef struct Trial {
-    int32 neighbors;
-    Metric metric;
-    Vote *winners;
-} Trial;
-
-/* From the arguments source, FIT and folds. */
-static Validation begin_validation(Job *job, FunctionCallInfo fcinfo, const Trial *trials,
-                                   int n_trials)
+/* Both functions begin with the arguments source, rank, method, options and folds. */
+static Validation validation_arguments(Job *job, FunctionCallInfo fcinfo, const Trial *trials,
+                                       int n_trials)
 {
     FitArguments arguments = fit_arguments(fcinfo, 1);
-    Validation validation = {job, .rank = arguments.rank,
-                             .n_folds = count_argument(fcinfo, 4, "folds", 2)};
-    Source *source = source_prepare(job, required_text(fcinfo, 0, "source"));
-    Layout layout = layout_for_fit(source, &arguments);
+    int32 n_folds = count_argument(fcinfo, 4, "folds", 2);
 
-    if (validation.n_folds > MAX_FOLDS)
-        ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-                errmsg("folds can be at most %d", MAX_FOLDS), errhint("5 or 10 is usual."));
-    if (layout.label.index == NO_COLUMN)
-        refuse_no_labels("cross-validation");
-    validation.options = resolve_fit(&arguments, layout.kind, true);
-    require_memory_execution(&validation.options, "cross-validation");
-    for (int t = 0; t < n_trials; t++)
-        check_neighbors(trials[t].neighbors, validation.options.method);
-    validation.dataset = read_for_training(source, &layout, &validation.options);
-    if (validation.dataset.n_labels == 0)
-        refuse_no_labels("cross-validation");
-    validation.folds = assign_folds(&job->runtime, &validation.dataset, validation.n_folds,
-                                    validation.options.seed);
-    return validation;
-}
-
-/* Learns vocabulary, weights and basis from the other folds, and only then looks at this one. */
-static void test_fold(const Validation *validation, int32 fold, const Trial *trials, int n_trials)
-{
-    Job *job = job_create_part(validation->job);
-    Runtime *runtime = &job->runtime;
-    Options options = validation->options;
-    Dataset training = dataset_part(runtime, &validation->dataset, validation->folds, fold, false);
-
-    options.neighbors = 0;
-    for (int t = 0; t < n_trials; t++)
-        options.neighbors = Max(options.neighbors, trials[t].neighbors);
-
-    Trained trained = train(job, &training, options, validation->rank, NULL);
-    Matrix test = dataset_part(runtime, &validation->dataset, validation->folds, fold, true).matrix;
-    const Labels *labels = &trained.model.labels;
-    Factor examples = labels->n_examples > 0
-                          ? trained.example_scores
-                          : factor_create(runtime, 0, trained.model.rank, DOUBLE);
-    const Projector *projector = trained_projector(runtime, &trained);
-    const NeighborIndex *indexes[N_METRICS] = {0};
-
-    matrix_apply_weights(runtime, &test, &trained.weights);
-
-    Factor scores = project_finitely(runtime, projector, (ProjectionRequest){&test}).scores;
-
-    for (const Trial *trial = trials; trial < trials + n_trials; trial++) {
-        if (trial->neighbors > 0 && !indexes[trial->metric])
-            indexes[trial->metric] = neighbor_index_create(runtime, &examples, trial->metric);
-
-        Voters voters = {labels->n_names, trial->neighbors, indexes[trial->metric], projector,
-                         trial->neighbors > 0 ? labels->of_examples : labels->of_components};
-        Vote *winners = find_winners(runtime, &voters, &scores);
-
-        for (int32 j = 0, next = 0; j < validation->dataset.matrix.n_samples; j++)
-            if (validation->folds[j] == fold)
-                trial->winners[j] = winners[next++];
-        RELEASE(runtime, winners);
-    }
-    job_delete(job);
-}
-
-static void name_fold(void *fold)
-{
-    errcontext("cross-validation, fitting without fold %d", *(int32 *)fold + 1);
-}
-
-static void run_trials(const Validation *validation, Trial *trials, int n_trials)
-{
-    int32 fold = 0;
-    ErrorContextCallback context = {error_context_stack, name_fold, &fold};
-
-    for (int t = 0; t < n_trials; t++)
-        trials[t].winners =
-            ALLOCATE(&validation->job->runtime, Vote, validation->dataset.matrix.n_samples);
-    error_context_stack = &context;
-    for (; fold < validation->n_folds; fold++)
-        test_fold(validation, fold, trials, n_trials);
-    error_context_stack = context.previous;
+    return begin_validation(source_argument(job, fcinfo, 0), &arguments, n_folds, trials, n_trials);
 }
 
 static Trial *trials_argument(Runtime *runtime, FunctionCallInfo fcinfo, int argument,
@@ -174,7 +77,7 @@ SQL_FUNCTION(nnmf_cross_validate)
 {
     int n_trials;
     Trial *trials = trials_argument(&job->runtime, fcinfo, 5, &n_trials);
-    Validation validation = begin_validation(job, fcinfo, trials, n_trials);
+    Validation validation = validation_arguments(job, fcinfo, trials, n_trials);
 
     run_trials(&validation, trials, n_trials);
 
@@ -187,9 +90,10 @@ SQL_FUNCTION(nnmf_cross_validate)
 
 SQL_FUNCTION(nnmf_cross_predict)
 {
-    Validation validation = begin_validation(job, fcinfo, NULL, 0);
+    Validation validation = validation_arguments(job, fcinfo, NULL, 0);
     const Dataset *dataset = &validation.dataset;
-    Trial trial = {(int32)validation.options.neighbors, (Metric)validation.options.metric};
+    Trial trial = {(int32)validation.options.rules.neighbors,
+                   (Metric)validation.options.rules.metric};
 
     run_trials(&validation, &trial, 1);
 

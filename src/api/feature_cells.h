@@ -1,6 +1,5 @@
 /* Cells of results that name a model's features. */
-#ifndef NNMF_FEATURE_CELLS_H
-#define NNMF_FEATURE_CELLS_H
+#pragma once
 
 #include "api/call.h"
 #include "model/features.h"
@@ -22,5 +21,3 @@ static inline NullableDatum ranked_features_cell(const Model *model, Ranking *fe
     features->count = 0;
     return datum_cell(strings_to_array(displays, count));
 }
-
-#endif

@@ -4,34 +4,16 @@
 #include "miscadmin.h"
 
 #include "api/call.h"
-#include "api/fit.h"
-#include "core/project/projector.h"
 #include "input/numbers.h"
 #include "input/tidy.h"
-#include "score/open_model.h"
-#include "train/scanning.h"
-
-Datum fit_source(Job *job, const Source *source, const FitArguments *arguments,
-                 const Lineage *lineage)
-{
-    Layout layout = layout_for_fit(source, arguments);
-    Options options = resolve_for_layout(arguments, &layout);
-
-    if (options.execution == EXECUTION_SCAN)
-        return fit_by_scan(source, &layout, options, arguments->rank, lineage);
-
-    Dataset dataset = read_for_training(source, &layout, &options);
-    Trained trained = train(job, &dataset, options, arguments->rank, lineage);
-
-    return trained_value(job, &trained);
-}
+#include "train/options/conflicts.h"
+#include "train/training.h"
 
 SQL_FUNCTION(nnmf_fit)
 {
     FitArguments arguments = fit_arguments(fcinfo, 1);
 
-    return fit_source(job, source_prepare(job, required_text(fcinfo, 0, "source")), &arguments,
-                      NULL);
+    return fit_source(source_argument(job, fcinfo, 0), &arguments, NULL);
 }
 
 SQL_FUNCTION(nnmf_refit)
@@ -39,7 +21,7 @@ SQL_FUNCTION(nnmf_refit)
     if (PG_ARGISNULL(0))
         PG_RETURN_NULL();
 
-    Lineage lineage = {model_unpacked(model_open(job, fcinfo, 0))};
+    Lineage lineage = {model_unpacked(model_argument(job, fcinfo, 0))};
     FitArguments arguments = arguments_of_model(lineage.earlier.model);
 
     if (!PG_ARGISNULL(2)) {
@@ -47,15 +29,14 @@ SQL_FUNCTION(nnmf_refit)
         arguments.rank = PG_GETARG_INT32(2);
     }
     arguments.options = options_merge(arguments.options, jsonb_argument(fcinfo, 3));
-    return fit_source(job, source_prepare(job, required_text(fcinfo, 1, "source")), &arguments,
-                      &lineage);
+    return fit_source(source_argument(job, fcinfo, 1), &arguments, &lineage);
 }
 
 SQL_FUNCTION(nnmf_from_basis)
 {
-    Source *source = source_prepare(job, required_text(fcinfo, 0, "source"));
+    Source *source = source_argument(job, fcinfo, 0);
     Layout layout = layout_of(source->columns, NULL);
-    Options options = options_resolve(jsonb_argument(fcinfo, 1), METHOD_NONE, layout.kind,
+    Options options = options_resolve(jsonb_argument(fcinfo, 1), &given_basis, layout.kind,
                                       layout.label.index != NO_COLUMN);
 
     qualify_language(&options);
@@ -63,12 +44,12 @@ SQL_FUNCTION(nnmf_from_basis)
     /* The option is for the samples to come. A basis must be known in full. */
     Options for_basis = options;
 
-    for_basis.missing = MISSING_ERROR;
+    for_basis.rules.missing = MISSING_ERROR;
 
-    Dataset dataset = read_for_training(source, &layout, &for_basis);
-    Trained trained = train(job, &dataset, options, 0, NULL);
+    Model model =
+        train(&(Training){job, options, .dataset = read_for_training(source, &layout, &for_basis)});
 
-    return trained_value(job, &trained);
+    return PointerGetDatum(model_encode(&job->runtime, &model));
 }
 
 static Shape matrix_shape(const ArrayType *array)
@@ -109,21 +90,21 @@ static Dataset columns_as_dataset(Runtime *runtime, ArrayType *array)
     return dataset;
 }
 
-static void add_factor_rows(Job *job, const Rows *rows, const Matrix *matrix,
-                            const Trained *trained)
+static Datum factor_rows(OpenModel *open, const Matrix *matrix, FunctionCallInfo fcinfo)
 {
-    int rank = trained->model.rank;
-    Projector *projector = trained_projector(&job->runtime, trained);
-    Factor scores = project_finitely(&job->runtime, projector, (ProjectionRequest){matrix}).scores;
+    const Basis *basis = model_unpacked(open).basis;
+    Factor scores = model_project(open, matrix, false).scores;
+    Rows rows = rows_begin(open->job, fcinfo);
 
     for (int32 i = 0; i < matrix->n_features; i++)
-        for (int c = 0; c < rank; c++)
-            ADD_ROW(rows, text_cell("W"), int_cell(i + 1), int_cell(c + 1),
-                    float_cell(basis_weight(&trained->basis, i, c)));
-    for (int c = 0; c < rank; c++)
+        for (int c = 0; c < scores.rank; c++)
+            ADD_ROW(&rows, text_cell("W"), int_cell(i + 1), int_cell(c + 1),
+                    float_cell(basis_weight(basis, i, c)));
+    for (int c = 0; c < scores.rank; c++)
         for (int32 j = 0; j < matrix->n_samples; j++)
-            ADD_ROW(rows, text_cell("H"), int_cell(c + 1), int_cell(j + 1),
+            ADD_ROW(&rows, text_cell("H"), int_cell(c + 1), int_cell(j + 1),
                     float_cell(factor_get(&scores, j, c)));
+    return rows_end(&rows);
 }
 
 SQL_FUNCTION(nnmf_factorize)
@@ -135,22 +116,18 @@ SQL_FUNCTION(nnmf_factorize)
     Options options = resolve_fit(&arguments, KIND_DENSE, false);
 
     require_memory_execution(&options, "factorize");
-    if (options.weighting != WEIGHTING_NONE)
+    if (options.rules.weighting != WEIGHTING_NONE)
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
                 errmsg("option \"weighting\" does not apply to factorize"),
                 errhint("It factorizes the array as written. Use nnmf.fit() to weight data."));
     progress_begin(&job->progress, options.verbose);
 
-    Dataset dataset = columns_as_dataset(&job->runtime, PG_GETARG_ARRAYTYPE_P(0));
+    Training training = {job, options, arguments.rank,
+                         .dataset = columns_as_dataset(&job->runtime, PG_GETARG_ARRAYTYPE_P(0))};
 
-    progress_samples(&job->progress, dataset.matrix.n_samples);
-    dataset_tidy(&job->runtime, &dataset, &options);
-
-    Trained trained = train(job, &dataset, options, arguments.rank, NULL);
-    Rows rows = rows_begin(job, fcinfo);
-
-    add_factor_rows(job, &rows, &dataset.matrix, &trained);
-    return rows_end(&rows);
+    progress_samples(&job->progress, training.dataset.matrix.n_samples);
+    dataset_tidy(&job->runtime, &training.dataset, &options.rules);
+    return factor_rows(model_open_trained(job, train(&training)), &training.dataset.matrix, fcinfo);
 }
 
 SQL_FUNCTION(nnmf_nnls)
@@ -171,7 +148,11 @@ SQL_FUNCTION(nnmf_nnls)
                 errmsg("array \"a\" can have at most %d columns, not %d", MAX_RANK, rank),
                 errhint("Solve for fewer unknowns."));
 
-    Factor given = {finite_elements(runtime, a, "a"), m, rank, rank, DOUBLE};
+    Factor given = {.values = finite_elements(runtime, a, "a"),
+                    .count = m,
+                    .rank = rank,
+                    .stride = rank,
+                    .precision = DOUBLE};
     Factor weights = factor_create(runtime, m, rank, DOUBLE);
     Sample target = {.values = finite_elements(runtime, b, "b"), .count = m};
 

@@ -1,6 +1,5 @@
 /* Results whose first column is an id, in whichever type the function declares it. */
-#ifndef NNMF_IDS_H
-#define NNMF_IDS_H
+#pragma once
 
 #include "api/call.h"
 
@@ -15,5 +14,3 @@ typedef struct IdRows {
 IdRows id_rows_begin(Job *job, FunctionCallInfo fcinfo);
 NullableDatum id_cell(IdRows *out, const char *utf8_id);
 Datum id_rows_end(const IdRows *out);
-
-#endif

@@ -5,8 +5,6 @@
 #include "miscadmin.h"
 
 #include "api/feature_cells.h"
-#include "model/validate.h"
-#include "score/open_model.h"
 
 static NullableDatum shape_cell(const Shape *shape)
 {
@@ -22,16 +20,16 @@ static NullableDatum shape_cell(const Shape *shape)
 
 SQL_FUNCTION(nnmf_info)
 {
-    const OpenModel *open = model_open(job, fcinfo, 0);
-    const Model *model = &open->model;
+    const OpenModel *open = model_argument(job, fcinfo, 0);
+    const Model *model = open->model;
     const FitFacts *fit = &model->fit;
-    bool fitted = model_is_fitted(model);
+    bool fitted = model->fitted;
     char digest[2 * DIGEST_BYTES + 1] = {0};
     Rows rows = rows_begin(job, fcinfo);
 
-    (void)hex_encode((const char *)open->header.digest, DIGEST_BYTES, digest);
-    ADD_ROW(&rows, cell_if(fitted, text_cell(method_names[model->method])),
-            text_cell(kind_names[model->kind]), shape_cell(&model->shape), int_cell(model->rank),
+    (void)hex_encode((const char *)open->entry->key, DIGEST_BYTES, digest);
+    ADD_ROW(&rows, cell_if(fitted, text_cell(model->method)), text_cell(kind_names[model->kind]),
+            shape_cell(&model->shape), int_cell(model->rank),
             cell_if(fitted, bigint_cell(fit->n_samples)), bigint_cell(model->n_features),
             cell_if(fitted, bigint_cell(fit->n_nonzeros)),
             cell_if(fitted, bigint_cell(fit->n_empty_samples)),
@@ -45,9 +43,9 @@ SQL_FUNCTION(nnmf_info)
 
 SQL_FUNCTION(nnmf_basis)
 {
-    OpenModel *open = model_open(job, fcinfo, 0);
-    const Model *model = &open->model;
-    const Basis *basis = model_basis(open);
+    OpenModel *open = model_argument(job, fcinfo, 0);
+    const Model *model = open->model;
+    const Basis *basis = model_unpacked(open).basis;
     Rows rows = rows_begin(job, fcinfo);
 
     for (int32 i = 0; i < model->n_features; i++) {
@@ -63,9 +61,9 @@ SQL_FUNCTION(nnmf_basis)
 
 SQL_FUNCTION(nnmf_components)
 {
-    OpenModel *open = model_open(job, fcinfo, 0);
-    const Model *model = &open->model;
-    const Basis *basis = model_basis(open);
+    OpenModel *open = model_argument(job, fcinfo, 0);
+    const Model *model = open->model;
+    const Basis *basis = model_unpacked(open).basis;
     Ranking heaviest = ranking_create(
         &job->runtime, smaller(count_argument(fcinfo, 1, "top", 0), model->n_features));
     Rows rows = rows_begin(job, fcinfo);
@@ -73,7 +71,7 @@ SQL_FUNCTION(nnmf_components)
     for (int c = 0; c < model->rank; c++) {
         rank_features(basis, c, &heaviest);
         ADD_ROW(&rows, int_cell(c + 1), text_cell(model->component_names[c]),
-                model_is_fitted(model) ? float_cell(model->fit.shares[c]) : NULL_CELL,
+                model->fitted ? float_cell(model->fit.shares[c]) : NULL_CELL,
                 ranked_features_cell(model, &heaviest));
     }
     return rows_end(&rows);
@@ -81,7 +79,7 @@ SQL_FUNCTION(nnmf_components)
 
 SQL_FUNCTION(nnmf_history)
 {
-    const FitFacts *fit = &model_open(job, fcinfo, 0)->model.fit;
+    const FitFacts *fit = &model_argument(job, fcinfo, 0)->model->fit;
     Rows rows = rows_begin(job, fcinfo);
 
     for (int i = 0; i < fit->iterations; i++)
@@ -96,6 +94,6 @@ SQL_FUNCTION(nnmf_with_name)
 
     int32 component = count_argument(fcinfo, 1, "component", 1);
 
-    return model_with_name(&job->runtime, &model_open(job, fcinfo, 0)->model, component,
+    return model_with_name(&job->runtime, model_argument(job, fcinfo, 0)->model, component,
                            text_argument(fcinfo, 2));
 }

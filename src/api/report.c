@@ -5,7 +5,6 @@
 
 #include "api/call.h"
 #include "report/report.h"
-#include "score/open_model.h"
 
 static void refuse_options(const char *problem)
 {
@@ -70,8 +69,8 @@ SQL_FUNCTION(nnmf_report)
     if (PG_ARGISNULL(0))
         PG_RETURN_NULL();
 
-    OpenModel *open = model_open(job, fcinfo, 0);
-    Shape shape = shape_of(jsonb_argument(fcinfo, 1), &open->model);
+    OpenModel *open = model_argument(job, fcinfo, 0);
+    Shape shape = shape_of(jsonb_argument(fcinfo, 1), open->model);
     MemoryContext caller = MemoryContextSwitchTo(job->heap.context);
     const char *page = report_page(&job->runtime, model_unpacked(open), &shape);
 

@@ -53,7 +53,7 @@ static Size flat_size(ExpandedObjectHeader *header)
         if (state->flat)
             accumulator = accumulator_add_message(state->work, accumulator, state->flat);
         RELEASE(&state->job->runtime, state->flat);
-        state->flat = summary_encode(&state->job->runtime, accumulator_summary(accumulator));
+        state->flat = accumulator_message(&state->job->runtime, accumulator);
         job_delete(state->work);
         *state = (State){state->header, state->job, .flat = state->flat};
     }
@@ -65,7 +65,7 @@ static void flatten(ExpandedObjectHeader *header, void *result, Size size)
     memcpy(result, ((State *)header)->flat, size);
 }
 
-static const ExpandedObjectMethods methods = {flat_size, flatten};
+static const ExpandedObjectMethods state_methods = {flat_size, flatten};
 
 static void combine(State *state, Datum other)
 {
@@ -83,17 +83,17 @@ static State *state_argument(FunctionCallInfo fcinfo)
                 errmsg("this function is only a part of the aggregate nnmf._scan"),
                 errhint("Call nnmf.fit() with the option \"execution\": \"scan\"."));
     if (!PG_ARGISNULL(0) && VARATT_IS_EXTERNAL_EXPANDED_RW(PG_GETARG_POINTER(0)) &&
-        DatumGetEOHP(PG_GETARG_DATUM(0))->eoh_methods == &methods &&
+        DatumGetEOHP(PG_GETARG_DATUM(0))->eoh_methods == &state_methods &&
         !((State *)DatumGetEOHP(PG_GETARG_DATUM(0)))->flattening)
         return (State *)DatumGetEOHP(PG_GETARG_DATUM(0));
 
     Job *job = job_create(aggregate, 1);
 
-    heap_join_scans(&job->heap);
+    join_scan_budget(job);
 
     State *state = ALLOCATE(&job->runtime, State, 1);
 
-    EOH_init_header(&state->header, &methods, job->heap.context);
+    EOH_init_header(&state->header, &state_methods, job->heap.context);
     state->job = job;
     if (!PG_ARGISNULL(0))
         combine(state, PG_GETARG_DATUM(0));

@@ -6,7 +6,6 @@
 
 #include "api/call.h"
 #include "model/format.h"
-#include "model/validate.h"
 
 /* A multiple of both 3 and 4, so that base64 can be cut there. */
 #define BYTES_BETWEEN_POLLS (12 << 20)

@@ -2,7 +2,7 @@
 #include "postgres.h"
 
 #include "api/call.h"
-#include "train/options/options.h"
+#include "train/options/table.h"
 
 SQL_FUNCTION(nnmf_options)
 {
@@ -14,14 +14,14 @@ SQL_FUNCTION(nnmf_options)
 
     for (int id = 0; id < N_OPTIONS; id++) {
         const OptionSpec *spec = &option_specs[id];
-        const char *methods[N_METHODS] = {0};
-        int n_methods = 0;
+        const char **names = ALLOCATE(&job->runtime, const char *, n_methods);
+        int n_names = 0;
 
-        for (int method = METHOD_HALS; method < N_METHODS; method++)
-            if (spec->methods & BIT(method))
-                methods[n_methods++] = method_names[method];
+        for (int i = 0; i < n_methods; i++)
+            if (methods[i].options & BIT(id))
+                names[n_names++] = methods[i].name;
         ADD_ROW(&rows, text_cell(spec->name), text_cell(type_names[spec->type]),
-                text_cell(spec->default_value), datum_cell(strings_to_array(methods, n_methods)),
+                text_cell(describe_defaults(spec)), datum_cell(strings_to_array(names, n_names)),
                 text_cell(spec->description));
     }
     return rows_end(&rows);

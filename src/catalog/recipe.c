@@ -5,8 +5,8 @@
 #include "utils/json.h"
 #include "utils/lsyscache.h"
 
-#include "api/call.h"
 #include "catalog/recipe.h"
+#include "util/utf8.h"
 
 static void append_string(StringInfo json, const char *key, const char *value)
 {
@@ -32,27 +32,9 @@ char *recipe_to_json(const Recipe *recipe)
     return json->data;
 }
 
-/* NULL unless the object has this key with a value of this type. */
-static JsonbValue *member(Jsonb *object, const char *key, enum jbvType type)
-{
-    JsonbValue *value =
-        JB_ROOT_IS_OBJECT(object)
-            ? getKeyJsonValueFromContainer(&object->root, key, (int)strlen(key), NULL)
-            : NULL;
-
-    return value && value->type == type ? value : NULL;
-}
-
-static const char *string_member(Jsonb *object, const char *key)
-{
-    const JsonbValue *value = member(object, key, jbvString);
-
-    return value ? json_string(value) : NULL;
-}
-
 static int32 integer_member(Jsonb *object, const char *key)
 {
-    const JsonbValue *value = member(object, key, jbvNumeric);
+    const JsonbValue *value = json_member(object, key, jbvNumeric);
 
     return value ? DatumGetInt32(
                        DirectFunctionCall1(numeric_int4, NumericGetDatum(value->val.numeric)))
@@ -61,13 +43,13 @@ static int32 integer_member(Jsonb *object, const char *key)
 
 Recipe recipe_from_jsonb(Jsonb *object)
 {
-    JsonbValue *options = member(object, "options", jbvBinary);
+    JsonbValue *options = json_member(object, "options", jbvBinary);
 
     return (Recipe){
-        .source = string_member(object, "source"),
-        .search_path = string_member(object, "search_path"),
-        .fit = {member(object, "rank", jbvNumeric) != NULL, integer_member(object, "rank"),
-                string_member(object, "method"), options ? JsonbValueToJsonb(options) : NULL},
+        .source = json_string_member(object, "source"),
+        .search_path = json_string_member(object, "search_path"),
+        .fit = {json_member(object, "rank", jbvNumeric) != NULL, integer_member(object, "rank"),
+                json_string_member(object, "method"), options ? JsonbValueToJsonb(options) : NULL},
         .keep_versions = integer_member(object, "keep_versions"),
     };
 }
@@ -78,7 +60,7 @@ void recipe_set_source(Recipe *recipe, const char *source)
     StringInfo path = makeStringInfo();
     ListCell *schema;
 
-    /* By name, or "$user" would follow a change of owner. */
+    /* Schemas are listed by name, because "$user" would follow a change of owner. */
     foreach (schema, schemas)
         if (!isAnyTempNamespace(lfirst_oid(schema)))
             appendStringInfo(path, "%s%s", path->len > 0 ? ", " : "",
@@ -102,6 +84,6 @@ Source *recipe_prepare(Job *job, Recipe *recipe)
 
     Layout layout = layout_for_fit(source, &recipe->fit);
 
-    recipe->fit.method = method_names[resolve_for_layout(&recipe->fit, &layout).method];
+    recipe->fit.method = resolve_for_layout(&recipe->fit, &layout).method->name;
     return source;
 }

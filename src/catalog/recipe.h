@@ -1,6 +1,5 @@
 /* A named model's settings: how its next version is made. */
-#ifndef NNMF_RECIPE_H
-#define NNMF_RECIPE_H
+#pragma once
 
 #include "train/arguments.h"
 
@@ -24,5 +23,3 @@ void recipe_set_source(Recipe *recipe, const char *source);
  * resolves the source under the current search path, and does not run it.
  */
 Source *recipe_prepare(Job *job, Recipe *recipe);
-
-#endif

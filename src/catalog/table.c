@@ -7,7 +7,6 @@
 #include "catalog/pg_type.h"
 #include "common/hashfn.h"
 #include "miscadmin.h"
-#include "nodes/makefuncs.h"
 #include "storage/lmgr.h"
 #include "tcop/utility.h"
 #include "utils/acl.h"
@@ -16,10 +15,10 @@
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 #include "utils/syscache.h"
-#include "utils/varlena.h"
 
 #include "catalog/table.h"
 #include "host/settings.h"
+#include "util/names.h"
 
 #define CONSTRAINT_NAME "nnmf_settings"
 #define CONSTRAINT_FORM                                                                            \
@@ -132,7 +131,7 @@ static NamedModel open_as_owner(Oid table, LOCKMODE lock)
 NamedModel named_open_to_write(Oid table)
 {
     PreventCommandIfReadOnly("a change to a named model");
-    /* Before the lock, so that others cannot hold up its writers, and again after it. */
+    /* Ownership is checked before the lock too, so that strangers cannot hold up writers. */
     (void)open_as_owner(table, AccessShareLock);
     UnlockRelationOid(table, AccessShareLock);
     return open_as_owner(table, ShareUpdateExclusiveLock);
@@ -148,16 +147,14 @@ NamedModel named_open_to_alter(Oid table)
 
 NewName named_parse(const char *name, bool search_path)
 {
-    List *parts;
+    List *parts = parse_qualified_name(name, 2);
 
-    if (!SplitIdentifierString(pstrdup(name), '.', &parts) || parts == NIL ||
-        list_length(parts) > 2 || *(char *)llast(parts) == '\0')
+    if (parts == NIL || *strVal(llast(parts)) == '\0')
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
                 errmsg("invalid name for a model: \"%s\"", name),
                 errhint("Write it as a table's name in SQL: topics, or reports.\"Topics 2\"."));
 
-    RangeVar *parsed =
-        makeRangeVar(list_length(parts) == 2 ? linitial(parts) : NULL, llast(parts), -1);
+    RangeVar *parsed = makeRangeVarFromNameList(parts);
     Oid visible = search_path ? RangeVarGetRelid(parsed, NoLock, true) : InvalidOid;
     Oid schema =
         OidIsValid(visible) ? get_rel_namespace(visible) : RangeVarGetCreationNamespace(parsed);
@@ -220,7 +217,7 @@ Impersonation become_owner(const NamedModel *named, const char *search_path)
                                              SECURITY_LOCAL_USERID_CHANGE |
                                              SECURITY_RESTRICTED_OPERATION);
     impersonation.settings_level = NewGUCNestLevel();
-    /* Last, so that no temporary table of the caller's stands in for one of the owner's. */
+    /* pg_temp comes last, so that no table of the caller's stands in for the owner's. */
     set_for_now("search_path", psprintf("%s, pg_temp", has_path ? search_path : "pg_catalog"));
     return impersonation;
 }

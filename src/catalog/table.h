@@ -2,8 +2,7 @@
  * The table that a named model is. Its recipe is the argument of a CHECK constraint: only the owner
  * can change that, every dump has it, and it depends on nothing that the source reads.
  */
-#ifndef NNMF_TABLE_H
-#define NNMF_TABLE_H
+#pragma once
 
 #include "storage/lockdefs.h"
 
@@ -59,5 +58,3 @@ typedef struct Impersonation {
 /* An error undoes this too. */
 Impersonation become_owner(const NamedModel *named, const char *search_path);
 void become_caller(Impersonation impersonation);
-
-#endif

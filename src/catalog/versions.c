@@ -13,8 +13,8 @@
 #include "utils/rls.h"
 #include "utils/snapmgr.h"
 
-#include "api/call.h"
 #include "catalog/versions.h"
+#include "util/cells.h"
 
 #define COLUMNS "version, active, model, fitted_at, seconds"
 
@@ -37,12 +37,12 @@ static Version version_of(HeapTuple row, TupleDesc columns)
     NullableDatum active = cell_of(row, columns, "active"),
                   number = cell_of(row, columns, "version"), model = cell_of(row, columns, "model");
 
-    return (Version){!active.isnull && !number.isnull && !model.isnull,
-                     DatumGetBool(active.value),
-                     DatumGetInt32(number.value),
-                     model.value,
-                     cell_of(row, columns, "fitted_at"),
-                     cell_of(row, columns, "seconds")};
+    return (Version){.exists = !active.isnull && !number.isnull && !model.isnull,
+                     .active = DatumGetBool(active.value),
+                     .number = DatumGetInt32(number.value),
+                     .model = model.value,
+                     .fitted_at = cell_of(row, columns, "fitted_at"),
+                     .seconds = cell_of(row, columns, "seconds")};
 }
 
 /* Returns the statement's first row, if it has one. */
@@ -90,8 +90,7 @@ static const char *selection(const NamedModel *named, NullableDatum number)
                     number.isnull ? "active" : "version OPERATOR(pg_catalog.=) $1");
 }
 
-/* Not by a query: planning one is slow, and runs the functions of the owner's indexes as the
- * caller. */
+/* A query would be slow to plan, and would run the owner's index functions as the caller. */
 static Version scan_for(const NamedModel *named, NullableDatum number)
 {
     Relation table = table_open(named->table, NoLock);
@@ -133,7 +132,7 @@ Version version_read(const NamedModel *named, NullableDatum number)
 
 Version version_read_latest(const NamedModel *named, NullableDatum number)
 {
-    /* An old snapshot then fails at once, and not after the fit. */
+    /* The row lock makes an old snapshot fail at once, and not after the fit. */
     const char *lock = IsolationUsesXactSnapshot() ? " FOR UPDATE" : "";
 
     return run_as_owner(named, psprintf("%s%s", selection(named, number), lock),
@@ -156,7 +155,7 @@ void require_version(const NamedModel *named, Version version, NullableDatum num
 
 void version_activate(const NamedModel *named, int32 number)
 {
-    /* In this order, since the unique index is checked row by row. */
+    /* The old version is deactivated first, since the unique index is checked row by row. */
     (void)run_as_owner(
         named,
         psprintf("UPDATE ONLY %1$s SET active = false WHERE active AND version <> $1; "
@@ -197,4 +196,29 @@ void version_replace_model(const NamedModel *named, int32 number, Datum model)
     (void)run_as_owner(named,
                        psprintf("UPDATE ONLY %s SET model = $2 WHERE version = $1", named->name),
                        (Parameters){int_cell(number), datum_cell(model)});
+}
+
+Version version_fit(Job *job, const NamedModel *named, Recipe recipe, const Lineage *lineage,
+                    bool activate)
+{
+    Impersonation impersonation = become_owner(named, recipe.search_path);
+    instr_time start, elapsed;
+
+    INSTR_TIME_SET_CURRENT(start);
+    PushActiveSnapshot(GetTransactionSnapshot());
+
+    Source *source = recipe_prepare(job, &recipe);
+
+    /* Planning waits for the tables, and to an older snapshot a reloaded one looks empty. */
+    (void)source_plan(source);
+    PopActiveSnapshot();
+    PushActiveSnapshot(GetTransactionSnapshot());
+
+    Datum model = fit_source(source, &recipe.fit, lineage);
+
+    PopActiveSnapshot();
+    become_caller(impersonation);
+    INSTR_TIME_SET_CURRENT(elapsed);
+    INSTR_TIME_SUBTRACT(elapsed, start);
+    return version_add(named, model, float_cell(INSTR_TIME_GET_DOUBLE(elapsed)), activate);
 }

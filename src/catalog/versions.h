@@ -1,10 +1,10 @@
 /* The rows of a named model. Readers run as the caller, and writers as the owner. */
-#ifndef NNMF_VERSIONS_H
-#define NNMF_VERSIONS_H
+#pragma once
 
 #include "catalog/table.h"
+#include "train/training.h"
 
-/* In place of a number. */
+/* This stands in for a version's number. */
 #define ACTIVE_VERSION ((NullableDatum){.isnull = true})
 
 typedef struct Version {
@@ -20,10 +20,10 @@ typedef struct Version {
  */
 bool versions_need_query(const NamedModel *named);
 
-/* Under the calling query's snapshot. */
+/* Reads under the calling query's snapshot. */
 Version version_read(const NamedModel *named, NullableDatum number);
 
-/* Under a new snapshot, which has what the last writer committed. */
+/* Reads under a new snapshot, which has what the last writer committed. */
 Version version_read_latest(const NamedModel *named, NullableDatum number);
 
 void require_version(const NamedModel *named, Version version, NullableDatum number);
@@ -31,7 +31,9 @@ void require_version(const NamedModel *named, Version version, NullableDatum num
 /* Also prunes the versions that are no longer to be kept. */
 Version version_add(const NamedModel *named, Datum model, NullableDatum seconds, bool activate);
 
+/* Runs the recipe as the owner, on the data as it is now that the lock is held. */
+Version version_fit(Job *job, const NamedModel *named, Recipe recipe, const Lineage *lineage,
+                    bool activate);
+
 void version_activate(const NamedModel *named, int32 number);
 void version_replace_model(const NamedModel *named, int32 number, Datum model);
-
-#endif

@@ -5,9 +5,9 @@
  * parks its workers and unwinds the stack instead of returning. So the core has no error paths,
  * and must hold nothing but the host's memory.
  */
-#ifndef NNMF_RUNTIME_H
-#define NNMF_RUNTIME_H
+#pragma once
 
+#include <assert.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -18,6 +18,16 @@
 #define TASK_WORK (1 << 17)
 
 typedef enum Precision { SINGLE, DOUBLE } Precision;
+
+typedef union FloatBits {
+    uint32_t bits;
+    float value;
+} FloatBits;
+
+typedef union DoubleBits {
+    uint64_t bits;
+    double value;
+} DoubleBits;
 
 typedef enum Phase { PHASE_READING, PHASE_STARTING, PHASE_SOLVING, PHASE_PROJECTING } Phase;
 
@@ -58,10 +68,12 @@ struct Runtime {
     /* True once the next poll is sure to unwind, so that a long task may give up. */
     bool (*cancelled)(void);
     void (*report)(Runtime *runtime, Phase phase, int iteration, double relative_error);
+    /* Sets blas. Only the steps that need it call this, so scoring never loads the library. */
+    void (*acquire_blas)(Runtime *runtime);
 
     int workers;
     const struct Kernels *kernels; /* indexed by Precision */
-    const Blas *blas;              /* NULL unless acquired; scoring does without */
+    const Blas *blas;
 };
 
 #define ALLOCATE(runtime, type, count)                                                             \
@@ -93,5 +105,3 @@ static inline int64_t grain_for(int64_t item_work)
 {
     return larger(1, TASK_WORK / larger(1, item_work));
 }
-
-#endif

@@ -44,7 +44,7 @@ const Blas *blas_acquire(int callers)
                 errmsg("could not load %s: %s", failed, reason ? reason : "unknown error"),
                 errhint("Install the packages libopenblas0 and liblapacke on the server."));
     }
-    /* At once, before the solver can take the space that the probe found. */
+    /* The buffers are mapped at once, before the solver can take the space that was found. */
     if (callers > n_buffers) {
         probe_buffers(callers - n_buffers);
         n_buffers = blas_map_buffers(callers) ? callers : 0;

@@ -1,10 +1,7 @@
 /* OpenBLAS and LAPACKE, loaded on first use and kept from starting threads of their own. */
-#ifndef NNMF_BLAS_H
-#define NNMF_BLAS_H
+#pragma once
 
 #include "core/runtime.h"
 
 /* Makes them ready for this many concurrent callers, or raises an error. */
 const Blas *blas_acquire(int callers);
-
-#endif

@@ -49,7 +49,7 @@ static const char *open_libraries(void)
         !FIND(openblas, dgemm, "cblas_dgemm") ||
         !FIND(openblas, set_threads, "openblas_set_num_threads"))
         return "OpenBLAS";
-    /* Not part of the documented interface, so a build may hide them. */
+    /* These two are not in the documented interface, so a build may hide them. */
     if (!FIND(openblas, return_buffer, "blas_memory_free") ||
         !FIND(openblas, take_buffer, "blas_memory_alloc"))
         library.take_buffer = NULL;

@@ -1,6 +1,5 @@
 /* The core's Blas in terms of CBLAS and LAPACKE. It needs no server, so unit tests use it too. */
-#ifndef NNMF_BLAS_CALLS_H
-#define NNMF_BLAS_CALLS_H
+#pragma once
 
 #include "core/runtime.h"
 
@@ -12,5 +11,3 @@ bool blas_map_buffers(int callers);
 
 /* Valid once they are loaded. */
 extern const Blas loaded_blas;
-
-#endif

@@ -31,26 +31,19 @@ char *pretty_size(double bytes)
         DirectFunctionCall1(pg_size_pretty, Int64GetDatum((int64)Min(bytes, 0x1p62))));
 }
 
-/* A scan's aggregates belong to the executor, which may hold many of them at once. */
-static size_t used_by_scans;
-
-void heap_join_scans(Heap *heap)
+void heap_use_budget(Heap *heap, Budget *budget)
 {
-    heap->scanning = true;
-    used_by_scans += heap->used;
-}
-
-static size_t used_against_limit(const Heap *heap)
-{
-    return heap->scanning ? used_by_scans : heap->used;
+    heap->budget->used -= heap->used;
+    heap->budget = budget;
+    budget->used += heap->used;
 }
 
 size_t heap_room(const Heap *heap)
 {
-    return heap->limit - Min(heap->limit, used_against_limit(heap));
+    return heap->limit - Min(heap->limit, heap->budget->used);
 }
 
-/* Or a need just over the limit would be shown as equal to it. */
+/* Messages round a need up, so that one just over the limit does not look equal to it. */
 static double rounded_up(double bytes)
 {
     double unit = bytes < 10 * 0x1p20 ? 0x1p10 : 0x1p20;
@@ -60,15 +53,14 @@ static double rounded_up(double bytes)
 
 static void check_limit(const Heap *heap, double bytes)
 {
-    double needed = (double)used_against_limit(heap) + bytes;
+    double needed = (double)heap->budget->used + bytes;
 
     if (needed > (double)heap->limit)
         ereport(ERROR, errcode(ERRCODE_OUT_OF_MEMORY),
                 errmsg("nnmf needs at least %s of memory, but nnmf.max_memory allows %s",
                        pretty_size(rounded_up(needed)), pretty_size((double)heap->limit)),
-                heap->scanning
-                    ? errhint("Use a lower rank or max_features, or have a superuser raise "
-                              "nnmf.max_memory. A shard column must have few distinct values.")
+                heap->budget->hint
+                    ? errhint("%s", heap->budget->hint)
                     : errhint("Use a lower rank or fewer samples or features, or have a superuser "
                               "raise nnmf.max_memory. With the option \"execution\": \"scan\", a "
                               "fit's memory does not grow with the samples."));
@@ -109,7 +101,7 @@ static Header *map_block(Heap *heap, size_t counted)
 
 void *heap_allocate(Heap *heap, size_t count, size_t size)
 {
-    /* In floating point, which cannot overflow. */
+    /* The first check is in floating point, where the product cannot overflow. */
     check_limit(heap, (double)count * (double)size);
 
     size_t bytes = count * size;
@@ -124,7 +116,7 @@ void *heap_allocate(Heap *heap, size_t count, size_t size)
             : place_header(MemoryContextAllocZero(heap->context, counted), CACHE_LINE, 0, counted);
 
     heap->used += counted;
-    used_by_scans += heap->scanning ? counted : 0;
+    heap->budget->used += counted;
     return header + 1;
 }
 
@@ -136,7 +128,7 @@ void heap_release(Heap *heap, void *block)
     Header *header = (Header *)block - 1;
 
     heap->used -= header->counted;
-    used_by_scans -= heap->scanning ? header->counted : 0;
+    heap->budget->used -= header->counted;
     if (header->mapped) {
         dlist_delete(&header->link);
         (void)munmap(header->allocation, header->mapped);
@@ -149,5 +141,5 @@ void heap_end(Heap *heap)
 {
     while (!dlist_is_empty(&heap->mappings))
         heap_release(heap, dlist_head_element(Header, link, &heap->mappings) + 1);
-    used_by_scans -= heap->scanning ? heap->used : 0;
+    heap->budget->used -= heap->used;
 }

@@ -1,18 +1,23 @@
 /* Memory that is counted against a limit before it is taken. */
-#ifndef NNMF_HEAP_H
-#define NNMF_HEAP_H
+#pragma once
 
 #include "lib/ilist.h"
+
+/* The bytes of all heaps that are held to one limit together. */
+typedef struct Budget {
+    size_t used;
+    const char *hint; /* for the error at the limit; NULL for the usual one */
+} Budget;
 
 typedef struct Heap {
     MemoryContext context; /* holds the small blocks */
     dlist_head mappings;   /* the large ones */
     size_t used, limit;
-    bool scanning; /* see heap_join_scans */
+    Budget *budget;
 } Heap;
 
-/* From here on it shares one limit with all else in this process that has joined. */
-void heap_join_scans(Heap *heap);
+/* Counts the heap's blocks in this budget from now on. The budget must outlive the heap. */
+void heap_use_budget(Heap *heap, Budget *budget);
 
 /* What is left below the limit. */
 size_t heap_room(const Heap *heap);
@@ -24,7 +29,5 @@ void heap_release(Heap *heap, void *block);
 /* Gives the large blocks back; deleting the context does the rest. */
 void heap_end(Heap *heap);
 
-/* As pg_size_pretty gives it. */
+/* Formats a size as pg_size_pretty does. */
 char *pretty_size(double bytes);
-
-#endif

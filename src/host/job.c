@@ -4,6 +4,7 @@
 #include "utils/memutils.h"
 
 #include "core/kernels/kernels.h"
+#include "host/blas.h"
 #include "host/job.h"
 #include "host/settings.h"
 
@@ -39,7 +40,12 @@ static void poll_interrupts(Runtime *runtime)
 
 static void parallel_for(Runtime *runtime, int64_t count, int64_t grain, Task task, void *argument)
 {
-    PoolWork work = {0, count, grain, task, argument, interrupted};
+    PoolWork work = {.first = 0,
+                     .count = count,
+                     .grain = grain,
+                     .task = task,
+                     .argument = argument,
+                     .interrupted = interrupted};
 
     while (work.first < count) {
         work.first = pool_run(&((Job *)runtime)->pool, runtime->workers, work);
@@ -50,6 +56,12 @@ static void parallel_for(Runtime *runtime, int64_t count, int64_t grain, Task ta
 static void report(Runtime *runtime, Phase phase, int iteration, double relative_error)
 {
     progress_report(&((Job *)runtime)->progress, phase, iteration, relative_error);
+}
+
+static void acquire_blas(Runtime *runtime)
+{
+    if (!runtime->blas)
+        runtime->blas = blas_acquire(runtime->workers);
 }
 
 static void clean_up(void *argument)
@@ -73,10 +85,12 @@ Job *job_create(MemoryContext parent, int workers)
         .poll = poll_interrupts,
         .cancelled = cancelled,
         .report = report,
+        .acquire_blas = acquire_blas,
         .workers = workers,
         .kernels = kernels_fastest(),
     };
-    job->heap = (Heap){.context = context, .limit = (size_t)max_memory_setting * 1024};
+    job->heap = (Heap){
+        .context = context, .limit = (size_t)max_memory_setting * 1024, .budget = &job->budget};
     dlist_init(&job->heap.mappings);
     job_on_end(job, clean_up, job);
     return job;
@@ -86,13 +100,17 @@ Job *job_create_part(const Job *whole)
 {
     Job *part = job_create(whole->heap.context, whole->runtime.workers);
 
-    if (whole->heap.scanning)
-        heap_join_scans(&part->heap);
-    else
-        part->heap.used = whole->heap.used;
+    heap_use_budget(&part->heap, whole->heap.budget);
     part->progress = whole->progress;
     part->progress.borrowed = true;
     return part;
+}
+
+void job_move(Job *job, const Job *whole)
+{
+    MemoryContextSetParent(job->heap.context, whole->heap.context);
+    heap_use_budget(&job->heap, whole->heap.budget);
+    job->heap.limit = whole->heap.limit;
 }
 
 void job_delete(Job *job)

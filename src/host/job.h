@@ -1,6 +1,5 @@
 /* The core's Runtime in a backend: counted memory, threads, cancellation and progress. */
-#ifndef NNMF_JOB_H
-#define NNMF_JOB_H
+#pragma once
 
 #include "fmgr.h"
 
@@ -11,6 +10,7 @@
 typedef struct Job {
     Runtime runtime;
     Heap heap;
+    Budget budget; /* of the job and its parts */
     Pool pool;
     Progress progress;
 } Job;
@@ -18,8 +18,11 @@ typedef struct Job {
 /* A job lives in a memory context of its own, and deleting that gives back all that it holds. */
 Job *job_create(MemoryContext parent, int workers);
 
-/* For a step whose memory can all go at once. It counts on from the whole's, and reports as it. */
+/* A part is a step whose memory can all go at once. It shares the whole's budget and progress. */
 Job *job_create_part(const Job *whole);
+
+/* Makes a job that has no parts end with another one, and count in that one's budget. */
+void job_move(Job *job, const Job *whole);
 
 void job_delete(Job *job);
 
@@ -28,5 +31,3 @@ Datum job_run(Datum (*body)(Job *job, FunctionCallInfo fcinfo), FunctionCallInfo
 
 /* Calls back when the job ends. */
 void job_on_end(Job *job, MemoryContextCallbackFunction function, void *argument);
-
-#endif

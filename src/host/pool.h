@@ -1,6 +1,5 @@
 /* Worker threads that receive no signals. Plain POSIX, so it is tested without a server. */
-#ifndef NNMF_POOL_H
-#define NNMF_POOL_H
+#pragma once
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -41,5 +40,3 @@ int64_t pool_run(Pool *pool, int workers, PoolWork work);
 
 /* Joins the threads. */
 void pool_stop(Pool *pool);
-
-#endif

@@ -1,6 +1,5 @@
 /* What a long call tells the view nnmf.progress and, with the option verbose, its client. */
-#ifndef NNMF_PROGRESS_H
-#define NNMF_PROGRESS_H
+#pragma once
 
 #include "portability/instr_time.h"
 
@@ -18,5 +17,3 @@ void progress_samples(const Progress *progress, int64 samples);
 /* The error is NaN while there is none. */
 void progress_report(const Progress *progress, Phase phase, int iteration, double relative_error);
 void progress_end(Progress *progress);
-
-#endif

@@ -1,6 +1,5 @@
 /* The settings nnmf.threads and nnmf.max_memory, and changes to the server's for a while. */
-#ifndef NNMF_SETTINGS_H
-#define NNMF_SETTINGS_H
+#pragma once
 
 extern int threads_setting;
 extern int max_memory_setting; /* in kB */
@@ -12,5 +11,3 @@ void set_for_now(const char *name, const char *value);
 
 /* Until AtEOXact_GUC(true, the result), values and their text do not depend on the session. */
 int fix_text_settings(void);
-
-#endif

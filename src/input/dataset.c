@@ -145,11 +145,6 @@ static Sample read_numbers(Reading *reading, const Datum *values, const bool *nu
     return sample;
 }
 
-static int32 add_feature(void *interner, const char *utf8, int32 length)
-{
-    return interner_add(interner, utf8, length);
-}
-
 static Sample read_jsonb(Reading *reading, Origin origin, Jsonb *object)
 {
     Entry *entries = arena_take(reading->runtime, &reading->values,
@@ -157,8 +152,7 @@ static Sample read_jsonb(Reading *reading, Origin origin, Jsonb *object)
 
     return (Sample){
         .entries = entries,
-        .count =
-            jsonb_to_entries(object, origin, add_feature, reading->features->interner, entries),
+        .count = jsonb_to_entries(object, origin, reading->features->interner, entries),
     };
 }
 
@@ -341,7 +335,17 @@ static void order_features(Reading *reading, Dataset *dataset)
     keys_release(reading->features);
 }
 
-Reading *reading_begin(Job *job, const Layout *layout, const Options *options,
+Vocabulary *vocabulary_create(Job *memory, Kind kind, const TextRules *text, Oid type)
+{
+    Vocabulary *vocabulary = ALLOCATE(&memory->runtime, Vocabulary, 1);
+
+    *vocabulary = (Vocabulary){memory, keys_create(&memory->runtime, type)};
+    if (kind == KIND_DOCUMENT)
+        vocabulary->lexicon = lexicon_create(memory, text, vocabulary->features->interner);
+    return vocabulary;
+}
+
+Reading *reading_begin(Job *job, const Layout *layout, const TextRules *text,
                        const Vocabulary *vocabulary)
 {
     Runtime *runtime = &job->runtime;
@@ -350,16 +354,14 @@ Reading *reading_begin(Job *job, const Layout *layout, const Options *options,
     *reading = (Reading){job, runtime, layout, .ids = keys_create(runtime, layout->id.type)};
     if (layout->label.index != NO_COLUMN)
         reading->labels = keys_create(runtime, layout->label.type);
+    reading->borrows_features = vocabulary != NULL;
+    if (!vocabulary && layout->kind != KIND_DENSE)
+        vocabulary = vocabulary_create(job, layout->kind, text, layout->feature.type);
     if (vocabulary) {
         reading->features = vocabulary->features;
         reading->lexicon = vocabulary->lexicon;
-        reading->borrows_features = true;
-    } else if (layout->kind != KIND_DENSE) {
-        reading->features = keys_create(runtime, layout->feature.type);
-        if (layout->kind == KIND_DOCUMENT)
-            reading->lexicon = lexicon_create(job, options, reading->features->interner);
     }
-    if (layout->form == FORM_TEXT && options->ngrams == 1)
+    if (layout->form == FORM_TEXT && text->ngrams == 1)
         reading->batches = batches_create(runtime, reading->lexicon, keep_counts, reading);
     if (layout->form == FORM_NUMBERS) {
         reading->column_names = number_column_names(runtime, layout);
@@ -376,8 +378,8 @@ int32 reading_count(const Reading *reading)
 Dataset reading_end(Reading *reading)
 {
     Kind kind = reading->layout->kind;
-    Dataset dataset = {kind, .matrix.dense = kind == KIND_DENSE,
-                       .feature_names = reading->column_names};
+    Dataset dataset = {
+        .kind = kind, .matrix.dense = kind == KIND_DENSE, .feature_names = reading->column_names};
 
     if (reading->batches)
         batches_finish(reading->batches);
@@ -386,28 +388,20 @@ Dataset reading_end(Reading *reading)
     if (kind == KIND_DENSE) {
         dataset.shape = reading->shape;
         dataset.matrix.n_features = shape_size(&reading->shape);
-    } else if (!reading->borrows_features) {
+    } else if (reading->borrows_features) {
+        dataset.unsorted_names = reading->features->interner;
+    } else {
         order_features(reading, &dataset);
     }
     return dataset;
 }
 
-Dataset dataset_read(const Source *source, const Layout *layout, const Options *options)
+Dataset dataset_read(const Source *source, const Layout *layout, const TextRules *text)
 {
     Runtime *runtime = &source->job->runtime;
-    Reading *reading = reading_begin(source->job, layout, options, NULL);
+    Reading *reading = reading_begin(source->job, layout, text, NULL);
 
     runtime->report(runtime, PHASE_READING, 0, NAN);
-    source_scan(source, reading_add, reading);
+    source_scan(source, NULL, reading_add, reading);
     return reading_end(reading);
-}
-
-void dataset_match_features(Dataset *dataset, const Interner *known)
-{
-    for (int32 number = 0; number < dataset->n_feature_numbers; number++) {
-        const char *name = dataset->feature_names[dataset->feature_numbers[number]];
-
-        dataset->feature_numbers[number] = interner_find_string(known, name);
-        CHECK_FOR_INTERRUPTS();
-    }
 }

@@ -1,49 +1,57 @@
 /* A source read into memory, in an order that does not depend on the order of its rows. */
-#ifndef NNMF_DATASET_H
-#define NNMF_DATASET_H
+#pragma once
 
 #include "core/data/matrix.h"
 #include "input/faults.h"
 #include "input/layout.h"
 #include "input/source.h"
-#include "input/vocabulary.h"
+#include "input/text/lexicon.h"
 #include "model/model.h"
 
+/* A dataset goes through these in order. */
+typedef enum DatasetState { DATASET_READ, DATASET_TIDY, DATASET_WEIGHTED } DatasetState;
+
 typedef struct Dataset {
+    DatasetState state;
     Kind kind;
-    Matrix matrix;              /* samples by id; sparse ones are not yet tidy */
+    Matrix matrix;              /* samples by id */
     Shape shape;                /* if dense, and any sample is not empty */
     const char **ids;           /* by sample; all strings are UTF-8 */
     const char **feature_names; /* NULL if features are positions */
     const char **displays;      /* of documents' features, as in Model */
     DroppedWords words;
-    int32 *feature_numbers; /* the feature that each index in the entries stands for */
-    int32 n_feature_numbers;
     int32 *labels; /* by sample; NULL if the source has no such column */
     const char **label_names;
     int32 n_labels;
+
+    /* Until it is tidy, sparse entries are numbered in the order in which their features came. */
+    int32 *feature_numbers; /* the feature that each such number stands for */
+    int32 n_feature_numbers;
+    const Interner *unsorted_names; /* or else their names, if it was read with a vocabulary */
 } Dataset;
 
-Dataset dataset_read(const Source *source, const Layout *layout, const Options *options);
+/* The features that have come so far. Readings that share one stem each word only once. */
+typedef struct Vocabulary {
+    Job *memory;
+    Keys *features;
+    Lexicon *lexicon; /* NULL unless the samples are documents */
+} Vocabulary;
 
-/*
- * The same, for rows that come from elsewhere. It lasts as long as the job. With a vocabulary, the
- * dataset has no features of its own: its entries have the vocabulary's numbers.
- */
+/* A vocabulary ends with the job. The type is that of a term table's features, or InvalidOid. */
+Vocabulary *vocabulary_create(Job *memory, Kind kind, const TextRules *text, Oid type);
+
+Dataset dataset_read(const Source *source, const Layout *layout, const TextRules *text);
+
+/* A reading takes rows one by one, and lasts as long as the job. The vocabulary may be NULL. */
 typedef struct Reading Reading;
-Reading *reading_begin(Job *job, const Layout *layout, const Options *options,
+Reading *reading_begin(Job *job, const Layout *layout, const TextRules *text,
                        const Vocabulary *vocabulary);
 void reading_add(void *reading, const Datum *values, const bool *nulls);
 int32 reading_count(const Reading *reading); /* of samples */
 Dataset reading_end(Reading *reading);
 
-/* Makes the features of a dataset that is not yet tidy those of the interner, by name. */
-void dataset_match_features(Dataset *dataset, const Interner *known);
-
-/* In UTF-8. Refuses a name that is there twice. */
+/* The names are UTF-8. Refuses a name that is there twice. */
 const char **number_column_names(Runtime *runtime, const Layout *layout);
 
 /* Raises an error unless the two shapes are the same, or one is none. */
 void require_one_shape(Origin one, const Shape *shape, Origin other, const Shape *its_shape);
-
-#endif

@@ -1,6 +1,5 @@
 /* Errors about a sample's values, which say where the value is. */
-#ifndef NNMF_FAULTS_H
-#define NNMF_FAULTS_H
+#pragma once
 
 #include "core/project/projector.h"
 #include "input/keys.h"
@@ -17,12 +16,10 @@ const char *describe_sample(Origin origin);
 const char *at_position(int32 index);
 const char *for_feature(const char *utf8_name);
 
-/* For a value that screening turned down. */
+/* Raises the error that says why a value is not allowed. */
 void refuse_value(Origin origin, const char *place, double value);
 
-/* They overflow if a sample is vastly larger than a given basis. */
+/* Scores overflow if a sample is vastly larger than a given basis. */
 void require_finite_scores(const Factor *scores);
 Projection project_finitely(Runtime *runtime, const Projector *projector,
                             ProjectionRequest request);
-
-#endif

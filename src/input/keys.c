@@ -22,17 +22,8 @@ Keys *keys_create(Runtime *runtime, Oid type)
     Keys *keys = ALLOCATE(runtime, Keys, 1);
 
     *keys = (Keys){runtime, interner_create(runtime, 0), type, .last_number = NOT_FOUND};
-    keys->integers = type == INT2OID || type == INT4OID || type == INT8OID;
     if (OidIsValid(type))
         get_typlenbyval(type, &keys->length, &keys->by_value);
-    return keys;
-}
-
-Keys *keys_create_spelled(Runtime *runtime, Oid type)
-{
-    Keys *keys = keys_create(runtime, type);
-
-    keys->type = InvalidOid;
     return keys;
 }
 
@@ -85,7 +76,7 @@ static Datum key_value(const Keys *keys, int32 number)
         memcpy(&value, bytes, sizeof(value));
         return value;
     }
-    /* Copied for the alignment, and for a varlena's header. */
+    /* The copy is aligned, and has the header that a varlena needs. */
     return keys->length == -1 ? PointerGetDatum(cstring_to_text_with_len(bytes, length))
                               : PointerGetDatum(memcpy(palloc(length), bytes, length));
 }
@@ -160,12 +151,12 @@ static inline int compare_items(const SortItem *a, const SortItem *b)
 #define ST_DEFINE
 #include "lib/sort_template.h"
 
-static uint64 sort_prefix(const Keys *keys, const char *name)
+static uint64 sort_prefix(Oid type, const char *name)
 {
     const uint64 sign = UINT64CONST(1) << 63;
     uint64 prefix = 0;
 
-    if (keys->integers)
+    if (type == INT2OID || type == INT4OID || type == INT8OID)
         return (uint64)strtoll(name, NULL, 10) ^ sign;
     memcpy(&prefix, name, strnlen(name, sizeof(prefix)));
     return pg_hton64(prefix);
@@ -184,7 +175,7 @@ static SortItem *spell_all(const Keys *keys, int32 count)
     for (int32 number = 0; number < count; number++) {
         const char *name = spell(&speller, number);
 
-        items[number] = (SortItem){sort_prefix(keys, name),
+        items[number] = (SortItem){sort_prefix(keys->type, name),
                                    arena_copy_string(runtime, &names, name, strlen(name)), number};
         MemoryContextReset(scratch);
         CHECK_FOR_INTERRUPTS();
@@ -195,12 +186,8 @@ static SortItem *spell_all(const Keys *keys, int32 count)
     return items;
 }
 
-SortedKeys keys_sort(const Keys *keys)
+static SortedKeys sort_and_release(Runtime *runtime, SortItem *items, int32 count)
 {
-    Runtime *runtime = keys->runtime;
-    int32 count = interner_count(keys->interner);
-    SortItem *items = spell_all(keys, count);
-
     sort_items(items, count);
 
     SortedKeys sorted = {0, ALLOCATE(runtime, const char *, count),
@@ -214,4 +201,22 @@ SortedKeys keys_sort(const Keys *keys)
     }
     RELEASE(runtime, items);
     return sorted;
+}
+
+SortedKeys keys_sort(const Keys *keys)
+{
+    int32 count = interner_count(keys->interner);
+
+    return sort_and_release(keys->runtime, spell_all(keys, count), count);
+}
+
+SortedKeys keys_sort_spelled(Runtime *runtime, const char *const *names, int32 count, Oid type)
+{
+    SortItem *items = ALLOCATE(runtime, SortItem, count);
+    const char **copies = copy_strings(runtime, names, count);
+
+    for (int32 i = 0; i < count; i++)
+        items[i] = (SortItem){sort_prefix(type, copies[i]), copies[i], i};
+    RELEASE(runtime, copies);
+    return sort_and_release(runtime, items, count);
 }

@@ -2,8 +2,7 @@
  * Ids, labels and features of any type. While a source runs they are numbered by their bytes, which
  * is fast and leaves the query its own settings. Afterwards each distinct one becomes text.
  */
-#ifndef NNMF_KEYS_H
-#define NNMF_KEYS_H
+#pragma once
 
 #include "util/interner.h"
 
@@ -13,8 +12,7 @@ typedef struct Keys {
     Oid type; /* InvalidOid if the interner is given UTF-8 directly */
     int16 length;
     bool by_value;
-    bool integers; /* so they order as numbers */
-    Datum last;    /* rows often come grouped */
+    Datum last; /* rows often come grouped */
     int32 last_number;
     int32 *small_numbers; /* of small values, plus 1: a table that stays in cache */
     int64_t n_small;
@@ -28,9 +26,6 @@ typedef struct SortedKeys {
 
 Keys *keys_create(Runtime *runtime, Oid type);
 
-/* For values of this type that have become text already. Add them to the interner. */
-Keys *keys_create_spelled(Runtime *runtime, Oid type);
-
 void keys_release(Keys *keys);
 int32 keys_add(Keys *keys, Datum value);
 
@@ -40,4 +35,5 @@ const char *keys_describe(const Keys *keys, int32 number);
 /* The result outlives the keys. */
 SortedKeys keys_sort(const Keys *keys);
 
-#endif
+/* Sorts values of this type that have become text already. The positions are by place in names. */
+SortedKeys keys_sort_spelled(Runtime *runtime, const char *const *names, int32 count, Oid type);

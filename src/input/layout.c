@@ -7,6 +7,7 @@
 
 #include "input/layout.h"
 #include "input/numbers.h"
+#include "util/utf8.h"
 
 static void refuse_columns(TupleDesc columns)
 {
@@ -90,7 +91,7 @@ Layout layout_of(TupleDesc columns, const char *shard)
         else if (strcmp(column.name, "feature") == 0 || strcmp(column.name, "term") == 0)
             role = &layout.feature;
 
-        if (shard && strcmp(column.name, shard) == 0 && layout.shard.index == NO_COLUMN) {
+        if (shard && strcmp(to_utf8(column.name), shard) == 0 && layout.shard.index == NO_COLUMN) {
             layout.shard = column;
             if (!role)
                 continue;

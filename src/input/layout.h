@@ -1,10 +1,9 @@
 /* What a source's columns mean. */
-#ifndef NNMF_LAYOUT_H
-#define NNMF_LAYOUT_H
+#pragma once
 
 #include "access/tupdesc.h"
 
-#include "train/options/options.h"
+#include "model/rules.h"
 
 typedef enum Form {
     FORM_ARRAY,
@@ -35,7 +34,5 @@ typedef struct Layout {
 
 bool is_text_type(Oid type);
 
-/* Raises an error that shows the forms if the columns are of none. The shard's name may be NULL. */
+/* Raises an error that lists the forms if the columns are of none. The shard is UTF-8, or NULL. */
 Layout layout_of(TupleDesc columns, const char *shard);
-
-#endif

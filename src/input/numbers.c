@@ -137,8 +137,7 @@ static void refuse_member(Origin origin, const JsonbValue *key)
             errhint("Write numbers without quotes, and do not nest objects."));
 }
 
-int32 jsonb_to_entries(Jsonb *object, Origin origin, FeatureNumbering numbering, void *argument,
-                       Entry *entries)
+int32 jsonb_to_entries(Jsonb *object, Origin origin, Interner *features, Entry *entries)
 {
     JsonbIterator *iterator = JsonbIteratorInit(&object->root);
     JsonbValue key, value;
@@ -153,7 +152,7 @@ int32 jsonb_to_entries(Jsonb *object, Origin origin, FeatureNumbering numbering,
         if (value.type != jbvNumeric && value.type != jbvNull)
             refuse_member(origin, &key);
         entries[count++] =
-            (Entry){numbering(argument, name, length),
+            (Entry){interner_add(features, name, length),
                     value.type == jbvNull
                         ? UNKNOWN_VALUE
                         : number_to_double(NumericGetDatum(value.val.numeric), NUMERICOID)};

@@ -1,6 +1,5 @@
 /* SQL numbers, arrays of them and JSON objects of them, as doubles. */
-#ifndef NNMF_NUMBERS_H
-#define NNMF_NUMBERS_H
+#pragma once
 
 #include "core/data/matrix.h"
 #include "input/faults.h"
@@ -8,11 +7,6 @@
 
 /* A NULL travels as a NaN of its own, until tidying refuses it or sets it aside. */
 #define UNKNOWN_BITS UINT64CONST(0x7FF800004E554C4C)
-
-typedef union DoubleBits {
-    uint64 bits;
-    double value;
-} DoubleBits;
 
 #define UNKNOWN_VALUE ((DoubleBits){UNKNOWN_BITS}.value)
 
@@ -33,13 +27,8 @@ const char *describe_shape(const Shape *shape);
 /* Copies the elements in storage order. */
 void array_to_doubles(ArrayType *array, double *values);
 
-typedef int32 (*FeatureNumbering)(void *argument, const char *utf8, int32 length);
-
 /* The most entries that a JSON sample can have. Refuses anything but an object or null. */
 int32 jsonb_sample_size(const Jsonb *object, Origin origin);
 
-/* Returns how many entries it wrote. A feature numbered NOT_FOUND keeps that index. */
-int32 jsonb_to_entries(Jsonb *object, Origin origin, FeatureNumbering numbering, void *argument,
-                       Entry *entries);
-
-#endif
+/* Numbers the keys in the interner, and returns how many entries it wrote. */
+int32 jsonb_to_entries(Jsonb *object, Origin origin, Interner *features, Entry *entries);

@@ -1,31 +1,22 @@
 #include "postgres.h"
 
 #include "access/xact.h"
+#include "catalog/namespace.h"
 #include "catalog/pg_type.h"
 #include "executor/tuptable.h"
-#include "utils/builtins.h"
 #include "utils/memutils.h"
-#include "utils/varlena.h"
 
 #include "input/source.h"
+#include "util/names.h"
 
 static const char *source_query(const char *source)
 {
-    List *names;
+    List *name = parse_qualified_name(source, 3);
 
     /* VALUES(1,2) has no space either, but a name with a parenthesis would be in quotes. */
-    if (!SplitIdentifierString(pstrdup(source), '.', &names) || names == NIL ||
-        list_length(names) > 3 || (strchr(source, '(') && !strchr(source, '"')))
+    if (name == NIL || (strchr(source, '(') && !strchr(source, '"')))
         return source;
-
-    StringInfo query = makeStringInfo();
-    ListCell *name;
-
-    appendStringInfoString(query, "SELECT * FROM ");
-    foreach (name, names)
-        appendStringInfo(query, "%s%s", name == list_head(names) ? "" : ".",
-                         quote_identifier(lfirst(name)));
-    return query->data;
+    return psprintf("SELECT * FROM %s", NameListToQuotedString(name));
 }
 
 static bool only_reads(const CachedPlanSource *statement)
@@ -148,7 +139,7 @@ static void ignore(DestReceiver *self)
 {
 }
 
-static void scan(const Source *source, ParamListInfo parameters, RowHandler handler, void *argument)
+void source_scan(const Source *source, const bytea *parameter, RowHandler handler, void *argument)
 {
     bool was_read_only = XactReadOnly;
     Receiver receiver = {
@@ -161,13 +152,19 @@ static void scan(const Source *source, ParamListInfo parameters, RowHandler hand
     };
 
     SPI_connect();
+
+    ParamListInfo parameters = makeParamList(1);
+
+    parameters->params[0] =
+        (ParamExternData){.value = PointerGetDatum(parameter), .ptype = BYTEAOID};
     PG_TRY();
     {
-        /* Holds for the functions that the query calls, too. */
+        /* This also keeps the functions that the query calls from writing. */
         XactReadOnly = true;
-        SPI_execute_plan_extended(source->plan, &(SPIExecuteOptions){.params = parameters,
-                                                                     .read_only = true,
-                                                                     .dest = &receiver.receiver});
+        SPI_execute_plan_extended(source->plan,
+                                  &(SPIExecuteOptions){.params = parameter ? parameters : NULL,
+                                                       .read_only = true,
+                                                       .dest = &receiver.receiver});
     }
     PG_FINALLY();
     {
@@ -176,18 +173,4 @@ static void scan(const Source *source, ParamListInfo parameters, RowHandler hand
     PG_END_TRY();
     SPI_finish();
     MemoryContextDelete(receiver.row_memory);
-}
-
-void source_scan(const Source *source, RowHandler handler, void *argument)
-{
-    scan(source, NULL, handler, argument);
-}
-
-void source_scan_with(const Source *source, Datum parameter, RowHandler handler, void *argument)
-{
-    ParamListInfo parameters = makeParamList(1);
-
-    parameters->params[0] = (ParamExternData){.value = parameter, .ptype = BYTEAOID};
-    scan(source, parameters, handler, argument);
-    pfree(parameters);
 }

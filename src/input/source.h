@@ -1,6 +1,5 @@
 /* A source is one read-only query or the name of a table, run with the caller's rights. */
-#ifndef NNMF_SOURCE_H
-#define NNMF_SOURCE_H
+#pragma once
 
 #include "executor/spi.h"
 
@@ -25,10 +24,8 @@ List *source_tables(const Source *source);
 /* Plans it, which also locks the partitions that it reads. */
 PlannedStmt *source_plan(const Source *source);
 
-void source_scan(const Source *source, RowHandler handler, void *argument);
-
 /* A query of our own over a source, with one parameter of type bytea if it wants one. */
 Source *source_derive(Job *job, const char *query);
-void source_scan_with(const Source *source, Datum parameter, RowHandler handler, void *argument);
 
-#endif
+/* The parameter is NULL unless the source is derived. */
+void source_scan(const Source *source, const bytea *parameter, RowHandler handler, void *argument);

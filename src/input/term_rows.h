@@ -1,6 +1,5 @@
 /* The rows of a term table, which come in any order, gathered into samples. */
-#ifndef NNMF_TERM_ROWS_H
-#define NNMF_TERM_ROWS_H
+#pragma once
 
 #include "core/data/matrix.h"
 
@@ -34,5 +33,3 @@ static inline void term_rows_add(Runtime *runtime, TermRows *rows, TermRow row)
 /* Moves each row to the sample at positions[row.sample], whose count is its number of rows. */
 void term_rows_distribute(Runtime *runtime, TermRows *rows, const int32_t *positions,
                           Matrix *matrix);
-
-#endif

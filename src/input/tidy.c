@@ -177,19 +177,21 @@ static void set_gaps_aside(Runtime *runtime, Matrix *matrix)
     }
 }
 
-void dataset_tidy(Runtime *runtime, Dataset *dataset, const Options *options)
+void dataset_tidy(Runtime *runtime, Dataset *dataset, const Rules *rules)
 {
     Matrix *matrix = &dataset->matrix;
     int32 faulty = matrix->n_samples;
     Tidying self = {
         .runtime = runtime,
         .dataset = dataset,
-        .lowest = options->negatives == NEGATIVES_ALLOW ? -MAX_MAGNITUDE : 0,
-        .least_size = options->weighting == WEIGHTING_LOG_TFIDF ? 1 : 0,
-        .clip = options->negatives == NEGATIVES_CLIP,
-        .missing = options->missing,
+        .lowest = rules->negatives == NEGATIVES_ALLOW ? -MAX_MAGNITUDE : 0,
+        .least_size = rules->weighting == WEIGHTING_LOG_TFIDF ? 1 : 0,
+        .clip = rules->negatives == NEGATIVES_CLIP,
+        .missing = rules->missing,
     };
 
+    Assert(dataset->state == DATASET_READ && !dataset->unsorted_names);
+    dataset->state = DATASET_TIDY;
     if (!matrix->dense) {
         runtime->parallel_for(runtime, matrix->n_samples, matrix_grain(matrix, 16),
                               renumber_samples, &self);
@@ -207,7 +209,7 @@ void dataset_tidy(Runtime *runtime, Dataset *dataset, const Options *options)
         faulty = Min(faulty, self.first_faulty[worker]);
     if (faulty < matrix->n_samples)
         refuse_sample(&self, faulty);
-    matrix->only_listed = options->missing == MISSING_ABSENT && !matrix->dense;
-    if (options->missing != MISSING_ERROR && !matrix->only_listed)
+    matrix->only_listed = rules->missing == MISSING_ABSENT && !matrix->dense;
+    if (rules->missing != MISSING_ERROR && !matrix->only_listed)
         set_gaps_aside(runtime, matrix);
 }

@@ -2,16 +2,13 @@
  * From values as they were given to valid samples. A fit, a batch and a single row all come through
  * here, so that one sample always gives the same bits.
  */
-#ifndef NNMF_TIDY_H
-#define NNMF_TIDY_H
+#pragma once
 
 #include "input/dataset.h"
 
 /*
  * Gives sparse entries their features' numbers, if the dataset has any, and drops those that are
  * NOT_FOUND. Then it sorts them, adds up repeats and drops zeros. Refuses or clips the values that
- * the options do not allow. Marks the unknown ones. The dataset need have no ids.
+ * the rules do not allow. Marks the unknown ones. The dataset need have no ids.
  */
-void dataset_tidy(Runtime *runtime, Dataset *dataset, const Options *options);
-
-#endif
+void dataset_tidy(Runtime *runtime, Dataset *dataset, const Rules *rules);

@@ -6,7 +6,7 @@
 
 #include "core/data/ranking.h"
 #include "input/weighting.h"
-#include "util/interner.h"
+#include "util/utf8.h"
 
 int64 *matrix_count_samples(Runtime *runtime, const Matrix *matrix)
 {
@@ -15,52 +15,51 @@ int64 *matrix_count_samples(Runtime *runtime, const Matrix *matrix)
     for (int32 j = 0; j < matrix->n_samples; j++) {
         const Sample sample = matrix->samples[j];
 
-        for (int32 i = 0; i < sample.count; i++)
-            counts[sample_feature(&sample, i)] +=
-                matrix->only_listed || sample_value(&sample, i) != 0;
+        for (int32 i = 0; sample.values && i < sample.count; i++)
+            counts[i] += sample.values[i] != 0;
+        for (int32 i = 0; sample.entries && i < sample.count; i++)
+            counts[sample.entries[i].index]++;
         CHECK_FOR_INTERRUPTS();
     }
     return counts;
 }
 
-static void refuse_no_words(const DroppedWords *words, const Options *options, int32 rare,
-                            int32 common)
+static void refuse_no_words(const DroppedWords *words, const char *language, Pruning pruning,
+                            int32 rare, int32 common)
 {
     ereport(ERROR, errcode(ERRCODE_DATA_EXCEPTION), errmsg("no words are left to fit"),
             errdetail("The documents had " INT64_FORMAT " stop words of language %s, " INT64_FORMAT
                       " words from stop_words, " INT64_FORMAT " numbers and " INT64_FORMAT
                       " overlong words. Of the %d distinct other words, min_df = " INT64_FORMAT
                       " removed %d, and max_df = %g removed %d.",
-                      words->stop_words, options->language, words->listed, words->numbers,
-                      words->too_long, rare + common, options->min_df, rare, options->max_df,
-                      common),
+                      words->stop_words, language, words->listed, words->numbers, words->too_long,
+                      rare + common, pruning.min_df, rare, pruning.max_df, common),
             rare + common > 0 ? errhint("Lower min_df, or raise max_df.")
                               : errhint("Markup and URLs do not count as words. The language "
                                         "\"simple\" has no stop words."));
 }
 
-static void refuse_no_features(const Options *options, int32 absent, int32 rare, int32 common)
+static void refuse_no_features(Pruning pruning, int32 absent, int32 rare, int32 common)
 {
     ereport(ERROR, errcode(ERRCODE_DATA_EXCEPTION), errmsg("no features are left to fit"),
             errdetail("Of %d features, %d were always zero, min_df = " INT64_FORMAT
                       " removed %d, and max_df = %g removed %d.",
-                      absent + rare + common, absent, options->min_df, rare, options->max_df,
-                      common),
+                      absent + rare + common, absent, pruning.min_df, rare, pruning.max_df, common),
             rare + common > 0 ? errhint("Lower min_df, or raise max_df.")
                               : errhint("Check that the source returns values other than zero."));
 }
 
 /* Sets the count of each feature that goes to 0. */
-static void choose_features(Runtime *runtime, const Dataset *dataset, const Options *options,
-                            int64 *counts, int64 n_samples)
+static void choose_features(Runtime *runtime, const Dataset *dataset, const Rules *rules,
+                            Pruning pruning, int64 *counts, int64 n_samples)
 {
     const Matrix *matrix = &dataset->matrix;
     int32 absent = 0, rare = 0, common = 0;
 
     for (int32 i = 0; i < matrix->n_features; i++) {
         /* As a quotient, 29 of 100 samples is exactly 0.29. */
-        bool is_common = (double)counts[i] / (double)n_samples > options->max_df;
-        bool is_rare = counts[i] < options->min_df;
+        bool is_common = (double)counts[i] / (double)n_samples > pruning.max_df;
+        bool is_rare = counts[i] < pruning.min_df;
 
         absent += counts[i] == 0;
         rare += is_rare && counts[i] > 0;
@@ -71,13 +70,13 @@ static void choose_features(Runtime *runtime, const Dataset *dataset, const Opti
     int32 left = matrix->n_features - absent - rare - common;
 
     if (left == 0 && dataset->kind == KIND_DOCUMENT)
-        refuse_no_words(&dataset->words, options, rare, common);
+        refuse_no_words(&dataset->words, from_utf8(rules->text.language), pruning, rare, common);
     if (left == 0)
-        refuse_no_features(options, absent, rare, common);
-    if (options->max_features == 0 || left <= options->max_features)
+        refuse_no_features(pruning, absent, rare, common);
+    if (pruning.max_features == 0 || left <= pruning.max_features)
         return;
 
-    Ranking commonest = ranking_create(runtime, options->max_features);
+    Ranking commonest = ranking_create(runtime, pruning.max_features);
 
     for (int32 i = 0; i < matrix->n_features; i++) {
         ranking_offer(&commonest, (double)counts[i], i);
@@ -108,33 +107,24 @@ static void drop_features(Runtime *runtime, Dataset *dataset, int64 *counts, Wei
     weights->n_features = kept;
 }
 
-Weights dataset_weigh_by(Runtime *runtime, Dataset *dataset, const Options *options, int64 *counts,
-                         int64 n_samples)
+Weights dataset_weigh(Runtime *runtime, Dataset *dataset, const Rules *rules, Pruning pruning,
+                      int64 *counts, int64 n_samples)
 {
     Matrix *matrix = &dataset->matrix;
-    Weights weights = {options->weighting, matrix->n_features};
+    Weights weights = {rules->weighting, matrix->n_features};
 
+    Assert(dataset->state == DATASET_TIDY);
+    dataset->state = DATASET_WEIGHTED;
     if (!matrix->dense) {
-        choose_features(runtime, dataset, options, counts, n_samples);
+        choose_features(runtime, dataset, rules, pruning, counts, n_samples);
         drop_features(runtime, dataset, counts, &weights);
     }
-    if (options->weighting != WEIGHTING_NONE) {
+    if (rules->weighting != WEIGHTING_NONE) {
         weights.idf = ALLOCATE(runtime, double, weights.n_features);
         for (int32 i = 0; i < weights.n_features; i++)
             weights.idf[i] = log((1 + (double)n_samples) / (1 + (double)counts[i])) + 1;
     }
     matrix_apply_weights(runtime, matrix, &weights);
-    return weights;
-}
-
-Weights dataset_learn_weights(Runtime *runtime, Dataset *dataset, const Options *options)
-{
-    const Matrix *matrix = &dataset->matrix;
-    bool needs_counts = !matrix->dense || options->weighting != WEIGHTING_NONE;
-    int64 *counts = needs_counts ? matrix_count_samples(runtime, matrix) : NULL;
-    Weights weights = dataset_weigh_by(runtime, dataset, options, counts, matrix->n_samples);
-
-    RELEASE(runtime, counts);
     return weights;
 }
 
@@ -171,7 +161,7 @@ void matrix_apply_weights(Runtime *runtime, Matrix *matrix, const Weights *weigh
     if (weights->numbers)
         matrix_renumber(runtime, matrix, weights->numbers);
     matrix->n_features = weights->n_features;
-    if (weights->weighting != WEIGHTING_NONE)
+    if (weights->idf)
         runtime->parallel_for(
             runtime, matrix->n_samples, matrix_grain(matrix, 8), weigh_samples,
             &(Weighing){matrix, weights->weighting == WEIGHTING_LOG_TFIDF, weights->idf});

@@ -1,6 +1,5 @@
 /* Which features a fit keeps, and what their values weigh. */
-#ifndef NNMF_WEIGHTING_H
-#define NNMF_WEIGHTING_H
+#pragma once
 
 #include "input/dataset.h"
 
@@ -11,19 +10,20 @@ typedef struct Weights {
     double *idf;          /* by new number; NULL if unweighted */
 } Weights;
 
-/*
- * Learns from a tidy dataset, and prunes and weights it in place. If no features are left, it
- * raises an error that says what removed them.
- */
-Weights dataset_learn_weights(Runtime *runtime, Dataset *dataset, const Options *options);
+typedef struct Pruning {
+    int64 min_df;
+    double max_df;
+    int64 max_features; /* 0 for no limit */
+} Pruning;
 
-/* The same, by the counts of a larger table that the dataset is drawn from. It changes them. */
-Weights dataset_weigh_by(Runtime *runtime, Dataset *dataset, const Options *options, int64 *counts,
-                         int64 n_samples);
+/*
+ * Prunes and weights a tidy dataset in place, by counts of samples that may come from a larger
+ * table. It prunes the counts too. If no features are left, the error says what removed them.
+ */
+Weights dataset_weigh(Runtime *runtime, Dataset *dataset, const Rules *rules, Pruning pruning,
+                      int64 *counts, int64 n_samples);
 
 /* For each feature, the number of samples that have it. */
 int64 *matrix_count_samples(Runtime *runtime, const Matrix *matrix);
 
 void matrix_apply_weights(Runtime *runtime, Matrix *matrix, const Weights *weights);
-
-#endif

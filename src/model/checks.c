@@ -5,7 +5,7 @@
 #include "mb/pg_wchar.h"
 
 #include "model/checks.h"
-#include "util/interner.h"
+#include "util/name_index.h"
 
 void check_strings(const Codec *codec, const char *const *strings, int64 count)
 {
@@ -24,10 +24,10 @@ void check_distinct_strings(const Codec *codec, const char *const *strings, int3
         return;
     check_strings(codec, strings, count);
 
-    Interner *seen = interner_of(codec->runtime, strings, count);
+    NameIndex index = name_index_create(codec->runtime, strings, count);
 
-    require_intact(codec, interner_count(seen) == count, "It lists a name twice.");
-    interner_release(seen);
+    require_intact(codec, index.n_distinct == count, "It lists a name twice.");
+    RELEASE(codec->runtime, index.slots);
 }
 
 void check_range(const Codec *codec, const double *values, int64 count, double low, double high)
@@ -55,4 +55,27 @@ void check_packed(const Codec *codec, const PackedBasis *basis, int rank, bool i
         require_intact(codec, fabs(value) <= 1 && (value > 0 || (is_signed && value < 0)),
                        "A weight is out of range.");
     }
+}
+
+void codec_count(Codec *codec, int64 *count, int64 most)
+{
+    codec_int64(codec, count);
+    require_intact(codec, *count >= 0 && *count <= most, "A count is out of range.");
+}
+
+void codec_counts(Codec *codec, int64 **counts, int32 length, int64 most)
+{
+    codec_int64s(codec, counts, length);
+    for (int32 i = 0; codec->mode == CODEC_READ && i < length; i++)
+        require_intact(codec, (*counts)[i] >= 0 && (*counts)[i] <= most,
+                       "A count is out of range.");
+}
+
+void codec_numbers(Codec *codec, double *numbers, int32 length, double low, double high)
+{
+    for (int32 i = 0; i < length; i++)
+        codec_double(codec, &numbers[i]);
+    if (codec->mode == CODEC_READ)
+        check_range(codec, numbers, length, low, high);
+    codec->runtime->poll(codec->runtime);
 }

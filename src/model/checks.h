@@ -1,6 +1,5 @@
 /* Checks of what a codec has read. The arrays may be NULL. */
-#ifndef NNMF_CHECKS_H
-#define NNMF_CHECKS_H
+#pragma once
 
 #include "model/codec.h"
 
@@ -12,4 +11,7 @@ void check_distinct_strings(const Codec *codec, const char *const *strings, int3
 void check_range(const Codec *codec, const double *values, int64 count, double low, double high);
 void check_packed(const Codec *codec, const PackedBasis *basis, int rank, bool is_signed);
 
-#endif
+/* These code numbers, and check their range when reading. The last one does not allocate. */
+void codec_count(Codec *codec, int64 *count, int64 most);
+void codec_counts(Codec *codec, int64 **counts, int32 length, int64 most);
+void codec_numbers(Codec *codec, double *numbers, int32 length, double low, double high);

@@ -48,13 +48,16 @@ void codec_int64(Codec *codec, int64 *value)
 
 void codec_double(Codec *codec, double *value)
 {
-    union {
-        double real;
-        int64 bits;
-    } field = {.real = *value};
+    int64 bits = (int64)(DoubleBits){.value = *value}.bits;
 
-    codec_int64(codec, &field.bits);
-    *value = field.real;
+    codec_int64(codec, &bits);
+    *value = (DoubleBits){(uint64)bits}.value;
+}
+
+void codec_choice(Codec *codec, int32 *choice, int32 n_choices)
+{
+    codec_int32(codec, choice);
+    require_intact(codec, *choice >= 0 && *choice < n_choices, "It holds an unknown choice.");
 }
 
 bool codec_present(Codec *codec, bool present)

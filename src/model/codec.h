@@ -1,9 +1,8 @@
 /*
- * Big-endian fields, moved in either direction by the same calls, so that a format is written
+ * Big-endian fields, read and written by the same calls, so that a format is written
  * down once. Reading checks every length against the bytes that are there.
  */
-#ifndef NNMF_CODEC_H
-#define NNMF_CODEC_H
+#pragma once
 
 #include "model/model.h"
 
@@ -31,6 +30,7 @@ void codec_require_room(const Codec *codec, int64 count, int64 item_bytes);
 void codec_int32(Codec *codec, int32 *value);
 void codec_int64(Codec *codec, int64 *value);
 void codec_double(Codec *codec, double *value);
+void codec_choice(Codec *codec, int32 *choice, int32 n_choices);
 
 /* Whether an optional part follows. */
 bool codec_present(Codec *codec, bool present);
@@ -49,5 +49,3 @@ void codec_strings(Codec *codec, const char ***strings, int64 count, bool nullab
 int64 codec_shape(Codec *codec, Shape *shape);
 
 void codec_packed(Codec *codec, PackedBasis *basis, int32 n_rows, int rank);
-
-#endif

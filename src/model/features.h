@@ -1,6 +1,5 @@
 /* How a model's features are named and ranked. */
-#ifndef NNMF_FEATURES_H
-#define NNMF_FEATURES_H
+#pragma once
 
 #include "miscadmin.h"
 
@@ -27,5 +26,3 @@ static inline void rank_features(const Basis *basis, int component, Ranking *hea
         CHECK_FOR_INTERRUPTS();
     }
 }
-
-#endif

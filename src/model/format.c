@@ -5,6 +5,7 @@
 
 #include "host/heap.h"
 #include "model/format.h"
+#include "model/format_1.h"
 #include "util/utf8.h"
 
 static const ModelHeader current_header = {{'N', 'N', 'M', 'F'}, {0, 0, 0, 1}, {0}};
@@ -13,88 +14,11 @@ const Subject model_subject = {"model", "Restore it from a backup, or fit it aga
 
 #define BYTES_BETWEEN_POLLS ((int64)16 << 20)
 
-static void codec_dimensions(Codec *codec, Model *model)
-{
-    codec_int32(codec, &model->method);
-    codec_int32(codec, &model->kind);
-    codec_int32(codec, &model->rank);
-    codec_int32(codec, &model->n_features);
-
-    int64 size = codec_shape(codec, &model->shape);
-
-    require_intact(codec,
-                   model->method >= 0 && model->method < N_METHODS && model->kind >= 0 &&
-                       model->kind < N_KINDS,
-                   "Its method or kind is unknown.");
-    require_intact(codec, model->rank >= 1 && model->rank <= MAX_RANK && model->n_features >= 1,
-                   "Its rank or number of features is out of range.");
-    require_intact(codec, (model->shape.n_dimensions > 0) == (model->kind == KIND_DENSE),
-                   "Its shape does not suit its kind.");
-    require_intact(codec, model->kind != KIND_DENSE || size == model->n_features,
-                   "Its shape does not match its number of features.");
-}
-
-static void codec_fit_facts(Codec *codec, FitFacts *fit, int rank)
-{
-    codec_int64(codec, &fit->n_samples);
-    codec_int64(codec, &fit->n_empty_samples);
-    codec_int64(codec, &fit->n_nonzeros);
-    codec_double(codec, &fit->objective);
-    codec_double(codec, &fit->error);
-    codec_double(codec, &fit->relative_error);
-    codec_int32(codec, &fit->converged);
-    codec_int32(codec, &fit->iterations);
-    codec_doubles(codec, &fit->objectives, fit->iterations);
-    codec_doubles(codec, &fit->shares, rank);
-}
-
-static void codec_label_numbers(Codec *codec, int32 **numbers, int32 count, int32 n_names)
-{
-    codec_int32s(codec, numbers, count);
-    for (int32 i = 0; codec->mode == CODEC_READ && i < count; i++)
-        require_intact(codec, (*numbers)[i] >= 0 && (*numbers)[i] < n_names,
-                       "A label is out of range.");
-}
-
-static void codec_labels(Codec *codec, Model *model)
-{
-    Labels *labels = &model->labels;
-
-    codec_int32(codec, &labels->n_names);
-    codec_strings(codec, &labels->names, labels->n_names, false);
-    if (model->method == METHOD_CENTROID)
-        codec_label_numbers(codec, &labels->of_components, model->rank, labels->n_names);
-    codec_int32(codec, &labels->n_examples);
-    codec_strings(codec, &labels->example_ids, labels->n_examples, false);
-    codec_label_numbers(codec, &labels->of_examples, labels->n_examples, labels->n_names);
-    if (labels->n_examples > 0)
-        codec_packed(codec, &labels->example_scores, labels->n_examples, model->rank);
-}
-
-/* The format after the header, for reading and writing alike. */
-static void codec_model(Codec *codec, Model *model)
-{
-    codec_dimensions(codec, model);
-    codec_string(codec, &model->options);
-    codec_string(codec, &model->given_options);
-    if (model_is_fitted(model))
-        codec_fit_facts(codec, &model->fit, model->rank);
-    codec_strings(codec, &model->component_names, model->rank, true);
-    if (codec_present(codec, model->feature_names) || model->kind != KIND_DENSE)
-        codec_strings(codec, &model->feature_names, model->n_features, false);
-    if (codec_present(codec, model->displays))
-        codec_strings(codec, &model->displays, model->n_features, true);
-    if (codec_present(codec, model->idf))
-        codec_doubles(codec, &model->idf, model->n_features);
-    codec_labels(codec, model);
-    codec_packed(codec, &model->basis, model->n_features, model->rank);
-}
-
 static int64 checked_size(Runtime *runtime, Model model)
 {
     Codec codec = {&model_subject, CODEC_MEASURE, runtime, .position = sizeof(ModelHeader)};
 
-    codec_model(&codec, &model);
+    codec_format_1(&codec, &model);
     if (codec.position > MAX_MODEL_BYTES)
         ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
                 errmsg("the model would take up to %s, but the limit is %s",
@@ -134,14 +58,31 @@ bytea *model_encode(Runtime *runtime, const Model *model)
     int64 size = checked_size(runtime, fields);
     bytea *value = palloc(VARHDRSZ + size);
     ModelHeader *header = (ModelHeader *)VARDATA(value);
-    Codec codec = {&model_subject,  CODEC_WRITE,         runtime,
-                   (uint8 *)header, sizeof(ModelHeader), size};
+    Codec codec = {.subject = &model_subject,
+                   .mode = CODEC_WRITE,
+                   .runtime = runtime,
+                   .bytes = (uint8 *)header,
+                   .position = sizeof(ModelHeader),
+                   .size = size};
 
     SET_VARSIZE(value, VARHDRSZ + size);
     *header = current_header;
-    codec_model(&codec, &fields);
+    codec_format_1(&codec, &fields);
     compute_digest(runtime, codec.bytes, size, header->digest);
     return value;
+}
+
+void text_rules_digest(Runtime *runtime, TextRules text, uint8 *digest)
+{
+    Codec codec = {.mode = CODEC_MEASURE, .runtime = runtime, .position = sizeof(ModelHeader)};
+
+    codec_text_rules(&codec, &text);
+    codec.bytes = ALLOCATE(runtime, uint8, codec.position);
+    codec.mode = CODEC_WRITE;
+    codec.position = sizeof(ModelHeader);
+    codec_text_rules(&codec, &text);
+    compute_digest(runtime, codec.bytes, codec.position, digest);
+    RELEASE(runtime, codec.bytes);
 }
 
 Datum model_with_name(Runtime *runtime, const Model *model, int32 component, const char *name)
@@ -179,11 +120,15 @@ static const ModelHeader *checked_header(const uint8 *bytes, int64 size)
 Model model_decode(Runtime *runtime, const uint8 *bytes, int64 size)
 {
     Model model = {0};
-    Codec codec = {&model_subject,      CODEC_READ, runtime, unconstify(uint8 *, bytes),
-                   sizeof(ModelHeader), size};
+    Codec codec = {.subject = &model_subject,
+                   .mode = CODEC_READ,
+                   .runtime = runtime,
+                   .bytes = unconstify(uint8 *, bytes),
+                   .position = sizeof(ModelHeader),
+                   .size = size};
 
     (void)checked_header(bytes, size);
-    codec_model(&codec, &model);
+    codec_format_1(&codec, &model);
     require_intact(&codec, codec.position == size, "It has bytes after its end.");
     return model;
 }
@@ -195,7 +140,7 @@ Model model_of_value(Runtime *runtime, Datum value)
     return model_decode(runtime, (uint8 *)VARDATA_ANY(flat), VARSIZE_ANY_EXHDR(flat));
 }
 
-void model_verify_digest(Runtime *runtime, const uint8 *bytes, int64 size)
+void model_validate(Runtime *runtime, const uint8 *bytes, int64 size)
 {
     const ModelHeader *header = checked_header(bytes, size);
     uint8 digest[DIGEST_BYTES];
@@ -203,6 +148,10 @@ void model_verify_digest(Runtime *runtime, const uint8 *bytes, int64 size)
     compute_digest(runtime, bytes, size, digest);
     require_intact(&(Codec){&model_subject}, memcmp(digest, header->digest, DIGEST_BYTES) == 0,
                    "Its checksum does not match.");
+
+    Model model = model_decode(runtime, bytes, size);
+
+    model_check(runtime, &model, &model_subject);
 }
 
 ModelHeader model_header(Datum value)

@@ -1,6 +1,5 @@
 /* A model to and from the bytes of its value. docs/model-format.md describes them. */
-#ifndef NNMF_FORMAT_H
-#define NNMF_FORMAT_H
+#pragma once
 
 #include "model/codec.h"
 
@@ -25,12 +24,17 @@ Datum model_with_name(Runtime *runtime, const Model *model, int32 component, con
 /* Checks all that memory safety depends on. The model points into the bytes. */
 Model model_decode(Runtime *runtime, const uint8 *bytes, int64 size);
 
-/* For one use, without the cache. */
+/* Decodes a value for one use, without the cache. */
 Model model_of_value(Runtime *runtime, Datum value);
 
-void model_verify_digest(Runtime *runtime, const uint8 *bytes, int64 size);
+/* Checks every value in a model. The subject is what an error calls it. */
+void model_check(Runtime *runtime, const Model *model, const Subject *subject);
+
+/* Checks bytes from outside in full: the digest, the structure and every value. */
+void model_validate(Runtime *runtime, const uint8 *bytes, int64 size);
+
+/* Equal rules have equal digests, and no model has the same one. */
+void text_rules_digest(Runtime *runtime, TextRules text, uint8 *digest);
 
 /* The header of a value, without fetching the rest of it. */
 ModelHeader model_header(Datum value);
-
-#endif

@@ -1,16 +1,15 @@
 /* What a value of nnmf.model holds. All of its strings are UTF-8. */
-#ifndef NNMF_MODEL_H
-#define NNMF_MODEL_H
+#pragma once
 
 #include "utils/array.h"
 
 #include "core/project/packed_basis.h"
-#include "train/options/options.h"
+#include "model/rules.h"
 
 /* pg_dump fails on values near 512 MB. */
 #define MAX_MODEL_BYTES ((int64)400 << 20)
 
-/* Of a dense model's samples. Other models have no dimensions. */
+/* The shape of a dense model's samples. Other models have no dimensions. */
 typedef struct Shape {
     int32 n_dimensions;
     int32 lengths[MAXDIM];
@@ -26,11 +25,11 @@ typedef struct FitFacts {
     double *shares;     /* by component */
 } FitFacts;
 
-/* Of a model whose source had labels. An example is a labelled sample that can vote. */
+/* An example is a labelled sample that can vote. */
 typedef struct Labels {
     int32 n_names;
     const char **names;
-    int32 *of_components; /* for centroids */
+    int32 *of_components; /* NULL unless each component stands for a label */
     int32 n_examples;
     const char **example_ids; /* in order */
     int32 *of_examples;
@@ -38,13 +37,15 @@ typedef struct Labels {
 } Labels;
 
 typedef struct Model {
-    int32 method; /* MethodId */
-    int32 kind;   /* Kind */
+    const char *method;
+    bool fitted; /* or else its basis was given */
+    int32 kind;  /* Kind */
     int32 rank, n_features;
     Shape shape;
     const char *options;       /* JSON, with the defaults filled in */
     const char *given_options; /* JSON */
-    FitFacts fit;              /* unless the method is METHOD_NONE */
+    FitFacts fit;              /* if it is fitted */
+    Rules rules;
 
     const char **component_names; /* an unnamed component has NULL */
 
@@ -63,15 +64,8 @@ typedef struct Unpacked {
     const Basis *basis;
 } Unpacked;
 
-static inline bool model_is_fitted(const Model *model)
-{
-    return model->method != METHOD_NONE;
-}
-
 static inline bool shapes_equal(const Shape *a, const Shape *b)
 {
     return a->n_dimensions == b->n_dimensions &&
            memcmp(a->lengths, b->lengths, sizeof(int32) * a->n_dimensions) == 0;
 }
-
-#endif

@@ -18,7 +18,7 @@ static void begin_card(const Page *page, int component)
     WRITE(page, "<article id=\"c%d\"><h3><b>%d</b> <bdi>", component + 1, component + 1);
     write_text(page, model->component_names[component] ? model->component_names[component] : "");
     WRITE(page, "</bdi>");
-    if (model_is_fitted(model))
+    if (model->fitted)
         WRITE(page, " <small>%.1f%%</small>", 100 * model->fit.shares[component]);
     WRITE(page, "</h3>");
 }
@@ -91,13 +91,13 @@ void write_images(const Page *page, int32 height, int32 width)
 {
     int32 step = (Max(height, width) - 1) / LONGEST_SIDE + 1;
     int rows = (height - 1) / step + 1, columns = (width - 1) / step + 1, size = rows * columns;
-    Canvas canvas = {width,
-                     step,
-                     rows,
-                     columns,
-                     ALLOCATE(page->runtime, double, size),
-                     ALLOCATE(page->runtime, double, size),
-                     ALLOCATE(page->runtime, uint8, size)};
+    Canvas canvas = {.width = width,
+                     .step = step,
+                     .rows = rows,
+                     .columns = columns,
+                     .sums = ALLOCATE(page->runtime, double, size),
+                     .counts = ALLOCATE(page->runtime, double, size),
+                     .levels = ALLOCATE(page->runtime, uint8, size)};
 
     WRITE(page, "<h2>Components</h2>\n<p>Each is scaled to its own largest weight.</p>\n"
                 "<div class=\"cards images\">\n");

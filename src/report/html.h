@@ -1,6 +1,5 @@
 /* Writes a page in ASCII, so that it means the same in every encoding. */
-#ifndef NNMF_HTML_H
-#define NNMF_HTML_H
+#pragma once
 
 #include "lib/stringinfo.h"
 
@@ -14,7 +13,7 @@ typedef struct Page {
     StringInfo html;
 } Page;
 
-/* For our own markup and numbers. Whatever a model holds goes through write_text. */
+/* This is for our own markup and numbers. Whatever a model holds goes through write_text. */
 #define WRITE(page, ...) appendStringInfo((page)->html, __VA_ARGS__)
 
 /* UTF-8 as text, also inside a quoted attribute. What is very long is cut short. */
@@ -25,5 +24,3 @@ void write_bitmap(const Page *page, const uint8 *levels, int height, int width);
 
 /* A component's number, and its name or else its heaviest feature. */
 void write_caption(const Page *page, int component, const char *feature);
-
-#endif

@@ -35,10 +35,10 @@ static void write_facts(const Page *page)
     const FitFacts *fit = &model->fit;
 
     WRITE(page, "<dl>\n");
-    write_fact(page, "Method", method_names[model->method]);
+    write_fact(page, "Method", model->method);
     write_fact(page, "Kind", kind_names[model->kind]);
     write_count(page, "Features", model->n_features);
-    if (model_is_fitted(model)) {
+    if (model->fitted) {
         write_count(page, "Samples", fit->n_samples);
         write_count(page, "Empty samples", fit->n_empty_samples);
         write_count(page, "Non-zeros", fit->n_nonzeros);
@@ -83,7 +83,7 @@ char *report_page(Runtime *runtime, Unpacked unpacked, const Shape *shape)
     } else {
         features = write_bars(page);
     }
-    if (model_is_fitted(model)) {
+    if (model->fitted) {
         WRITE(page, "<div class=\"halves\">\n");
         write_shares(page, features);
         write_convergence(page);

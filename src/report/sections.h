@@ -1,6 +1,5 @@
 /* The parts of a report. */
-#ifndef NNMF_SECTIONS_H
-#define NNMF_SECTIONS_H
+#pragma once
 
 #include "report/html.h"
 
@@ -16,5 +15,3 @@ void write_shares(const Page *page, const char *const *features);
 void write_likeness(const Page *page, const char *const *features);
 
 void write_convergence(const Page *page);
-
-#endif

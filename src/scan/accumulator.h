@@ -1,22 +1,29 @@
 /* Merges the summaries of batches, of processes or of shards, in memory that has a bound. */
-#ifndef NNMF_ACCUMULATOR_H
-#define NNMF_ACCUMULATOR_H
+#pragma once
 
 #include "scan/summary.h"
+#include "util/arena.h"
 
-typedef struct Accumulator Accumulator;
+typedef struct Accumulator {
+    Runtime *runtime;
+    Summary total;
+    Arena copies;
+    void *state; /* the stage's own */
+} Accumulator;
 
-/* It lasts as long as the runtime. */
+/* An accumulator lasts as long as the runtime. */
 Accumulator *accumulator_create(Runtime *runtime, const Frame *frame);
 
-/* Refuses a summary with another frame. It may have no sums, if they went to accumulator_sums. */
+/* Refuses a summary with another frame. */
 void accumulator_add(Accumulator *accumulator, const Summary *part);
-Sums *accumulator_sums(Accumulator *accumulator);
 
 /* Creates the accumulator, in the job, if it is NULL. */
 Accumulator *accumulator_add_message(Job *job, Accumulator *accumulator, const bytea *message);
 
-/* It points into the accumulator. */
+/* The summary points into the accumulator. */
 Summary accumulator_summary(Accumulator *accumulator);
+bytea *accumulator_message(Runtime *runtime, Accumulator *accumulator);
 
-#endif
+/* These two help the stages to merge. */
+const char *accumulator_copy(Accumulator *accumulator, const char *string);
+void add_count(int64 *total, int64 part);

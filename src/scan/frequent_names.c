@@ -8,8 +8,11 @@
 
 FrequentNames frequent_names_create(Runtime *runtime, int32 capacity)
 {
-    return (FrequentNames){runtime, capacity, interner_create(runtime, 0),
-                           ALLOCATE(runtime, int64, 1), 1};
+    return (FrequentNames){.runtime = runtime,
+                           .capacity = capacity,
+                           .names = interner_create(runtime, 0),
+                           .counts = ALLOCATE(runtime, int64, 1),
+                           .room = 1};
 }
 
 static void add_one(FrequentNames *counter, const char *name, int64 count)

@@ -3,8 +3,7 @@
  * first that has no place off all others, and forgets the rest. So counts fall short by at most
  * their total over the capacity, a name that is commoner than that stays, and counters merge.
  */
-#ifndef NNMF_FREQUENT_NAMES_H
-#define NNMF_FREQUENT_NAMES_H
+#pragma once
 
 #include "util/interner.h"
 
@@ -27,5 +26,3 @@ void frequent_names_add(FrequentNames *counter, const NameCounts *counted);
 
 /* At most the capacity. It points into the counter. */
 NameCounts frequent_names_list(FrequentNames *counter);
-
-#endif

@@ -3,11 +3,10 @@
 #include "port/pg_crc32c.h"
 
 #include "host/heap.h"
-#include "scan/message.h"
-#include "util/interner.h"
+#include "scan/stages/stage.h"
 
 /* Messages are never stored, but a shard may run another release. */
-#define VERSION 1
+#define VERSION 2
 
 /* The magic, the version, and the checksum of what follows. */
 #define HEADER_BYTES 12
@@ -17,19 +16,15 @@ const Subject message_subject = {"scan state",
 
 void codec_frame(Codec *codec, Frame *frame)
 {
-    codec_int32(codec, &frame->stage);
-    codec_int32(codec, &frame->kind);
+    codec_choice(codec, &frame->stage, N_STAGES);
+    codec_choice(codec, &frame->kind, N_KINDS);
     codec_int32(codec, &frame->n_features);
     codec_int32(codec, &frame->rank);
     codec_int32(codec, &frame->n_labels);
     codec_int32(codec, &frame->request_checksum);
     codec_int64(codec, &frame->capacity);
-    require_intact(codec,
-                   frame->stage >= 0 && frame->stage < N_STAGES && frame->kind >= 0 &&
-                       frame->kind < N_KINDS,
-                   "Its stage or kind is unknown.");
 
-    bool has_sums = frame->stage >= STAGE_CLASSES;
+    bool has_sums = stages[frame->stage]->has_sums;
 
     require_intact(codec,
                    frame->n_features >= has_sums && frame->n_features <= MAX_INTERNED_KEYS &&
@@ -83,8 +78,12 @@ bytea *message_encode(Runtime *runtime, const MessageFormat *format, void *conte
     check_message_size(measure.position);
 
     bytea *message = runtime->allocate(runtime, VARHDRSZ + measure.position, 1);
-    Codec codec = {&message_subject,          CODEC_WRITE,  runtime,
-                   (uint8 *)VARDATA(message), HEADER_BYTES, measure.position};
+    Codec codec = {.subject = &message_subject,
+                   .mode = CODEC_WRITE,
+                   .runtime = runtime,
+                   .bytes = (uint8 *)VARDATA(message),
+                   .position = HEADER_BYTES,
+                   .size = measure.position};
 
     SET_VARSIZE(message, VARHDRSZ + codec.size);
     format->codec(&codec, content);

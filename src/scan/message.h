@@ -1,6 +1,5 @@
 /* What the two messages of a pass share. They cross the network, so reading checks them in full. */
-#ifndef NNMF_MESSAGE_H
-#define NNMF_MESSAGE_H
+#pragma once
 
 #include "model/codec.h"
 
@@ -34,7 +33,7 @@ typedef struct MessageFormat {
     void (*codec)(Codec *codec, void *content);
 } MessageFormat;
 
-/* In the runtime's memory. */
+/* The message is in the runtime's memory. */
 bytea *message_encode(Runtime *runtime, const MessageFormat *format, void *content);
 
 /* The content points into the message. */
@@ -44,5 +43,3 @@ void message_decode(Runtime *runtime, const MessageFormat *format, const bytea *
 int32 message_checksum(const bytea *message);
 
 void check_message_size(int64 bytes);
-
-#endif

@@ -1,11 +1,8 @@
 /* postgres_fdw silently fetches all rows for an aggregate that it cannot send. This tells why. */
-#ifndef NNMF_PUSHDOWN_H
-#define NNMF_PUSHDOWN_H
+#pragma once
 
 #include "input/layout.h"
 #include "input/source.h"
 
 /* Warns if the query of a scan would fetch rows, or would have its shards take turns. */
 void check_pushdown(const Source *query, const Layout *layout);
-
-#endif

@@ -15,12 +15,12 @@
 /* The state, the request, the id and the label are arguments too. */
 #define MOST_TEXT_COLUMNS (FUNC_MAX_ARGS - 4)
 
-/* Until AtEOXact_GUC(true, the result). */
+/* The settings last until AtEOXact_GUC(true, the result). */
 static int set_planner(bool by_shard)
 {
     int level = NewGUCNestLevel();
 
-    /* Shards need it. Without them, it would have a process hold a state for each partition. */
+    /* Shards need partitionwise sums. Without shards, a process would hold many states. */
     set_for_now("enable_partitionwise_aggregate", by_shard ? "on" : "off");
     /* Beside the aggregate's cost, fetching every row would be within the planner's 1% of fuzz. */
     if (by_shard)
@@ -64,7 +64,7 @@ static const char *list_columns(Request *request, const Layout *layout)
     return list->data;
 }
 
-/* Otherwise ids such as 1.0 and 1.00 would take turns, and a batch could end inside a sample. */
+/* Equal ids such as 1.0 and 1.00 could take turns in a sort, and split a sample in two. */
 static bool equal_means_same(const FormData_pg_attribute *id)
 {
     bool is_text = id->atttypid == TEXTOID || id->atttypid == VARCHAROID;
@@ -99,15 +99,16 @@ static const char *write_query(Request *request, const Source *source, const Lay
     return query->data;
 }
 
-PassQuery pass_query_prepare(const Source *source, const Layout *layout, const Options *options)
+PassQuery pass_query_prepare(const Source *source, const Layout *layout, const Rules *rules,
+                             int64 seed)
 {
     Runtime *runtime = &source->job->runtime;
     PassQuery scan = {
         .form = layout->form,
         .by_shard = layout->shard.index != NO_COLUMN,
         .request = {.frame.kind = layout->kind,
-                    .method = options->method,
-                    .options = to_utf8(options_to_json(options, options->given)),
+                    .rules = *rules,
+                    .seed = seed,
                     .column_names = ALLOCATE(runtime, const char *, source->columns->natts)},
     };
     int level = set_planner(scan.by_shard);
@@ -156,7 +157,7 @@ static Accumulator *sum_terms(const Source *query, Job *job, const bytea *reques
 
     Scanner *scanner = scanner_create(job, request, types, query->columns->natts);
 
-    source_scan_with(query, PointerGetDatum(request), scanner_add, scanner);
+    source_scan(query, request, scanner_add, scanner);
     return scanner_finish(scanner);
 }
 
@@ -177,7 +178,7 @@ Summary pass_query_run(PassQuery *scan, Job *job, Request request)
     if (scan->form == FORM_TERMS)
         gathering.accumulator = sum_terms(scan->source, job, message);
     else
-        source_scan_with(scan->source, PointerGetDatum(message), gather, &gathering);
+        source_scan(scan->source, message, gather, &gathering);
     error_context_stack = context.previous;
     AtEOXact_GUC(true, level);
     RELEASE(&job->runtime, message);

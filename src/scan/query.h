@@ -1,6 +1,5 @@
 /* The query that makes a pass over a source. PostgreSQL decides where its aggregate runs. */
-#ifndef NNMF_QUERY_H
-#define NNMF_QUERY_H
+#pragma once
 
 #include "input/layout.h"
 #include "input/source.h"
@@ -15,9 +14,8 @@ typedef struct PassQuery {
     int n_passes;
 } PassQuery;
 
-PassQuery pass_query_prepare(const Source *source, const Layout *layout, const Options *options);
+PassQuery pass_query_prepare(const Source *source, const Layout *layout, const Rules *rules,
+                             int64 seed);
 
 /* The result is in the job's memory. */
 Summary pass_query_run(PassQuery *scan, Job *job, Request request);
-
-#endif

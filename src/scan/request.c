@@ -2,9 +2,7 @@
 
 #include <float.h>
 
-#include "model/checks.h"
-#include "model/validate.h"
-#include "scan/request.h"
+#include "scan/stages/stage.h"
 
 static void codec_request(Codec *codec, void *content)
 {
@@ -12,8 +10,8 @@ static void codec_request(Codec *codec, void *content)
     const Frame *frame = &request->frame;
 
     codec_frame(codec, &request->frame);
-    codec_int32(codec, &request->method);
-    codec_string(codec, &request->options);
+    codec_rules(codec, &request->rules);
+    codec_int64(codec, &request->seed);
     codec_int32(codec, &request->n_columns);
     codec_strings(codec, &request->column_names, request->n_columns, false);
     if (codec_present(codec, request->feature_names) || frame->kind != KIND_DENSE)
@@ -23,7 +21,7 @@ static void codec_request(Codec *codec, void *content)
         codec_doubles(codec, &request->fractions, 1 + (int64)frame->n_labels);
     if (codec_present(codec, request->idf))
         codec_doubles(codec, &request->idf, frame->n_features);
-    if (!stage_projects(frame->stage))
+    if (!stages[frame->stage]->has_basis)
         return;
     if (codec_present(codec, request->totals))
         codec_doubles(codec, &request->totals, frame->n_features);
@@ -43,30 +41,21 @@ bytea *request_encode(Runtime *runtime, Request *request)
     return message;
 }
 
-Options request_options(const Request *request)
-{
-    return options_resolve(parse_stored_json(request->options), request->method,
-                           request->frame.kind, true);
-}
-
 Request request_decode(Runtime *runtime, const bytea *message)
 {
     const Codec *codec = &(Codec){&message_subject, CODEC_READ, runtime};
     Request request = {0};
     Frame *frame = &request.frame;
+    const Rules *rules = &request.rules;
 
     message_decode(runtime, &format, message, &request);
     frame->request_checksum = message_checksum(message);
-    require_intact(codec, request.method == METHOD_HALS || request.method == METHOD_CENTROID,
-                   "Its method cannot scan.");
-    check_strings(codec, &request.options, 1);
-
-    Options options = request_options(&request);
-
+    check_rules(codec, rules, frame->kind);
     require_intact(codec,
-                   options.execution == EXECUTION_SCAN &&
-                       (frame->stage < STAGE_CLASSES ||
-                        (options.weighting != WEIGHTING_NONE) == (request.idf != NULL)),
+                   rules->missing == MISSING_ERROR && rules->objective.loss == LOSS_FROBENIUS &&
+                       !rules->objective.signed_scores &&
+                       (stages[frame->stage]->has_sums && rules->weighting != WEIGHTING_NONE) ==
+                           (request.idf != NULL),
                    "Its options do not match the rest.");
     check_strings(codec, request.column_names, request.n_columns);
     check_distinct_strings(codec, request.feature_names, frame->n_features);
@@ -74,9 +63,9 @@ Request request_decode(Runtime *runtime, const bytea *message)
     check_range(codec, request.fractions, 1 + (int64)frame->n_labels, 0, 1);
     check_range(codec, request.idf, frame->n_features, 1, LARGEST_IDF);
     check_range(codec, request.totals, frame->n_features, 0, DBL_MAX);
-    if (stage_projects(frame->stage)) {
+    if (stages[frame->stage]->has_basis) {
         check_range(codec, &request.unit, 1, DBL_TRUE_MIN, MAX_MAGNITUDE);
-        check_packed(codec, &request.basis, frame->rank, options.negatives == NEGATIVES_ALLOW);
+        check_packed(codec, &request.basis, frame->rank, rules->negatives == NEGATIVES_ALLOW);
     }
     return request;
 }

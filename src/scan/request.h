@@ -1,13 +1,12 @@
 /* What a pass asks of every process that reads a part of the source. All strings are UTF-8. */
-#ifndef NNMF_REQUEST_H
-#define NNMF_REQUEST_H
+#pragma once
 
 #include "scan/message.h"
 
 typedef struct Request {
     Frame frame;
-    int32 method;        /* MethodId */
-    const char *options; /* JSON */
+    Rules rules;
+    int64 seed;
     int32 n_columns;
     const char **column_names; /* of the values that come with each row */
 
@@ -23,15 +22,6 @@ typedef struct Request {
     PackedBasis basis;
 } Request;
 
-static inline bool stage_projects(Stage stage)
-{
-    return stage == STAGE_SOLVING || stage == STAGE_MEASURING;
-}
-
 /* Both set the frame's checksum. A decoded request points into the message. */
 bytea *request_encode(Runtime *runtime, Request *request);
 Request request_decode(Runtime *runtime, const bytea *message);
-
-Options request_options(const Request *request);
-
-#endif

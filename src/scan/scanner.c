@@ -6,8 +6,8 @@
 
 #include "host/settings.h"
 #include "input/layout.h"
-#include "scan/batch.h"
 #include "scan/scanner.h"
+#include "scan/stages/stage.h"
 #include "util/utf8.h"
 
 /* Each batch of an overview or counting stems its words anew, so it should be large. */
@@ -45,6 +45,33 @@ struct Scanner {
     Datum last_id; /* of a full batch of terms */
 };
 
+void join_scan_budget(Job *job)
+{
+    static Budget scans = {.hint =
+                               "Use a lower rank or max_features, or have a superuser raise "
+                               "nnmf.max_memory. A shard column must have few distinct values."};
+
+    heap_use_budget(&job->heap, &scans);
+}
+
+static void request_prepare(Runtime *runtime, PreparedRequest *prepared, const bytea *message)
+{
+    const Request *request = &prepared->request;
+    const Frame *frame = &request->frame;
+
+    prepared->request = request_decode(runtime, message);
+    prepared->labels = name_index_create(runtime, request->label_names, frame->n_labels);
+    prepared->features =
+        (KnownFeatures){frame->n_features, request->feature_names, .idf = request->idf};
+    if (frame->kind != KIND_DENSE)
+        prepared->features.index =
+            name_index_create(runtime, request->feature_names, frame->n_features);
+    if (stages[frame->stage]->has_basis) {
+        prepared->basis = basis_unpack(runtime, &request->basis, frame->n_features, frame->rank);
+        prepared->projector = projector_create(runtime, &prepared->basis, request->rules.objective);
+    }
+}
+
 static Layout layout_of_request(const Request *request, const Oid *types, int n_types)
 {
     const Codec *checker = &(Codec){&message_subject};
@@ -78,12 +105,12 @@ Scanner *scanner_create(Job *job, const bytea *request, const Oid *types, int n_
     return scanner;
 }
 
-/* Only once the features are settled. One that has outgrown its room starts afresh. */
+/* Batches share a vocabulary once the features are settled. One that grows too large is dropped. */
 static void renew_vocabulary(Scanner *scanner)
 {
-    const PreparedRequest *prepared = &scanner->prepared;
+    const Request *request = &scanner->prepared.request;
 
-    if (prepared->request.frame.stage < STAGE_CLASSES || scanner->layout.kind == KIND_DENSE ||
+    if (!stages[request->frame.stage]->has_sums || scanner->layout.kind == KIND_DENSE ||
         scanner->layout.form == FORM_TERMS)
         return;
     if (scanner->vocabulary) {
@@ -99,7 +126,8 @@ static void renew_vocabulary(Scanner *scanner)
     Job *memory = job_create_part(scanner->job);
     MemoryContext caller = MemoryContextSwitchTo(memory->heap.context);
 
-    scanner->vocabulary = vocabulary_create(memory, &prepared->options, prepared->features, false);
+    scanner->vocabulary =
+        vocabulary_create(memory, scanner->layout.kind, &request->rules.text, InvalidOid);
     MemoryContextSwitchTo(caller);
 }
 
@@ -122,19 +150,26 @@ static void begin_batch(Scanner *scanner)
 
     MemoryContext caller = MemoryContextSwitchTo(scanner->batch->heap.context);
 
-    scanner->reading = reading_begin(scanner->batch, &scanner->layout, &scanner->prepared.options,
-                                     scanner->vocabulary);
+    scanner->reading = reading_begin(scanner->batch, &scanner->layout,
+                                     &scanner->prepared.request.rules.text, scanner->vocabulary);
     MemoryContextSwitchTo(caller);
 }
 
 static void end_batch(Scanner *scanner)
 {
     MemoryContext caller = MemoryContextSwitchTo(scanner->batch->heap.context);
-    Dataset dataset = reading_end(scanner->reading);
+    Runtime *runtime = &scanner->batch->runtime;
+    Dataset batch = reading_end(scanner->reading);
+    Summary part = {scanner->prepared.request.frame, batch.matrix.n_samples};
 
-    if (scanner->vocabulary)
-        dataset.feature_numbers = vocabulary_match(scanner->vocabulary);
-    batch_accumulate(&scanner->batch->runtime, &scanner->prepared, &dataset, scanner->accumulator);
+    stages[part.frame.stage]->read_batch(runtime, &scanner->prepared, &batch, &part,
+                                         &scanner->accumulator->total);
+
+    MatrixSummary values = matrix_summarize(runtime, &batch.matrix);
+
+    part.n_empty_samples = values.n_empty_samples;
+    part.n_nonzeros = values.n_nonzeros;
+    accumulator_add(scanner->accumulator, &part);
     MemoryContextSwitchTo(caller);
     job_delete(scanner->batch);
     scanner->batch = NULL;
@@ -146,7 +181,7 @@ static size_t room_for_batch(const Scanner *scanner)
     size_t most = scanner->vocabulary ? SHARING_BATCH_BYTES + scanner->vocabulary->memory->heap.used
                                       : LARGEST_BATCH_BYTES;
 
-    if (scanner->prepared.options.shard)
+    if (scanner->prepared.request.rules.shard)
         most = Min(most, heap->limit / OPEN_BATCHES);
     return Min(most, heap_room(heap) / ROOM_PER_BATCH);
 }

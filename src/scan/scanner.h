@@ -1,10 +1,12 @@
 /* Answers a request: reads rows a batch at a time, as a fit in memory does, and adds them up. */
-#ifndef NNMF_SCANNER_H
-#define NNMF_SCANNER_H
+#pragma once
 
 #include "scan/accumulator.h"
 
 typedef struct Scanner Scanner;
+
+/* The executor may hold many aggregates at once, so all scans of a process share one limit. */
+void join_scan_budget(Job *job);
 
 /* The types are those of a row's values. It lasts as long as the job. */
 Scanner *scanner_create(Job *job, const bytea *request, const Oid *types, int n_types);
@@ -12,7 +14,5 @@ Scanner *scanner_create(Job *job, const bytea *request, const Oid *types, int n_
 /* The rows of a term table must come grouped by id. */
 void scanner_add(void *scanner, const Datum *values, const bool *nulls);
 
-/* Of all rows so far. */
+/* Ends the open batch, and returns the total of all rows so far. */
 Accumulator *scanner_finish(Scanner *scanner);
-
-#endif

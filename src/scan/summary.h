@@ -1,6 +1,5 @@
 /* What a pass returns of some samples. It is the state of the aggregate. All strings are UTF-8. */
-#ifndef NNMF_SUMMARY_H
-#define NNMF_SUMMARY_H
+#pragma once
 
 #include "core/fit/sums.h"
 #include "input/text/lexicon.h"
@@ -40,21 +39,8 @@ typedef struct Summary {
     Frame frame;
     int64 n_samples, n_empty_samples, n_nonzeros;
 
-    /* The one that the stage has. For classes, the sums' strengths are the classes' sizes. */
+    /* A stage fills one of these. For classes, the sums' strengths are the classes' sizes. */
     Overview overview;
     FeatureCounts counting;
     Sums sums;
 } Summary;
-
-/* The rows of the sums' products. */
-static inline int32 frame_product_rows(const Frame *frame)
-{
-    return frame->stage == STAGE_MEASURING ? 0 : frame->n_features;
-}
-
-bytea *summary_encode(Runtime *runtime, Summary summary);
-
-/* The summary points into the message. */
-Summary summary_decode(Runtime *runtime, const bytea *message);
-
-#endif

@@ -1,207 +1,134 @@
 #include "postgres.h"
 
 #include "access/detoast.h"
-#include "utils/memutils.h"
 
-#include "model/validate.h"
 #include "score/open_model.h"
 
-/* The cache's limit, which the models in use may exceed. */
-#define MAX_CACHE_BYTES ((size_t)256 << 20)
-#define MAX_CACHED_MODELS 256
+typedef struct LoadedModel {
+    Model model;
+    uint8 words_key[DIGEST_BYTES];
+    Basis basis;
+    Projector *projector;
+    KnownFeatures features;
+    NeighborIndex *neighbors[N_METRICS];
+} LoadedModel;
 
-/* Most recently used first. */
-static dlist_head cached = DLIST_STATIC_INIT(cached);
-
-/* Lets a call site that sees the same stored value on every row skip the fetch of its header. */
-typedef struct LastStored {
-    Oid toast_table, toast_value;
-    ModelHeader header;
-} LastStored;
-
-#define MAX_MODEL_ARGUMENTS 2
-
-static ModelHeader header_of_argument(FunctionCallInfo fcinfo, int argument)
+static Job *begin_part(const OpenModel *open)
 {
-    struct varlena *value = (struct varlena *)PG_GETARG_POINTER(argument);
-    struct varatt_external pointer;
-
-    if (!VARATT_IS_EXTERNAL_ONDISK(value) || !fcinfo->flinfo)
-        return model_header(PointerGetDatum(value));
-    if (!fcinfo->flinfo->fn_extra)
-        fcinfo->flinfo->fn_extra = MemoryContextAllocZero(fcinfo->flinfo->fn_mcxt,
-                                                          sizeof(LastStored) * MAX_MODEL_ARGUMENTS);
-
-    LastStored *last = (LastStored *)fcinfo->flinfo->fn_extra + argument;
-
-    VARATT_EXTERNAL_GET_POINTER(pointer, value);
-    if (last->toast_table != pointer.va_toastrelid || last->toast_value != pointer.va_valueid)
-        *last = (LastStored){pointer.va_toastrelid, pointer.va_valueid,
-                             model_header(PointerGetDatum(value))};
-    return last->header;
+    return open->entry ? cache_begin_part(open->job, open->entry) : open->job;
 }
 
-static OpenModel *find(const ModelHeader *header)
+static void keep_part(const OpenModel *open, Job *part)
 {
-    dlist_iter each;
-
-    dlist_foreach(each, &cached)
-    {
-        OpenModel *open = dlist_container(OpenModel, link, each.cur);
-
-        if (memcmp(open->header.digest, header->digest, DIGEST_BYTES) == 0)
-            return open;
-    }
-    return NULL;
+    if (open->entry)
+        cache_keep_part(open->entry, part);
 }
 
-static void evict_beyond_limit(void)
+static void load(Job *job, CacheEntry *entry, Datum value)
 {
-    dlist_mutable_iter each;
-    size_t bytes = 0;
-    int count = 0;
-
-    dlist_foreach_modify(each, &cached)
-    {
-        OpenModel *open = dlist_container(OpenModel, link, each.cur);
-
-        bytes += open->memory->heap.used;
-        count++;
-        /* Two stay whatever their size, or comparing large models would parse them on every row. */
-        if (count > MAX_MODEL_ARGUMENTS && open->pins == 0 &&
-            (bytes > MAX_CACHE_BYTES || count > MAX_CACHED_MODELS)) {
-            dlist_delete(&open->link);
-            job_delete(open->memory);
-        }
-    }
-}
-
-/* Its memory belongs to the calling job until it is whole, so that an error leaves nothing. */
-static OpenModel *parse(Job *job, Datum value, const ModelHeader *header)
-{
-    Job *memory = job_create(job->heap.context, 1);
-    Runtime *runtime = &memory->runtime;
-    OpenModel *open = ALLOCATE(runtime, OpenModel, 1);
+    Job *part = cache_begin_part(job, entry);
+    LoadedModel *loaded = ALLOCATE(&part->runtime, LoadedModel, 1);
     int64 size = (int64)toast_raw_datum_size(value) - VARHDRSZ;
-    uint8 *bytes = ALLOCATE(runtime, uint8, size);
-    MemoryContext caller = MemoryContextSwitchTo(memory->heap.context);
+    uint8 *bytes = ALLOCATE(&part->runtime, uint8, size);
+    MemoryContext caller = MemoryContextSwitchTo(part->heap.context);
     struct varlena *flat = PG_DETOAST_DATUM_PACKED(value);
 
     memcpy(bytes, VARDATA_ANY(flat), size);
     if (PointerGetDatum(flat) != value)
         pfree(flat);
-    open->memory = memory;
-    open->header = *header;
-    open->model = model_decode(runtime, bytes, size);
-    open->options = model_options(&open->model);
+    loaded->model = model_decode(&part->runtime, bytes, size);
+    text_rules_digest(&part->runtime, loaded->model.rules.text, loaded->words_key);
     MemoryContextSwitchTo(caller);
-
     ereport(DEBUG1, errmsg_internal("nnmf: parsed a model of " INT64_FORMAT " bytes", size));
-    MemoryContextSetParent(memory->heap.context, TopMemoryContext);
-    dlist_push_head(&cached, &open->link);
+    entry->content = loaded;
+    cache_keep_part(entry, part);
+}
+
+OpenModel *model_open(Job *job, Datum value, const ModelHeader *header)
+{
+    OpenModel *open = ALLOCATE(&job->runtime, OpenModel, 1);
+    ModelHeader known = header ? *header : model_header(value);
+    CacheEntry *entry = cache_pin(job, known.digest);
+
+    if (!entry->content)
+        load(job, entry, value);
+    *open = (OpenModel){.job = job, .entry = entry, .loaded = entry->content};
+    open->model = &open->loaded->model;
     return open;
 }
 
-static void unpin(void *argument)
+OpenModel *model_open_trained(Job *job, Model model)
 {
-    ((OpenModel *)argument)->pins--;
-}
+    OpenModel *open = ALLOCATE(&job->runtime, OpenModel, 1);
+    LoadedModel *loaded = ALLOCATE(&job->runtime, LoadedModel, 1);
 
-static OpenModel *open_with_header(Job *job, Datum value, ModelHeader header)
-{
-    OpenModel *open = find(&header);
-
-    if (!open) {
-        open = parse(job, value, &header);
-        evict_beyond_limit();
-    }
-    dlist_move_head(&cached, &open->link);
-    job_on_end(job, unpin, open);
-    open->pins++;
+    loaded->model = model;
+    *open = (OpenModel){job, &loaded->model, .loaded = loaded};
     return open;
 }
 
-OpenModel *model_open(Job *job, FunctionCallInfo fcinfo, int argument)
+Unpacked model_unpacked(OpenModel *open)
 {
-    return open_with_header(job, PG_GETARG_DATUM(argument), header_of_argument(fcinfo, argument));
-}
+    const Model *model = open->model;
 
-OpenModel *model_open_value(Job *job, Datum value)
-{
-    return open_with_header(job, value, model_header(value));
-}
-
-/* Memory for a new part. A cancel or an error drops it with the caller's context. */
-static Job *begin_part(const OpenModel *open)
-{
-    Job *part = job_create(CurrentMemoryContext, 1);
-
-    part->heap.used = open->memory->heap.used;
-    return part;
-}
-
-void model_adopt(OpenModel *open, const Job *part, size_t bytes)
-{
-    MemoryContextSetParent(part->heap.context, open->memory->heap.context);
-    open->memory->heap.used += bytes;
-    evict_beyond_limit();
-}
-
-static void keep_part(OpenModel *open, const Job *part)
-{
-    model_adopt(open, part, part->heap.used - open->memory->heap.used);
-}
-
-const Basis *model_basis(OpenModel *open)
-{
-    if (!open->basis.values.values) {
+    if (!open->loaded->basis.values.values) {
         Job *part = begin_part(open);
 
-        open->basis = basis_unpack(&part->runtime, &open->model.basis, open->model.n_features,
-                                   open->model.rank);
+        open->loaded->basis =
+            basis_unpack(&part->runtime, &model->basis, model->n_features, model->rank);
         keep_part(open, part);
     }
-    return &open->basis;
+    return (Unpacked){model, &open->loaded->basis};
 }
 
 const Projector *model_projector(OpenModel *open)
 {
-    if (!open->projector) {
-        const Basis *basis = model_basis(open);
+    if (!open->loaded->projector) {
+        const Basis *basis = model_unpacked(open).basis;
         Job *part = begin_part(open);
 
-        open->projector =
-            projector_create(&part->runtime, basis, options_objective(&open->options));
+        open->loaded->projector =
+            projector_create(&part->runtime, basis, open->model->rules.objective);
         keep_part(open, part);
     }
-    return open->projector;
+    return open->loaded->projector;
 }
 
-const Interner *model_features(OpenModel *open)
+const KnownFeatures *model_features(OpenModel *open)
 {
-    if (!open->features) {
-        Job *part = begin_part(open);
+    const Model *model = open->model;
 
-        open->features =
-            interner_of(&part->runtime, open->model.feature_names, open->model.n_features);
+    if (open->loaded->features.count == 0) {
+        Job *part = begin_part(open);
+        NameIndex index = name_index_create(&part->runtime, model->feature_names,
+                                            model->feature_names ? model->n_features : 0);
+
+        open->loaded->features =
+            (KnownFeatures){model->n_features, model->feature_names, index, model->idf};
         keep_part(open, part);
     }
-    return open->features;
+    return &open->loaded->features;
 }
 
 const NeighborIndex *model_neighbors(OpenModel *open, Metric metric)
 {
-    if (!open->neighbors[metric]) {
-        const Labels *labels = &open->model.labels;
+    if (!open->loaded->neighbors[metric]) {
+        const Labels *labels = &open->model->labels;
         Job *part = begin_part(open);
         Runtime *runtime = &part->runtime;
         Basis scores =
-            basis_unpack(runtime, &labels->example_scores, labels->n_examples, open->model.rank);
+            basis_unpack(runtime, &labels->example_scores, labels->n_examples, open->model->rank);
 
         factor_scale(runtime, &scores.values, scores.scales);
-        open->neighbors[metric] = neighbor_index_create(runtime, &scores.values, metric);
+        open->loaded->neighbors[metric] = neighbor_index_create(runtime, &scores.values, metric);
         factor_release(runtime, &scores.values);
         keep_part(open, part);
     }
-    return open->neighbors[metric];
+    return open->loaded->neighbors[metric];
+}
+
+const uint8 *model_words_key(OpenModel *open)
+{
+    Assert(open->entry);
+    return open->loaded->words_key;
 }

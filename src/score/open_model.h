@@ -1,50 +1,27 @@
-/*
- * The session's parsed models, keyed by digest. A digest names the content, so an entry can never
- * be stale, and only someone who holds the value can ask for it.
- */
-#ifndef NNMF_CACHE_H
-#define NNMF_CACHE_H
+/* A model that is ready to score. What it builds on first use stays in the session's cache. */
+#pragma once
 
 #include "core/project/neighbors.h"
 #include "core/project/projector.h"
-#include "host/job.h"
-#include "model/format.h"
-#include "util/interner.h"
+#include "input/known_features.h"
+#include "score/cache.h"
 
+/* A call's hold on a model, which lasts until its job ends. */
 typedef struct OpenModel {
-    Model model;
-    Options options;
-    ModelHeader header;
-
-    /* What the input layer remembers between rows, in a child of memory. */
-    struct WordCache *words;
-
-    /* The cache's own. */
-    Job *memory;
-    dlist_node link;
-    int pins;
-    Basis basis;
-    Projector *projector;
-    Interner *features;
-    NeighborIndex *neighbors[N_METRICS];
+    Job *job;
+    const Model *model;
+    CacheEntry *entry; /* NULL for a model that is no value yet */
+    struct LoadedModel *loaded;
 } OpenModel;
 
-/* The model in an argument, which stays open until the job ends. */
-OpenModel *model_open(Job *job, FunctionCallInfo fcinfo, int argument);
-OpenModel *model_open_value(Job *job, Datum value);
+/* The header may be NULL. A caller that has it already saves its fetch. */
+OpenModel *model_open(Job *job, Datum value, const ModelHeader *header);
+OpenModel *model_open_trained(Job *job, Model model);
 
-/* Makes a job's memory last as long as the model, and counts this much for it. */
-void model_adopt(OpenModel *open, const Job *part, size_t bytes);
-
-/* Each of these is built on first use. */
-const Basis *model_basis(OpenModel *open);
+Unpacked model_unpacked(OpenModel *open);
 const Projector *model_projector(OpenModel *open);
-const Interner *model_features(OpenModel *open);
+const KnownFeatures *model_features(OpenModel *open);
 const NeighborIndex *model_neighbors(OpenModel *open, Metric metric);
 
-static inline Unpacked model_unpacked(OpenModel *open)
-{
-    return (Unpacked){&open->model, model_basis(open)};
-}
-
-#endif
+/* The key of the stemmed words, which all models with the same text rules share. */
+const uint8 *model_words_key(OpenModel *open);

@@ -7,8 +7,6 @@
 #include "utils/lsyscache.h"
 
 #include "input/numbers.h"
-#include "input/tidy.h"
-#include "input/weighting.h"
 #include "score/samples.h"
 #include "score/word_cache.h"
 #include "util/utf8.h"
@@ -40,92 +38,68 @@ static void check_shape(const Model *model, const Shape *shape, const char *subj
             errhint("Give samples the shape that the model was fitted on."));
 }
 
-static void finish_dataset(Runtime *runtime, const OpenModel *open, Dataset *dataset)
-{
-    dataset->feature_names = open->model.feature_names;
-    dataset->matrix.n_features = open->model.n_features;
-    dataset_tidy(runtime, dataset, &open->options);
-    matrix_apply_weights(
-        runtime, &dataset->matrix,
-        &(Weights){open->options.weighting, open->model.n_features, NULL, open->model.idf});
-}
-
-static void read_dense(Runtime *runtime, const Model *model, ArrayType *array, OneSample *one)
+static void read_dense(Runtime *runtime, const Model *model, ArrayType *array, Sample *sample)
 {
     Shape shape = array_shape(array);
-    Sample *sample = one->matrix.samples;
 
     check_shape(model, &shape, "the sample");
     if (shape.n_dimensions == 0)
         return;
     sample->count = model->n_features;
     sample->values = ALLOCATE(runtime, double, sample->count);
-
     array_to_doubles(array, sample->values);
 }
 
-static int32 find_feature(void *interner, const char *utf8, int32 length)
+static void read_sparse(Runtime *runtime, Jsonb *object, Dataset *single)
 {
-    return interner_find(interner, utf8, length);
+    int32 most = jsonb_sample_size(object, (Origin){0});
+    Interner *names = interner_create(runtime, most);
+    Sample *sample = single->matrix.samples;
+
+    sample->entries = ALLOCATE(runtime, Entry, most);
+    sample->count = jsonb_to_entries(object, (Origin){0}, names, sample->entries);
+    single->unsorted_names = names;
 }
 
-static void read_sparse(Runtime *runtime, OpenModel *open, Jsonb *object, OneSample *one)
+OneSample sample_for_model(OpenModel *open, Datum value, Oid type)
 {
-    Sample *sample = one->matrix.samples;
-
-    sample->entries = ALLOCATE(runtime, Entry, jsonb_sample_size(object, (Origin){0}));
-    sample->count = jsonb_to_entries(object, (Origin){0}, find_feature,
-                                     unconstify(Interner *, model_features(open)), sample->entries);
-    for (int32 i = 0; i < sample->count; i++)
-        one->had_features |= sample->entries[i].index == NOT_FOUND &&
-                             sample->entries[i].value != 0 && !is_unknown(sample->entries[i].value);
-}
-
-OneSample sample_for_model(Job *job, OpenModel *open, FunctionCallInfo fcinfo, int argument)
-{
-    Runtime *runtime = &job->runtime;
-    const Model *model = &open->model;
-    Oid type = getBaseType(get_fn_expr_argtype(fcinfo->flinfo, argument));
-    Datum value = PG_GETARG_DATUM(argument);
+    Runtime *runtime = &open->job->runtime;
+    const Model *model = open->model;
+    const KnownFeatures *known = model_features(open);
     bool is_text = is_text_type(type);
-    OneSample one = {
-        .matrix = {.n_samples = 1,
-                   .dense = model->kind == KIND_DENSE,
-                   .samples = ALLOCATE(runtime, Sample, 1)},
-    };
+    Dataset single = {.kind = model->kind,
+                      .matrix = {.n_samples = 1,
+                                 .dense = model->kind == KIND_DENSE,
+                                 .samples = ALLOCATE(runtime, Sample, 1)}};
 
     if (model->kind == KIND_DENSE && (is_text || is_number_array_type(type))) {
         if (is_text)
             value = OidInputFunctionCall(F_ARRAY_IN, TextDatumGetCString(value), FLOAT8OID, -1);
-        read_dense(runtime, model, DatumGetArrayTypeP(value), &one);
+        read_dense(runtime, model, DatumGetArrayTypeP(value), single.matrix.samples);
     } else if (model->kind == KIND_SPARSE && (is_text || type == JSONOID || type == JSONBOID)) {
         if (type != JSONBOID)
             value = DirectFunctionCall1(jsonb_in, CStringGetDatum(TextDatumGetCString(value)));
-        read_sparse(runtime, open, DatumGetJsonbP(value), &one);
+        read_sparse(runtime, DatumGetJsonbP(value), &single);
     } else if (model->kind == KIND_DOCUMENT && (is_text || type == TSVECTOROID)) {
-        *one.matrix.samples = document_for_model(job, open, value, is_text);
-        one.had_features = one.matrix.samples->count > 0;
+        read_one_document(open, value, is_text, &single);
     } else {
         refuse_kind(model, psprintf("a sample of type %s", format_type_be(type)));
     }
 
-    Dataset dataset = {.kind = model->kind, .matrix = one.matrix};
+    bool had_unknown = dataset_conform(runtime, &single, known, &model->rules);
 
-    finish_dataset(runtime, open, &dataset);
-    one.matrix = dataset.matrix;
-    one.had_features |= sample_norm(one.matrix.samples) > 0;
-    return one;
+    return (OneSample){single.matrix, had_unknown || sample_norm(single.matrix.samples) > 0};
 }
 
 /* Number columns go by name where the model has names, so their order does not matter. */
 static void select_columns(Runtime *runtime, OpenModel *open, Layout *layout)
 {
-    const Model *model = &open->model;
+    const Model *model = open->model;
     Column *selected = ALLOCATE(runtime, Column, model->n_features);
 
     for (int i = 0; i < layout->n_values; i++) {
         const char *name = to_utf8(layout->values[i].name);
-        int32 feature = interner_find_string(model_features(open), name);
+        int32 feature = name_index_find(&model_features(open)->index, name);
 
         if (feature != NOT_FOUND && selected[feature].name)
             ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
@@ -144,46 +118,32 @@ static void select_columns(Runtime *runtime, OpenModel *open, Layout *layout)
     layout->n_values = model->n_features;
 }
 
-static Dataset dataset_for_model(Job *job, OpenModel *open, const char *text)
+Projection model_project(OpenModel *open, const Matrix *matrix, bool with_errors)
 {
-    Source *source = source_prepare(job, text);
-    Layout layout = layout_of(source->columns, open->options.shard);
-
-    if (layout.kind != (Kind)open->model.kind)
-        refuse_kind(&open->model, psprintf("a %s source", kind_names[layout.kind]));
-    if (layout.form == FORM_NUMBERS && open->model.feature_names)
-        select_columns(&job->runtime, open, &layout);
-    layout.label.index = NO_COLUMN;
-
-    Dataset dataset = dataset_read(source, &layout, &open->options);
-
-    if (layout.kind == KIND_DENSE)
-        check_shape(&open->model, &dataset.shape, "each sample of the source");
-    else
-        dataset_match_features(&dataset, model_features(open));
-    finish_dataset(&job->runtime, open, &dataset);
-    return dataset;
-}
-
-Projection model_project(Job *job, OpenModel *open, const Matrix *matrix, bool with_errors)
-{
-    return project_finitely(&job->runtime, model_projector(open),
+    return project_finitely(&open->job->runtime, model_projector(open),
                             (ProjectionRequest){matrix, with_errors});
 }
 
-Factor project_argument(Job *job, OpenModel *open, FunctionCallInfo fcinfo, int argument)
+ScoredSource project_source(OpenModel *open, const char *text)
 {
-    OneSample sample = sample_for_model(job, open, fcinfo, argument);
+    Runtime *runtime = &open->job->runtime;
+    const Model *model = open->model;
 
-    return model_project(job, open, &sample.matrix, false).scores;
-}
+    progress_begin(&open->job->progress, false);
 
-ScoredSource project_source(Job *job, OpenModel *open, const char *source)
-{
-    progress_begin(&job->progress, false);
+    Source *source = source_prepare(open->job, text);
+    Layout layout = layout_of(source->columns, model->rules.shard);
 
-    Dataset dataset = dataset_for_model(job, open, source);
+    if (layout.kind != (Kind)model->kind)
+        refuse_kind(model, psprintf("a %s source", kind_names[layout.kind]));
+    if (layout.form == FORM_NUMBERS && model->feature_names)
+        select_columns(runtime, open, &layout);
+    layout.label.index = NO_COLUMN;
 
-    job->runtime.report(&job->runtime, PHASE_PROJECTING, 0, NAN);
-    return (ScoredSource){dataset.ids, model_project(job, open, &dataset.matrix, false).scores};
+    Dataset dataset = dataset_read(source, &layout, &model->rules.text);
+
+    check_shape(model, &dataset.shape, "each sample of the source");
+    (void)dataset_conform(runtime, &dataset, model_features(open), &model->rules);
+    runtime->report(runtime, PHASE_PROJECTING, 0, NAN);
+    return (ScoredSource){dataset.ids, model_project(open, &dataset.matrix, false).scores};
 }

@@ -1,8 +1,6 @@
-/* New samples in a model's terms: its features, its rules for values and its weights. */
-#ifndef NNMF_SAMPLES_H
-#define NNMF_SAMPLES_H
+/* New samples in a model's terms, one at a time or from a source, and their scores. */
+#pragma once
 
-#include "input/dataset.h"
 #include "score/open_model.h"
 
 typedef struct OneSample {
@@ -10,19 +8,13 @@ typedef struct OneSample {
     bool had_features; /* also if the model knows none of them */
 } OneSample;
 
-/* From an argument of type anycompatible. */
-OneSample sample_for_model(Job *job, OpenModel *open, FunctionCallInfo fcinfo, int argument);
+OneSample sample_for_model(OpenModel *open, Datum value, Oid type);
 
-Projection model_project(Job *job, OpenModel *open, const Matrix *matrix, bool with_errors);
-
-/* One row of scores. */
-Factor project_argument(Job *job, OpenModel *open, FunctionCallInfo fcinfo, int argument);
+Projection model_project(OpenModel *open, const Matrix *matrix, bool with_errors);
 
 typedef struct ScoredSource {
     const char **ids;
     Factor scores;
 } ScoredSource;
 
-ScoredSource project_source(Job *job, OpenModel *open, const char *source);
-
-#endif
+ScoredSource project_source(OpenModel *open, const char *source);

@@ -1,26 +1,16 @@
 #include "postgres.h"
 
-#include "api/call.h"
 #include "input/text/stemmer.h"
 #include "train/arguments.h"
-#include "train/solving.h"
-
-FitArguments fit_arguments(FunctionCallInfo fcinfo, int first)
-{
-    return (FitArguments){
-        .has_rank = !PG_ARGISNULL(first),
-        .rank = PG_ARGISNULL(first) ? 0 : PG_GETARG_INT32(first),
-        .method = text_argument(fcinfo, first + 1),
-        .options = jsonb_argument(fcinfo, first + 2),
-    };
-}
+#include "util/names.h"
+#include "util/utf8.h"
 
 FitArguments arguments_of_model(const Model *model)
 {
     return (FitArguments){
-        .has_rank = model->method != METHOD_CENTROID,
+        .has_rank = !model->labels.of_components,
         .rank = model->rank,
-        .method = method_names[model_is_fitted(model) ? model->method : METHOD_HALS],
+        .method = model->fitted ? model->method : default_method(false)->name,
         .options = parse_stored_json(model->given_options),
     };
 }
@@ -34,15 +24,24 @@ void refuse_no_labels(const char *what_needs_them)
                 "To fit without labels, give a rank."));
 }
 
-void check_rank_argument(const FitArguments *arguments, MethodId method)
+void check_rank_limit(int64 rank)
 {
-    if (method == METHOD_CENTROID && arguments->has_rank)
+    if (rank > MAX_RANK)
+        ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+                errmsg("a model can have at most %d components, not " INT64_FORMAT, MAX_RANK, rank),
+                errhint("Use fewer components. Centroids have one for each label; with a rank, "
+                        "labels are not limited."));
+}
+
+void check_rank_argument(const FitArguments *arguments, const MethodSpec *method)
+{
+    if (method->rank == RANK_OF_LABELS && arguments->has_rank)
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-                errmsg("method \"centroid\" takes no rank"),
+                errmsg("method \"%s\" takes no rank", method->name),
                 errhint("It has one component for each label. Leave the rank out."));
-    if (method != METHOD_CENTROID && !arguments->has_rank)
+    if (method->rank == RANK_GIVEN && !arguments->has_rank)
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-                errmsg("method \"%s\" needs a rank", method_names[method]),
+                errmsg("method \"%s\" needs a rank", method->name),
                 errhint("Give the number of components, for example rank => 10."));
     if (arguments->has_rank && arguments->rank < 1)
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
@@ -55,18 +54,20 @@ void check_rank_argument(const FitArguments *arguments, MethodId method)
 void qualify_language(Options *options)
 {
     if (option_is_given(options, OPTION_LANGUAGE))
-        options->language = language_qualify(options->language);
+        options->rules.text.language =
+            to_utf8(language_qualify(from_utf8(options->rules.text.language)));
 }
 
 Options resolve_fit(const FitArguments *arguments, Kind kind, bool has_label_column)
 {
-    MethodId usual = has_label_column && !arguments->has_rank ? METHOD_CENTROID : METHOD_HALS;
-    MethodId method = arguments->method ? method_by_name(arguments->method) : usual;
+    const MethodSpec *method = arguments->method
+                                   ? method_by_name(arguments->method)
+                                   : default_method(has_label_column && !arguments->has_rank);
     Options options = options_resolve(arguments->options, method, kind, has_label_column);
 
     check_rank_argument(arguments, method);
-    if (method == METHOD_CENTROID && !has_label_column)
-        refuse_no_labels("method \"centroid\"");
+    if (method->rank == RANK_OF_LABELS && !has_label_column)
+        refuse_no_labels(psprintf("method \"%s\"", method->name));
     qualify_language(&options);
     return options;
 }
@@ -74,13 +75,10 @@ Options resolve_fit(const FitArguments *arguments, Kind kind, bool has_label_col
 Layout layout_for_fit(const Source *source, const FitArguments *arguments)
 {
     const char *shard = options_shard(arguments->options);
-    bool found = !shard;
 
-    for (int i = 0; !found && i < source->columns->natts; i++)
-        found = strcmp(NameStr(TupleDescAttr(source->columns, i)->attname), shard) == 0;
-    if (!found)
+    if (shard && SPI_fnumber(source->columns, from_utf8(shard)) <= 0)
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-                errmsg("source has no column \"%s\" for the option \"shard\"", shard),
+                errmsg("source has no column \"%s\" for the option \"shard\"", from_utf8(shard)),
                 errhint("Add the partition or distribution key to its columns."));
     return layout_of(source->columns, shard);
 }
@@ -89,7 +87,7 @@ Options resolve_for_layout(const FitArguments *arguments, const Layout *layout)
 {
     Options options = resolve_fit(arguments, layout->kind, layout->label.index != NO_COLUMN);
 
-    if (options.shard && layout->form == FORM_TERMS)
+    if (options.rules.shard && layout->form == FORM_TERMS)
         refuse_together("option \"shard\"", "a term table",
                         "Its rows are summed in one process. Store each sample as one jsonb "
                         "object, as jsonb_object_agg() makes.");

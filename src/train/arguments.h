@@ -1,10 +1,7 @@
 /* The arguments that every function that fits has, and their checks. */
-#ifndef NNMF_FIT_ARGUMENTS_H
-#define NNMF_FIT_ARGUMENTS_H
+#pragma once
 
-#include "input/layout.h"
-#include "input/source.h"
-#include "model/model.h"
+#include "train/methods.h"
 
 /* The arguments rank, method and options. */
 typedef struct FitArguments {
@@ -14,22 +11,19 @@ typedef struct FitArguments {
     Jsonb *options;
 } FitArguments;
 
-FitArguments fit_arguments(FunctionCallInfo fcinfo, int first);
-
 /* The arguments that would fit a model like this one. A known basis is a start for hals. */
 FitArguments arguments_of_model(const Model *model);
 
-void check_rank_argument(const FitArguments *arguments, MethodId method);
+void check_rank_argument(const FitArguments *arguments, const MethodSpec *method);
+void check_rank_limit(int64 rank);
 
 /* Checks all that can be checked before the data is read, and qualifies the language. */
 Options resolve_fit(const FitArguments *arguments, Kind kind, bool has_label_column);
 
 Layout layout_for_fit(const Source *source, const FitArguments *arguments);
 
-/* resolve_fit, with a check of the options against the columns. */
+/* Does what resolve_fit does, and also checks the options against the columns. */
 Options resolve_for_layout(const FitArguments *arguments, const Layout *layout);
 
 void qualify_language(Options *options);
 void refuse_no_labels(const char *what_needs_them);
-
-#endif

@@ -56,12 +56,6 @@ int32 *assign_folds(Runtime *runtime, const Dataset *dataset, int32 n_folds, int
     return folds;
 }
 
-static const char **copy_names(Runtime *runtime, const char **names, int32 count)
-{
-    return names ? memcpy(ALLOCATE(runtime, const char *, count), names, sizeof(char *) * count)
-                 : NULL;
-}
-
 Dataset dataset_part(Runtime *runtime, const Dataset *dataset, const int32 *folds, int32 fold,
                      bool inside)
 {
@@ -69,7 +63,9 @@ Dataset dataset_part(Runtime *runtime, const Dataset *dataset, const int32 *fold
     int32 n = dataset->matrix.n_samples, count = 0;
     Arena values = {0}; /* lives as long as the runtime */
 
-    part.feature_names = copy_names(runtime, dataset->feature_names, dataset->matrix.n_features);
+    if (dataset->feature_names)
+        part.feature_names =
+            copy_strings(runtime, dataset->feature_names, dataset->matrix.n_features);
     part.displays = NULL;
     part.matrix.samples = ALLOCATE(runtime, Sample, n);
     part.matrix.gaps = dataset->matrix.gaps ? ALLOCATE(runtime, Sample, n) : NULL;

@@ -1,6 +1,5 @@
 /* Dividing a tidy dataset for cross-validation. */
-#ifndef NNMF_FOLDS_H
-#define NNMF_FOLDS_H
+#pragma once
 
 #include "input/dataset.h"
 
@@ -12,5 +11,3 @@ int32 *assign_folds(Runtime *runtime, const Dataset *dataset, int32 n_folds, int
 /* A copy, which may be pruned and weighted, of the samples in the fold or of those outside it. */
 Dataset dataset_part(Runtime *runtime, const Dataset *dataset, const int32 *folds, int32 fold,
                      bool inside);
-
-#endif

@@ -6,7 +6,7 @@
 #include "core/linalg/gram.h"
 #include "core/linalg/matching.h"
 #include "train/lineage.h"
-#include "util/interner.h"
+#include "util/name_index.h"
 
 /* The cosine from which a component is still the same one. */
 #define SAME_COMPONENT 0.5
@@ -19,7 +19,7 @@ static bool both_have_names(const Model *a, const Model *b)
     return a->feature_names && b->feature_names;
 }
 
-bool models_are_comparable(const Model *a, const Model *b)
+static bool models_are_comparable(const Model *a, const Model *b)
 {
     return a->kind == b->kind && (both_have_names(a, b) || a->n_features == b->n_features);
 }
@@ -35,18 +35,25 @@ void require_comparable(const Model *earlier, const Model *later)
                         "afresh."));
 }
 
+bool lineage_applies(const Lineage *lineage, const Model *model)
+{
+    if (lineage && !lineage->optional)
+        require_comparable(lineage->earlier.model, model);
+    return lineage && models_are_comparable(lineage->earlier.model, model);
+}
+
 /* Each name's place among the known ones, or NOT_FOUND. */
 static int32 *find_names(Runtime *runtime, const char **names, int32 count, const char **known,
                          int32 n_known)
 {
-    Interner *places = interner_of(runtime, known, n_known);
+    NameIndex places = name_index_create(runtime, known, n_known);
     int32 *found = ALLOCATE(runtime, int32, count);
 
     for (int32 i = 0; i < count; i++) {
-        found[i] = interner_find_string(places, names[i]);
+        found[i] = name_index_find(&places, names[i]);
         CHECK_FOR_INTERRUPTS();
     }
-    interner_release(places);
+    RELEASE(runtime, places.slots);
     return found;
 }
 
@@ -84,8 +91,7 @@ Factor inherited_basis(Runtime *runtime, Unpacked earlier, const Model *model)
     component_norms(runtime, &earlier.basis->values, whole);
     for (int c = 0; c < aligned.rank; c++) {
         if (norms[c] > LEAST_REMAINDER * whole[c])
-            ranking_offer(&largest,
-                          model_is_fitted(earlier.model) ? earlier.model->fit.shares[c] : 0, c);
+            ranking_offer(&largest, earlier.model->fitted ? earlier.model->fit.shares[c] : 0, c);
         else
             norms[c] = 1;
     }
@@ -99,7 +105,8 @@ Factor inherited_basis(Runtime *runtime, Unpacked earlier, const Model *model)
     return start;
 }
 
-/* Over all features of either model: one that only the earlier has still counts in its norm. */
+/* Cosines are over all features of either model: one that only the earlier has still counts in its
+ * norm. */
 static double *cosines_between(Runtime *runtime, Unpacked earlier, Unpacked later)
 {
     Factor aligned = align(runtime, earlier, later.model);
@@ -137,7 +144,7 @@ ComponentMatch *trace_components(Runtime *runtime, Unpacked earlier, Unpacked la
     ComponentMatch *matches = ALLOCATE(runtime, ComponentMatch, rows);
     double *cosines = cosines_between(runtime, earlier, later);
 
-    if (earlier.model->method == METHOD_CENTROID && later.model->method == METHOD_CENTROID) {
+    if (earlier.model->labels.of_components && later.model->labels.of_components) {
         match_by_label(runtime, earlier.model, later.model, cosines, matches);
         return matches;
     }
@@ -192,6 +199,7 @@ void inherit_numbers(Runtime *runtime, Unpacked earlier, Model *model, Basis *ba
     model->fit.shares = reordered(runtime, model->fit.shares, sizeof(double), order, rank);
     model->component_names =
         reordered(runtime, model->component_names, sizeof(char *), order, rank);
-    model->labels.of_components =
-        reordered(runtime, model->labels.of_components, sizeof(int32), order, rank);
+    if (model->labels.of_components)
+        model->labels.of_components =
+            reordered(runtime, model->labels.of_components, sizeof(int32), order, rank);
 }

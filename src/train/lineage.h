@@ -1,13 +1,20 @@
 /* How a model's components follow from those of an earlier one. */
-#ifndef NNMF_LINEAGE_H
-#define NNMF_LINEAGE_H
+#pragma once
 
 #include "core/linalg/cosines.h"
 #include "model/model.h"
 
-/* Whether their features can stand for the same things. */
-bool models_are_comparable(const Model *a, const Model *b);
+/* The model that a fit starts from, and takes its numbers and names from. */
+typedef struct Lineage {
+    Unpacked earlier;
+    bool optional; /* if the data is no longer of its kind, start afresh rather than fail */
+} Lineage;
+
+/* Refuses two models whose features cannot stand for the same things. */
 void require_comparable(const Model *earlier, const Model *later);
+
+/* The lineage may be NULL. One that is not optional must be comparable. */
+bool lineage_applies(const Lineage *lineage, const Model *model);
 
 /*
  * The earlier basis over the model's features, at its rank and with components of unit norm or
@@ -15,10 +22,8 @@ void require_comparable(const Model *earlier, const Model *later);
  */
 Factor inherited_basis(Runtime *runtime, Unpacked earlier, const Model *model);
 
-/* Each later component's partner among the earlier ones, or UNMATCHED. Needs BLAS. */
+/* Each later component's partner among the earlier ones, or UNMATCHED. */
 ComponentMatch *trace_components(Runtime *runtime, Unpacked earlier, Unpacked later);
 
-/* Renumbers the components, so that those with a partner take its number and name. Needs BLAS. */
+/* Renumbers the components, so that those with a partner take its number and name. */
 void inherit_numbers(Runtime *runtime, Unpacked earlier, Model *model, Basis *basis);
-
-#endif

@@ -1,15 +1,11 @@
 #include "postgres.h"
 
-#include "miscadmin.h"
-
-#include "core/methods/centroid.h"
-#include "host/blas.h"
-#include "input/faults.h"
-#include "input/tidy.h"
 #include "model/format.h"
-#include "train/lineage.h"
-#include "train/pipeline.h"
-#include "util/utf8.h"
+#include "train/examples.h"
+#include "train/training.h"
+
+static const Subject fitted_subject = {"model that was just fitted",
+                                       "Try other options, and report this."};
 
 void require_rows(int64 n_samples)
 {
@@ -18,28 +14,49 @@ void require_rows(int64 n_samples)
                 errhint("Run the query by itself, as the same role, to see why."));
 }
 
-Dataset read_for_training(const Source *source, const Layout *layout, const Options *options)
+void require_nonzeros(int64 n_nonzeros)
 {
-    progress_begin(&source->job->progress, options->verbose);
-
-    Dataset dataset = dataset_read(source, layout, options);
-
-    require_rows(dataset.matrix.n_samples);
-    dataset_tidy(&source->job->runtime, &dataset, options);
-    return dataset;
+    if (n_nonzeros == 0)
+        ereport(ERROR, errcode(ERRCODE_DATA_EXCEPTION), errmsg("no features are left to fit"),
+                errdetail("Every sample is NULL, empty or all zero."),
+                errhint("Check that the source returns values other than zero."));
 }
 
-static int settle_rank(const Dataset *dataset, int64 n_samples, MethodId method, int given)
+void warn_of_iteration_limit(const Options *options)
 {
-    if (method != METHOD_NONE && method != METHOD_CENTROID) {
-        check_rank(n_samples, dataset->matrix.n_features, given);
-        return given;
+    ereport(WARNING,
+            errmsg("the fit reached max_iterations (%d) before it converged",
+                   (int)options->max_iterations),
+            errhint("The model is usable. Raise max_iterations or tolerance to let it finish."));
+}
+
+static void check_rank(int64 n_samples, int32 n_features, int rank)
+{
+    int32 largest = (int32)Min(n_features, n_samples);
+
+    if (rank > largest)
+        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+                errmsg("rank %d is too high for this data: the largest valid rank is %d", rank,
+                       largest),
+                errdetail("There are " INT64_FORMAT " samples and, after pruning, %d features.",
+                          n_samples, n_features),
+                errhint("The rank can be at most the smaller of the two."));
+}
+
+int settled_rank(const Training *training)
+{
+    const MethodSpec *method = training->options.method;
+    const Dataset *dataset = &training->dataset;
+
+    if (method->rank == RANK_GIVEN) {
+        check_rank(training->options.n_samples, dataset->matrix.n_features, training->rank);
+        return training->rank;
     }
 
-    int32 rank = method == METHOD_NONE ? dataset->matrix.n_samples : dataset->n_labels;
+    int32 rank = method->rank == RANK_OF_LABELS ? dataset->n_labels : dataset->matrix.n_samples;
 
     if (rank == 0)
-        refuse_no_labels("method \"centroid\"");
+        refuse_no_labels(psprintf("method \"%s\"", method->name));
     check_rank_limit(rank);
     return rank;
 }
@@ -50,221 +67,117 @@ static PackedBasis largest_packing(int32 n_rows, int rank, Precision precision)
                          .n_values = (int64)n_rows * rank};
 }
 
-static Labels outline_labels(Runtime *runtime, const Dataset *dataset, const Options *options,
-                             int rank)
-{
-    int32 room = options->labelled && options->neighbors > 0 ? dataset->matrix.n_samples : 0;
-    Labels labels = {
-        .n_names = dataset->n_labels,
-        .names = dataset->label_names,
-        .of_components = ALLOCATE(runtime, int32, rank),
-        .example_ids = ALLOCATE(runtime, const char *, room),
-        .of_examples = ALLOCATE(runtime, int32, room),
-    };
-
-    for (int c = 0; c < rank; c++)
-        labels.of_components[c] = c;
-    for (int32 j = 0; j < room; j++) {
-        if (dataset->labels[j] != NO_LABEL) {
-            labels.example_ids[labels.n_examples] = dataset->ids[j];
-            labels.of_examples[labels.n_examples++] = dataset->labels[j];
-        }
-    }
-    labels.example_scores = largest_packing(labels.n_examples, rank, DOUBLE);
-    return labels;
-}
-
 /* All of a model that is known before solving, with the largest sizes that the rest can have. */
-static Model outline_model(Runtime *runtime, const Dataset *dataset, const Options *options,
-                           int rank)
+static Model outline_model(Runtime *runtime, const Training *training)
 {
-    const char **given_names = options->method == METHOD_NONE       ? dataset->ids
-                               : options->method == METHOD_CENTROID ? dataset->label_names
-                                                                    : NULL;
+    const Dataset *dataset = &training->dataset;
+    const Options *options = &training->options;
+    RankSource source = options->method->rank;
+    int rank = training->rank;
     Model model = {
-        .method = options->method,
+        .method = options->method->name,
+        .fitted = options->method != &given_basis,
         .kind = dataset->kind,
         .rank = rank,
         .n_features = dataset->matrix.n_features,
         .shape = dataset->shape,
-        .options = to_utf8(options_to_json(options, PG_UINT64_MAX)),
-        .given_options = to_utf8(options_to_json(options, options->given)),
+        .options = options_to_json(options, PG_UINT64_MAX),
+        .given_options = options_to_json(options, options->given),
         .fit.iterations = (int32)options->max_iterations,
+        .rules = options->rules,
         .component_names = ALLOCATE(runtime, const char *, rank),
         .feature_names = dataset->feature_names,
         .displays = dataset->displays,
-        .labels = outline_labels(runtime, dataset, options, rank),
-        .basis = largest_packing(dataset->matrix.n_features, rank, given_names ? DOUBLE : SINGLE),
+        .idf = training->weights.idf,
+        .labels =
+            outline_labels(runtime, dataset, options->labelled && options->rules.neighbors > 0),
+        .basis = largest_packing(dataset->matrix.n_features, rank,
+                                 source == RANK_GIVEN ? SINGLE : DOUBLE),
     };
 
-    if (given_names)
-        memcpy(model.component_names, given_names, sizeof(char *) * rank);
+    model.labels.example_scores = largest_packing(model.labels.n_examples, rank, DOUBLE);
+    model.labels.of_components = source == RANK_OF_LABELS ? ALLOCATE(runtime, int32, rank) : NULL;
+    for (int c = 0; source != RANK_GIVEN && c < rank; c++) {
+        model.component_names[c] =
+            source == RANK_OF_LABELS ? dataset->label_names[c] : dataset->ids[c];
+        if (model.labels.of_components)
+            model.labels.of_components[c] = c;
+    }
     return model;
 }
 
-static Fit fit_dataset(Runtime *runtime, const Dataset *dataset, const MatrixSummary *summary,
-                       const Options *options, int rank, const Factor *earlier)
+static FitFacts facts_of(const Training *training, const Fit *fit)
 {
-    const Matrix *matrix = &dataset->matrix;
-
-    if (options->method == METHOD_NONE)
-        return (Fit){.basis = basis_from_samples(runtime, matrix)};
-    if (options->method == METHOD_CENTROID)
-        return fit_scores_only(runtime, matrix,
-                               centroid_basis(runtime, matrix, dataset->labels, rank));
-    runtime->blas = blas_acquire(runtime->workers);
-
-    SolveSettings settings = solve_settings(options, rank, earlier);
-    Fit fit = fit_matrix(runtime, matrix, summary, &settings);
-
-    if (fit.reached_limit)
-        warn_of_iteration_limit(options);
-    return fit;
-}
-
-Projector *trained_projector(Runtime *runtime, const Trained *trained)
-{
-    return projector_create(runtime, &trained->basis, trained->objective);
-}
-
-/* A sample whose scores are all zero is near nothing, so it does not vote. */
-static void drop_silent_examples(Labels *labels, Factor *scores)
-{
-    labels->n_examples = 0;
-    for (int32 j = 0; j < scores->count; j++) {
-        if (vector_norm(factor_row(scores, j), scores->rank) > 0) {
-            memmove(factor_row(scores, labels->n_examples), factor_row(scores, j),
-                    sizeof(double) * scores->rank);
-            labels->example_ids[labels->n_examples] = labels->example_ids[j];
-            labels->of_examples[labels->n_examples++] = labels->of_examples[j];
-        }
-        CHECK_FOR_INTERRUPTS();
-    }
-    scores->count = labels->n_examples;
-}
-
-/* Just as a new sample's are found, so that an example is at distance 0 from itself. */
-static Factor project_examples(Runtime *runtime, const Dataset *dataset, Trained *trained)
-{
-    Matrix examples = dataset->matrix;
-    Projector *projector = trained_projector(runtime, trained);
-
-    examples.samples = ALLOCATE(runtime, Sample, trained->model.labels.n_examples);
-    examples.n_samples = 0;
-    if (examples.gaps)
-        examples.gaps = ALLOCATE(runtime, Sample, trained->model.labels.n_examples);
-    for (int32 j = 0; j < dataset->matrix.n_samples; j++) {
-        if (dataset->labels[j] == NO_LABEL)
-            continue;
-        if (examples.gaps)
-            examples.gaps[examples.n_samples] = dataset->matrix.gaps[j];
-        examples.samples[examples.n_samples++] = dataset->matrix.samples[j];
-    }
-
-    Factor scores = project_finitely(runtime, projector, (ProjectionRequest){&examples}).scores;
-
-    drop_silent_examples(&trained->model.labels, &scores);
-    RELEASE(runtime, examples.samples);
-    projector_release(runtime, projector);
-    return scores;
-}
-
-Trained trained_outline(Runtime *runtime, const Dataset *dataset, int64 n_samples,
-                        const Options *options, Weights weights, int rank)
-{
-    Trained trained = {
-        .model = outline_model(runtime, dataset, options,
-                               settle_rank(dataset, n_samples, options->method, rank)),
-        .weights = weights,
-        .objective = options_objective(options),
-    };
-
-    trained.model.idf = weights.idf;
-    model_check_size(runtime, &trained.model);
-    return trained;
-}
-
-static bool inherits(const Lineage *lineage, const Model *model)
-{
-    return lineage && models_are_comparable(lineage->earlier.model, model);
-}
-
-Factor lineage_start(Runtime *runtime, const Lineage *lineage, const Model *model)
-{
-    if (lineage && !lineage->optional)
-        require_comparable(lineage->earlier.model, model);
-    return inherits(lineage, model) && model->method != METHOD_CENTROID
-               ? inherited_basis(runtime, lineage->earlier, model)
-               : (Factor){0};
-}
-
-static void warn_if_penalized_away(const Trained *trained, const Fit *fit)
-{
-    if (trained->objective.l1_scores > 0 && vector_norm(fit->shares, trained->model.rank) == 0)
+    if (fit->reached_limit)
+        warn_of_iteration_limit(&training->options);
+    require_finite_scores(&(Factor){.values = fit->shares, .count = 1, .stride = training->rank});
+    if (training->options.rules.objective.l1_scores > 0 &&
+        vector_norm(fit->shares, training->rank) == 0)
         ereport(WARNING, errmsg("every sample scores zero, so every component is empty"),
                 errhint("Lower l1_scores. A sample scores zero if its cosine with every component "
                         "is below it."));
-}
-
-void trained_finish(Runtime *runtime, Trained *trained, const Dataset *dataset, const Fit *fit,
-                    int64 n_samples, const MatrixSummary *summary, const Lineage *lineage)
-{
-    trained->basis = fit->basis;
-    trained->model.fit = (FitFacts){
-        .n_samples = n_samples,
-        .n_empty_samples = summary->n_empty_samples,
-        .n_nonzeros = summary->n_nonzeros,
+    return (FitFacts){
+        .n_samples = training->options.n_samples,
+        .n_empty_samples = training->summary.n_empty_samples,
+        .n_nonzeros = training->summary.n_nonzeros,
         .objective = fit->objective,
         .error = fit->error,
-        .relative_error = fit->error / summary->norm,
+        .relative_error = fit->error / training->summary.norm,
         .converged = fit->converged,
         .iterations = fit->iterations,
         .objectives = fit->objectives,
         .shares = fit->shares,
     };
-    if (model_is_fitted(&trained->model)) {
-        require_finite_scores(
-            &(Factor){fit->shares, 1, trained->model.rank, trained->model.rank, DOUBLE});
-        warn_if_penalized_away(trained, fit);
-    }
-    if (inherits(lineage, &trained->model)) {
-        runtime->blas = blas_acquire(runtime->workers);
-        inherit_numbers(runtime, lineage->earlier, &trained->model, &trained->basis);
-    }
-    if (trained->model.labels.n_examples > 0)
-        trained->example_scores = project_examples(runtime, dataset, trained);
 }
 
-Trained train(Job *job, Dataset *dataset, Options options, int rank, const Lineage *lineage)
+Model train(Training *training)
 {
-    Runtime *runtime = &job->runtime;
-    int32 n_samples = dataset->matrix.n_samples;
+    Runtime *runtime = &training->job->runtime;
+    const MethodSpec *method = training->options.method;
+    bool scans = training->options.execution == EXECUTION_SCAN;
 
-    options_settle(&options, n_samples, dataset->n_labels > 0);
+    (scans ? scan_prepare : memory_prepare)(training);
+    training->rank = settled_rank(training);
 
-    Weights weights = dataset_learn_weights(runtime, dataset, &options);
-    MatrixSummary summary = summarize_nonzero(runtime, &dataset->matrix);
-    Trained trained = trained_outline(runtime, dataset, n_samples, &options, weights, rank);
-    Factor earlier = lineage_start(runtime, lineage, &trained.model);
-    Fit fit = fit_dataset(runtime, dataset, &summary, &options, trained.model.rank,
-                          earlier.values ? &earlier : NULL);
+    Model model = outline_model(runtime, training);
 
-    factor_release(runtime, &earlier);
-    trained_finish(runtime, &trained, dataset, &fit, n_samples, &summary, lineage);
-    return trained;
+    model_check_size(runtime, &model);
+
+    bool inherits = lineage_applies(training->lineage, &model);
+
+    if (inherits && method->rank == RANK_GIVEN)
+        training->earlier = inherited_basis(runtime, training->lineage->earlier, &model);
+
+    Fit fit = (scans ? method->fit_by_scan : method->fit)(training);
+
+    factor_release(runtime, &training->earlier);
+    model.fit = model.fitted ? facts_of(training, &fit) : (FitFacts){0};
+    if (inherits)
+        inherit_numbers(runtime, training->lineage->earlier, &model, &fit.basis);
+    if (model.labels.n_examples > 0)
+        score_examples(runtime, &training->dataset, &fit.basis, &model);
+    if (scans)
+        scan_tell_of_examples(training, &model);
+    model.basis = basis_pack(runtime, &fit.basis);
+    factor_release(runtime, &fit.basis.values);
+    model_check(runtime, &model, &fitted_subject);
+    return model;
 }
 
-Datum trained_value(Job *job, Trained *trained)
+Datum fit_source(const Source *source, const FitArguments *arguments, const Lineage *lineage)
 {
-    Runtime *runtime = &job->runtime;
+    Layout layout = layout_for_fit(source, arguments);
+    Training training = {.job = source->job,
+                         .options = resolve_for_layout(arguments, &layout),
+                         .rank = arguments->rank,
+                         .lineage = lineage,
+                         .source = source,
+                         .layout = &layout};
 
-    trained->model.basis = basis_pack(runtime, &trained->basis);
-    factor_release(runtime, &trained->basis.values);
-    if (trained->model.labels.n_examples > 0) {
-        Basis scores = basis_from_weights(runtime, trained->example_scores);
+    if (training.options.execution == EXECUTION_MEMORY)
+        training.dataset = read_for_training(source, &layout, &training.options);
 
-        trained->model.labels.example_scores = basis_pack(runtime, &scores);
-        factor_release(runtime, &scores.values);
-    }
-    return PointerGetDatum(model_encode(runtime, &trained->model));
+    Model model = train(&training);
+
+    return PointerGetDatum(model_encode(&source->job->runtime, &model));
 }

@@ -1,3 +1,4 @@
+/* The back end that reads the source once for each pass, and never holds all of it. */
 #include "postgres.h"
 
 #include <math.h>
@@ -5,14 +6,13 @@
 #include "core/fit/streaming.h"
 #include "core/linalg/gram.h"
 #include "core/methods/centroid.h"
-#include "host/blas.h"
 #include "input/numbers.h"
-#include "model/validate.h"
-#include "scan/batch.h"
 #include "scan/query.h"
-#include "train/scanning.h"
+#include "scan/scanner.h"
+#include "scan/stages/stage.h"
+#include "train/options/table.h"
 #include "train/subsample.h"
-#include "util/arena.h"
+#include "train/training.h"
 
 /* A counter underrates its last entries, so it gets room for more than will stay. */
 #define CANDIDATES_PER_FEATURE 3
@@ -21,12 +21,11 @@
 typedef struct Scanning {
     Job *job;
     const Layout *layout;
-    Options options;
+    Options *options;
+    Dataset *drawn; /* with the features and labels of the whole source */
     PassQuery query;
-    Dataset drawn; /* with the features and labels of the whole source */
     SubsamplePlan plan;
     Job *counting; /* holds the drawn samples */
-    int64 n_samples;
 
     Job *pass; /* holds the summary of the latest one */
     Summary latest;
@@ -57,20 +56,12 @@ static Request request_for(const Scanning *self, Stage stage)
 /* Puts names in the order that a fit in memory gives them, with their counts. */
 static NameCounts sort_counted(Runtime *runtime, const NameCounts *counted, Oid type)
 {
-    Keys *keys = keys_create_spelled(runtime, type);
-
-    for (int32 i = 0; i < counted->count; i++) {
-        (void)interner_add_string(keys->interner, counted->names[i]);
-        runtime->poll(runtime);
-    }
-
-    SortedKeys sorted = keys_sort(keys);
+    SortedKeys sorted = keys_sort_spelled(runtime, counted->names, counted->count, type);
     int64 *counts = ALLOCATE(runtime, int64, sorted.count);
 
     for (int32 i = 0; i < counted->count; i++)
         counts[sorted.positions[i]] = counted->counts[i];
     RELEASE(runtime, sorted.positions);
-    keys_release(keys);
     return (NameCounts){sorted.count, sorted.names, counts};
 }
 
@@ -80,9 +71,9 @@ static void take_overview(Scanning *self, int rank)
     Request request = request_for(self, STAGE_OVERVIEW);
     bool dense = self->layout->kind == KIND_DENSE;
 
-    request.frame.capacity =
-        smaller(MAX_INTERNED_KEYS / 2,
-                larger(FEWEST_CANDIDATES, CANDIDATES_PER_FEATURE * self->options.max_features));
+    request.frame.capacity = smaller(
+        MAX_INTERNED_KEYS / 2,
+        larger(FEWEST_CANDIDATES, CANDIDATES_PER_FEATURE * self->options->pruning.max_features));
     runtime->report(runtime, PHASE_READING, 1, NAN);
     (void)begin_pass(self);
 
@@ -94,12 +85,12 @@ static void take_overview(Scanning *self, int rank)
     overview->features = sort_counted(runtime, &overview->features, self->layout->feature.type);
     overview->labels = sort_counted(runtime, &overview->labels, self->layout->label.type);
     end_pass(self);
-    options_settle(&self->options, summary.n_samples, overview->labels.count > 0);
+    options_settle(self->options, summary.n_samples, overview->labels.count > 0);
     if (dense)
         require_nonzeros(summary.n_nonzeros);
 
-    self->n_samples = summary.n_samples;
-    self->drawn = (Dataset){
+    *self->drawn = (Dataset){
+        .state = DATASET_TIDY,
         .kind = self->layout->kind,
         .matrix = {dense ? shape_size(&overview->shape) : overview->features.count, .dense = dense},
         .shape = dense ? overview->shape : (Shape){0},
@@ -108,37 +99,26 @@ static void take_overview(Scanning *self, int rank)
         .label_names = overview->labels.names,
         .n_labels = overview->labels.count,
     };
-    if (request.feature_names && self->drawn.matrix.n_features != request.frame.n_features)
+    if (request.feature_names && self->drawn->matrix.n_features != request.frame.n_features)
         refuse_changed_source();
-    rank = self->options.method == METHOD_CENTROID ? overview->labels.count : rank;
+    rank = self->options->method->rank == RANK_OF_LABELS ? overview->labels.count : rank;
     check_rank_limit(rank);
-    self->plan = subsample_plan(self->job, &summary, &self->options, rank);
+    self->plan = subsample_plan(self->job, &summary, self->options, rank);
 }
 
 static void use_features(Scanning *self)
 {
-    self->query.request.frame.n_features = self->drawn.matrix.n_features;
-    self->query.request.feature_names = self->drawn.feature_names;
+    self->query.request.frame.n_features = self->drawn->matrix.n_features;
+    self->query.request.feature_names = self->drawn->feature_names;
 }
 
 static Request request_with_labels(const Scanning *self, Stage stage)
 {
     Request request = request_for(self, stage);
 
-    request.frame.n_labels = self->drawn.n_labels;
-    request.label_names = self->drawn.label_names;
+    request.frame.n_labels = self->drawn->n_labels;
+    request.label_names = self->drawn->label_names;
     return request;
-}
-
-static const char **copy_strings(Runtime *runtime, const char *const *strings, int32 count)
-{
-    const char **copies = ALLOCATE(runtime, const char *, count);
-    Arena arena = {0}; /* lives as long as the runtime */
-
-    for (int32 i = 0; i < count; i++)
-        if (strings[i])
-            copies[i] = arena_copy_string(runtime, &arena, strings[i], strlen(strings[i]));
-    return copies;
 }
 
 static double largest_kept(const FeatureCounts *counting, const Weights *weights,
@@ -158,13 +138,13 @@ static Summary pass_again(Scanning *self, Job *job, Request request)
     Summary summary = pass_query_run(&self->query, job, request);
     bool is_exact = !self->query.by_shard && self->query.form != FORM_TERMS;
 
-    if (summary.n_samples == 0 || (is_exact && summary.n_samples != self->n_samples))
+    if (summary.n_samples == 0 || (is_exact && summary.n_samples != self->options->n_samples))
         refuse_changed_source();
     return summary;
 }
 
 /* Leaves the drawn samples pruned and weighted. */
-static Weights take_counting(Scanning *self)
+static Weights count_features(Scanning *self)
 {
     Runtime *runtime = &self->job->runtime;
 
@@ -179,22 +159,58 @@ static Weights take_counting(Scanning *self)
 
     Summary summary = pass_again(self, self->counting, request);
 
-    if (self->drawn.matrix.dense && summary.n_nonzeros == 0)
+    if (self->drawn->matrix.dense && summary.n_nonzeros == 0)
         refuse_changed_source();
     if (summary.counting.spellings)
-        self->drawn.displays =
+        self->drawn->displays =
             copy_strings(runtime, summary.counting.spellings, request.frame.n_features);
     subsample_collect(runtime, &self->plan, &summary.counting.drawn, self->layout->id.type,
-                      self->options.seed, &self->drawn);
+                      self->options->seed, self->drawn);
 
-    Weights weights = dataset_weigh_by(runtime, &self->drawn, &self->options,
-                                       summary.counting.counts, summary.n_samples);
+    Weights weights =
+        dataset_weigh(runtime, self->drawn, &self->options->rules, self->options->pruning,
+                      summary.counting.counts, summary.n_samples);
 
     use_features(self);
     self->query.request.idf = weights.idf;
     self->query.request.unit =
         weights.idf ? 1 : largest_kept(&summary.counting, &weights, request.frame.n_features);
     return weights;
+}
+
+void scan_prepare(Training *training)
+{
+    Job *job = training->job;
+    Options *options = &training->options;
+    Scanning *self = training->scan = ALLOCATE(&job->runtime, Scanning, 1);
+
+    join_scan_budget(job);
+    progress_begin(&job->progress, options->verbose);
+    *self = (Scanning){
+        .job = job, .layout = training->layout, .options = options, .drawn = &training->dataset};
+    self->query =
+        pass_query_prepare(training->source, self->layout, &options->rules, options->seed);
+    take_overview(self, training->rank);
+    training->weights = count_features(self);
+}
+
+/* The last pass has measured the whole matrix. */
+static void end_scan(Training *training)
+{
+    Scanning *self = training->scan;
+    const Summary *last = &self->latest;
+
+    training->options.n_samples = last->n_samples;
+    training->summary =
+        (MatrixSummary){last->n_nonzeros, last->n_empty_samples,
+                        .norm = sqrt(last->sums.squared_norm) * self->query.request.unit};
+    end_pass(self);
+}
+
+static void check_sums_size(const Training *training)
+{
+    check_message_size((int64)sizeof(double) * (training->weights.n_features + training->rank) *
+                       training->rank);
 }
 
 static const Sums *take_sums(Scanning *self, Request request)
@@ -209,7 +225,7 @@ static const Sums *project_all(void *argument, const Basis *basis)
 {
     Scanning *self = argument;
     Request request =
-        request_for(self, self->options.method == METHOD_HALS ? STAGE_SOLVING : STAGE_MEASURING);
+        request_for(self, self->options->method->solvers[0] ? STAGE_SOLVING : STAGE_MEASURING);
 
     request.frame.rank = basis->values.rank;
     request.basis = basis_pack(begin_pass(self), basis);
@@ -221,21 +237,25 @@ static Stream stream_of(Scanning *self)
     return (Stream){project_all, self, {self->query.request.unit, self->query.request.totals}};
 }
 
-static Fit fit_centroids(Scanning *self)
+Fit scan_centroids(Training *training)
 {
+    Scanning *self = training->scan;
     Runtime *runtime = &self->job->runtime;
     Request request = request_with_labels(self, STAGE_CLASSES);
     Stream stream = stream_of(self);
 
+    check_sums_size(training);
     request.frame.rank = request.frame.n_labels;
     runtime->report(runtime, PHASE_SOLVING, 1, NAN);
     (void)begin_pass(self);
 
     const Sums *sums = take_sums(self, request);
-
-    return fit_stream_scores_only(
+    Fit fit = fit_stream_scores_only(
         runtime, &stream,
         centroid_of_sums(runtime, factor_copy(runtime, &sums->products), sums->strengths));
+
+    end_scan(training);
+    return fit;
 }
 
 static double *total_features(Scanning *self)
@@ -273,24 +293,36 @@ static void fill_empty_components(Runtime *runtime, const Factor *basis, int64 s
     }
 }
 
+/* The start is a fit in memory, with the defaults of one wherever the given limits are for passes.
+ */
+static Options options_for_start(const Options *options)
+{
+    Options start = *options;
+
+    start.execution = EXECUTION_MEMORY;
+    start.given &=
+        ~(BIT(OPTION_MAX_ITERATIONS) | (options->tolerance == 0 ? BIT(OPTION_TOLERANCE) : 0));
+    options_fill_defaults(&start);
+    return start;
+}
+
 static Basis fit_start(Scanning *self, int rank, const Factor *earlier)
 {
-    const Matrix *matrix = &self->drawn.matrix;
+    const Matrix *matrix = &self->drawn->matrix;
     Job *part = job_create_part(self->job);
     Runtime *runtime = &part->runtime;
-    Options options = options_for_start(&self->options);
+    Options options = options_for_start(self->options);
     SolveSettings settings = solve_settings(&options, rank, earlier);
     MatrixSummary summary = matrix_summarize(runtime, matrix);
 
     runtime->report(runtime, PHASE_STARTING, 0, NAN);
     runtime->report = report_nothing;
-    runtime->blas = blas_acquire(runtime->workers);
 
     Factor fitted = summary.n_nonzeros > 0 && matrix->n_samples >= rank
                         ? fit_matrix(runtime, matrix, &summary, &settings).basis.values
                         : factor_create(runtime, matrix->n_features, rank, DOUBLE);
 
-    if (matrix->n_samples < self->n_samples || summary.n_nonzeros == 0)
+    if (matrix->n_samples < self->options->n_samples || summary.n_nonzeros == 0)
         fill_empty_components(runtime, &fitted, options.seed);
 
     Basis start = basis_from_solver(&self->job->runtime, &fitted);
@@ -299,74 +331,38 @@ static Basis fit_start(Scanning *self, int rank, const Factor *earlier)
     return start;
 }
 
-static Fit fit_factors(Scanning *self, int rank, Factor *earlier)
+Fit scan_factors(Training *training)
 {
+    Scanning *self = training->scan;
     Runtime *runtime = &self->job->runtime;
 
-    if (self->options.sample_weighting == SAMPLES_NCW)
+    check_sums_size(training);
+    if (self->options->sample_weighting == SAMPLES_NCW)
         self->query.request.totals = total_features(self);
 
-    Basis start = fit_start(self, rank, earlier->values ? earlier : NULL);
+    Basis start = fit_start(self, training->rank, &training->earlier);
 
-    factor_release(runtime, earlier);
+    factor_release(runtime, &training->earlier);
     if (self->plan.n_examples == 0) {
         job_delete(self->counting);
-        self->drawn.matrix.n_samples = 0;
+        self->drawn->matrix.n_samples = 0;
     }
 
-    SolveSettings settings = solve_settings(&self->options, rank, NULL);
+    SolveSettings settings = solve_settings(self->options, training->rank, NULL);
     Stream stream = stream_of(self);
     Fit fit = fit_stream(runtime, &stream, start, &settings);
 
-    if (fit.reached_limit)
-        warn_of_iteration_limit(&self->options);
+    end_scan(training);
     return fit;
 }
 
-static void tell_of_examples(const SubsamplePlan *plan, const Model *model)
+void scan_tell_of_examples(const Training *training, const Model *model)
 {
-    ereport(NOTICE,
-            errmsg("the model keeps %d of " INT64_FORMAT " labelled samples as neighbours",
-                   model->labels.n_examples, plan->n_labelled),
-            errdetail("A scan keeps a bounded sample of them, stratified by label."));
-}
+    const SubsamplePlan *plan = &training->scan->plan;
 
-Datum fit_by_scan(const Source *source, const Layout *layout, Options options, int rank,
-                  const Lineage *lineage)
-{
-    Job *job = source->job;
-    Runtime *runtime = &job->runtime;
-
-    heap_join_scans(&job->heap);
-    progress_begin(&job->progress, options.verbose);
-
-    Scanning self = {job, layout, options, pass_query_prepare(source, layout, &options)};
-
-    take_overview(&self, rank);
-
-    Weights weights = take_counting(&self);
-    Trained trained =
-        trained_outline(runtime, &self.drawn, self.n_samples, &self.options, weights, rank);
-    const Model *model = &trained.model;
-
-    check_message_size((int64)sizeof(double) * (model->n_features + model->rank) * model->rank);
-
-    Factor earlier = lineage_start(runtime, lineage, model);
-    Fit fit = options.method == METHOD_CENTROID ? fit_centroids(&self)
-                                                : fit_factors(&self, rank, &earlier);
-    const Summary *last = &self.latest;
-    MatrixSummary summary = {last->n_nonzeros, last->n_empty_samples,
-                             .norm = sqrt(last->sums.squared_norm) * self.query.request.unit};
-
-    end_pass(&self);
-    trained_finish(runtime, &trained, &self.drawn, &fit, last->n_samples, &summary, lineage);
-    if (options.neighbors > 0 && self.plan.n_examples < self.plan.n_labelled)
-        tell_of_examples(&self.plan, model);
-
-    Datum value = trained_value(job, &trained);
-
-    /* Sums that are each valid could still add up to a model that no dump would restore. */
-    model_validate(runtime, (uint8 *)VARDATA(DatumGetPointer(value)),
-                   VARSIZE(DatumGetPointer(value)) - VARHDRSZ);
-    return value;
+    if (model->rules.neighbors > 0 && plan->n_examples < plan->n_labelled)
+        ereport(NOTICE,
+                errmsg("the model keeps %d of " INT64_FORMAT " labelled samples as neighbours",
+                       model->labels.n_examples, plan->n_labelled),
+                errdetail("A scan keeps a bounded sample of them, stratified by label."));
 }

@@ -2,11 +2,11 @@
 
 #include <math.h>
 
-#include "common/hashfn.h"
 #include "miscadmin.h"
 
 #include "core/data/ranking.h"
 #include "input/numbers.h"
+#include "scan/stages/stage.h"
 #include "train/subsample.h"
 
 /* The search for neighbours visits every one. */
@@ -15,7 +15,7 @@
 /* What a rare label keeps, unless more neighbours vote. */
 #define FEWEST_EXAMPLES 10
 
-/* A larger start gains little, and a quarter of this crosses the network. */
+/* A larger subsample gains little, and a quarter of its bytes cross the network. */
 #define LARGEST_START_BYTES ((double)(512 << 20))
 
 #define FEWEST_SAMPLES 64
@@ -32,12 +32,6 @@
 #define BYTES_PER_CANDIDATE 160
 #define BYTES_PER_WEIGHT 40
 
-double draw_of(const char *id, int64 seed)
-{
-    return random_uniform(hash_bytes_extended((const unsigned char *)id, (int)strlen(id), 0),
-                          (uint64)seed);
-}
-
 static double values_per_sample(const Summary *overview)
 {
     if (overview->frame.kind == KIND_DENSE)
@@ -50,7 +44,7 @@ static double affordable_samples(const Job *job, const Summary *overview, const 
 {
     bool dense = overview->frame.kind == KIND_DENSE;
     double candidates = dense ? values_per_sample(overview) : overview->overview.features.count;
-    double features = dense ? candidates : fmin(candidates, (double)options->max_features);
+    double features = dense ? candidates : fmin(candidates, (double)options->pruning.max_features);
     double stride = padded_rank(rank, SINGLE);
     double room = (double)heap_room(&job->heap) - BYTES_PER_CANDIDATE * candidates -
                   BYTES_PER_WEIGHT * stride * features;
@@ -63,7 +57,7 @@ static double affordable_samples(const Job *job, const Summary *overview, const 
                 fmin(LARGEST_START_BYTES, room * 2 / 3) / each);
 }
 
-/* In proportion, so that votes keep the classes' odds, after a few for every label. */
+/* Every label gets a few examples. The rest go in proportion, so that votes keep the odds. */
 static void set_quotas(SubsamplePlan *plan, const NameCounts *labels, int64 neighbors, int64 most)
 {
     int64 room_for_each = most / Max(1, labels->count), given = 0;
@@ -102,14 +96,14 @@ SubsamplePlan subsample_plan(Job *job, const Summary *overview, const Options *o
 
     for (int32 l = 0; l < labels->count; l++)
         plan.n_labelled = Min(overview->n_samples, plan.n_labelled + labels->counts[l]);
-    if (options->neighbors > 0)
-        set_quotas(&plan, labels, options->neighbors,
+    if (options->rules.neighbors > 0)
+        set_quotas(&plan, labels, options->rules.neighbors,
                    (int64)fmin(MAX_EXAMPLES, affordable >= n ? n : affordable / 2));
 
     /* An example costs extra only if it would not have been drawn anyway. */
     double extra =
         affordable >= n ? 0 : (double)plan.n_examples * (1 - (double)plan.n_labelled / n);
-    double for_start = options->method == METHOD_HALS ? fmin(1, (affordable - extra) / n) : 0;
+    double for_start = options->method->solvers[0] ? fmin(1, (affordable - extra) / n) : 0;
     double expected = for_start * (n - (double)plan.n_labelled);
 
     plan.fractions[0] = for_start;
@@ -149,28 +143,18 @@ static void keep_examples(Runtime *runtime, const SubsamplePlan *plan, int64 see
 void subsample_collect(Runtime *runtime, const SubsamplePlan *plan, const Subsample *drawn,
                        Oid id_type, int64 seed, Dataset *dataset)
 {
-    Keys *keys = keys_create_spelled(runtime, id_type);
-
-    for (int32 j = 0; j < drawn->count; j++) {
-        (void)interner_add_string(keys->interner, drawn->ids[j]);
-        CHECK_FOR_INTERRUPTS();
-    }
-
     /* Of samples that share an id, as those of two shards may, one stands for all. */
-    SortedKeys ids = keys_sort(keys);
+    SortedKeys ids = keys_sort_spelled(runtime, drawn->ids, drawn->count, id_type);
 
     dataset->ids = ids.names;
     dataset->matrix.n_samples = ids.count;
     dataset->matrix.samples = ALLOCATE(runtime, Sample, ids.count);
     dataset->labels = ALLOCATE(runtime, int32, ids.count);
     for (int32 j = 0; j < drawn->count; j++) {
-        int32 place = ids.positions[interner_find_string(keys->interner, drawn->ids[j])];
-
-        dataset->matrix.samples[place] = drawn->samples[j];
-        dataset->labels[place] = drawn->labels[j];
+        dataset->matrix.samples[ids.positions[j]] = drawn->samples[j];
+        dataset->labels[ids.positions[j]] = drawn->labels[j];
         CHECK_FOR_INTERRUPTS();
     }
     RELEASE(runtime, ids.positions);
-    keys_release(keys);
     keep_examples(runtime, plan, seed, dataset);
 }

@@ -2,11 +2,10 @@
  * Which samples a scan keeps: those to start from, and a labelled model's examples. The overview
  * tells what fraction there is room for, so every process can choose by itself, from the id alone.
  */
-#ifndef NNMF_SUBSAMPLE_H
-#define NNMF_SUBSAMPLE_H
+#pragma once
 
-#include "input/dataset.h"
 #include "scan/summary.h"
+#include "train/methods.h"
 
 typedef struct SubsamplePlan {
     double *fractions; /* as in Request */
@@ -15,14 +14,9 @@ typedef struct SubsamplePlan {
     int64 n_labelled, n_examples;
 } SubsamplePlan;
 
-/* Uniform on (0, 1]. */
-double draw_of(const char *id, int64 seed);
-
 /* The overview's labels must be in their final order. */
 SubsamplePlan subsample_plan(Job *job, const Summary *overview, const Options *options, int rank);
 
 /* Gives a dataset the drawn samples, in the order of their ids. Only examples keep a label. */
 void subsample_collect(Runtime *runtime, const SubsamplePlan *plan, const Subsample *drawn,
                        Oid id_type, int64 seed, Dataset *dataset);
-
-#endif

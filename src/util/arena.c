@@ -38,6 +38,19 @@ char *arena_copy_string(Runtime *runtime, Arena *arena, const char *bytes, size_
     return memcpy(arena_take(runtime, arena, length + 1), bytes, length);
 }
 
+const char **copy_strings(Runtime *runtime, const char *const *strings, int32_t count)
+{
+    const char **copies = ALLOCATE(runtime, const char *, count);
+    Arena arena = {0};
+
+    for (int32_t i = 0; i < count; i++) {
+        if (strings[i])
+            copies[i] = arena_copy_string(runtime, &arena, strings[i], strlen(strings[i]));
+        runtime->poll(runtime);
+    }
+    return copies;
+}
+
 Sample arena_copy_sample(Runtime *runtime, Arena *arena, Sample sample)
 {
     if (sample.count == 0)

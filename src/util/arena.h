@@ -1,6 +1,5 @@
 /* Storage for data whose size is not known until all of it has arrived. */
-#ifndef NNMF_ARENA_H
-#define NNMF_ARENA_H
+#pragma once
 
 #include "core/data/matrix.h"
 
@@ -17,6 +16,9 @@ char *arena_copy_string(Runtime *runtime, Arena *arena, const char *bytes, size_
 Sample arena_copy_sample(Runtime *runtime, Arena *arena, Sample sample);
 void arena_release(Runtime *runtime, Arena *arena);
 
+/* The copies last as long as the runtime. A string may be NULL. */
+const char **copy_strings(Runtime *runtime, const char *const *strings, int32_t count);
+
 /* Returns the array, moved if need be so that it has room for needed items. New room is zero. */
 void *array_reserve(Runtime *runtime, void *items, int64_t *capacity, int64_t needed, size_t size);
 
@@ -25,5 +27,3 @@ void *array_reserve(Runtime *runtime, void *items, int64_t *capacity, int64_t ne
         if ((needed) > (capacity))                                                                 \
             (items) = array_reserve(runtime, items, &(capacity), needed, sizeof(*(items)));        \
     } while (0)
-
-#endif

@@ -74,7 +74,7 @@ struct Interner {
     int64_t capacity;
 };
 
-/* By value, so that all of a interner lies in the runtime's memory and has one lifetime. */
+/* The table is copied, so that the whole interner lies in the runtime's memory. */
 static slots_hash empty_table(Runtime *runtime, int32 expected)
 {
     slots_hash *created = slots_create(CurrentMemoryContext, 2 * (uint32)Max(expected, 4), runtime);
@@ -90,18 +90,6 @@ Interner *interner_create(Runtime *runtime, int32 expected)
 
     interner->table = empty_table(runtime, expected);
     interner->runtime = runtime;
-    return interner;
-}
-
-Interner *interner_of(Runtime *runtime, const char *const *strings, int32 count)
-{
-    Interner *interner = interner_create(runtime, count);
-
-    RESERVE(runtime, interner->keys, interner->capacity, count);
-    for (int32 i = 0; i < count; i++) {
-        runtime->poll(runtime);
-        (void)interner_add_string(interner, strings[i]);
-    }
     return interner;
 }
 
@@ -180,7 +168,7 @@ static void index_key(slots_hash *table, const StoredKey *stored, int32 number)
     slots_insert(table, make_key(stored->bytes, stored->length), &found)->number = number;
 }
 
-/* Unlike the table's own growth, this can be cancelled. */
+/* The table could grow by itself, but that could not be cancelled. */
 static void grow(Interner *interner)
 {
     int32 count = interner_count(interner);

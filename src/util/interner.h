@@ -1,18 +1,14 @@
 /* Numbers byte strings 0, 1, 2, … in the order of their first appearance. */
-#ifndef NNMF_INTERNER_H
-#define NNMF_INTERNER_H
+#pragma once
 
-#include "core/runtime.h"
+#include "util/name_index.h"
 
 /* Keeps counts and positions well inside 32 bits. */
 #define MAX_INTERNED_KEYS 1000000000
 
-#define NOT_FOUND (-1)
-
 typedef struct Interner Interner;
 
 Interner *interner_create(Runtime *runtime, int32 expected);
-Interner *interner_of(Runtime *runtime, const char *const *strings, int32 count);
 void interner_release(Interner *interner);
 
 int32 interner_add(Interner *interner, const char *bytes, int32 length);
@@ -39,5 +35,3 @@ int32 interner_count(const Interner *interner);
 /* The interner's own copy, followed by a zero byte. */
 const char *interner_key(const Interner *interner, int32 number);
 int32 interner_key_length(const Interner *interner, int32 number);
-
-#endif

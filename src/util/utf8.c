@@ -8,7 +8,7 @@ const char *try_from_utf8(const char *string)
 {
     int encoding = GetDatabaseEncoding();
 
-    if (encoding == PG_UTF8 || encoding == PG_SQL_ASCII || is_ascii(string))
+    if (encoding == PG_UTF8 || encoding == PG_SQL_ASCII || pg_is_ascii(string))
         return string;
 
     int length = (int)strlen(string), room = length * MAX_CONVERSION_GROWTH + 1;

@@ -1,7 +1,7 @@
 /* Models hold UTF-8, whatever the database's encoding. */
-#ifndef NNMF_UTF8_H
-#define NNMF_UTF8_H
+#pragma once
 
+#include "common/string.h"
 #include "mb/pg_wchar.h"
 #include "utils/builtins.h"
 
@@ -37,16 +37,7 @@ static inline const char *text_to_utf8(const char *bytes, int32 *length)
 /* NULL if the database's encoding cannot hold the string. */
 const char *try_from_utf8(const char *string);
 
-static inline bool is_ascii(const char *string)
-{
-    while (*string && !IS_HIGHBIT_SET(*string))
-        string++;
-    return *string == '\0';
-}
-
 static inline Datum utf8_to_text(const char *string)
 {
     return CStringGetTextDatum(from_utf8(string));
 }
-
-#endif

@@ -7,7 +7,7 @@ FUZZ_FLAGS = -std=gnu11 -O1 -g -ffp-contract=off -fPIC -pthread -fno-strict-alia
 # Coverage of the mathematics would only distract from the parsers.
 build/fuzz/%.o: %.c
 	@mkdir -p $(@D)
-	$(FUZZ_CC) $(FUZZ_FLAGS) $(if $(filter src/core/%,$<),,-fsanitize=fuzzer-no-link) $(CPPFLAGS) -c $< -o $@
+	$(FUZZ_CC) $(FUZZ_FLAGS) $(if $(filter src/core/%,$<),,-fsanitize=fuzzer-no-link) $(CPPFLAGS) -UNDEBUG -c $< -o $@
 
 # Symbolic, or the sanitizer's empty coverage hooks would take the place of libFuzzer's.
 build/nnmf_fuzz.so: $(FUZZ_OBJS)

@@ -27,14 +27,16 @@ for my $case ([ toasted => 'models' ], [ flat => "nnmf.fit('docs', 5) m" ])
 }
 $session->run('RESET client_min_messages');
 is( $session->run(q{
-        SELECT count(*) FROM generate_series(1, 600) i, nnmf.from_basis('SELECT 1, ' || i) m
+        SELECT count(*) FROM generate_series(1, 12000) i, nnmf.from_basis('SELECT 1, ' || i) m
         WHERE nnmf.project(m, ARRAY[i]) = '{1}';
-        SELECT count(*) <= 3 * 256 FROM pg_backend_memory_contexts WHERE name = 'nnmf'}),
-    "600\nt", 'the cache tells models apart, and is bounded');
+        SELECT sum(total_bytes) <= 256 << 20 FROM pg_backend_memory_contexts WHERE name = 'nnmf'}),
+    "12000\nt", 'the cache tells models apart, and is bounded');
 is( $session->run(q{
         SELECT count(*) FROM models, nnmf.scores(m, $$
-            SELECT doc, x FROM docs, nnmf.from_basis('SELECT 1, 0.5 + ' || doc) other
-            WHERE nnmf.assign(other, '{1}') = 1$$)}),
+            SELECT doc, x FROM docs, LATERAL (
+                SELECT count(nnmf.assign(other, '{1}')) AS n
+                FROM generate_series(1, 20) i, nnmf.from_basis('SELECT 1, 0.5 + ' || doc * 20 + i) other) opened
+            WHERE n = 20$$)}),
     1800, 'a model in use is not evicted');
 
 my $folder = PostgreSQL::Test::Utils::tempdir;

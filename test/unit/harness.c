@@ -77,12 +77,18 @@ static void report(Runtime *runtime, Phase phase, int iteration, double relative
 {
 }
 
-Runtime *host_begin(TestHost *host, int workers)
+static void acquire_blas(Runtime *runtime)
 {
     if (blas_load())
         give_up("could not load OpenBLAS and LAPACKE");
+    runtime->blas = &loaded_blas;
+}
+
+Runtime *host_begin(TestHost *host, int workers)
+{
     *host = (TestHost){.runtime = {allocate, release, parallel_for, poll_host, never, report,
-                                   workers, kernels_fastest(), &loaded_blas}};
+                                   acquire_blas, workers, kernels_fastest()}};
+    acquire_blas(&host->runtime);
     return &host->runtime;
 }
 

@@ -1,6 +1,5 @@
 /* A host for the core without a server, seeded test data, and results in TAP. */
-#ifndef NNMF_HARNESS_H
-#define NNMF_HARNESS_H
+#pragma once
 
 #include <math.h>
 #include <setjmp.h>
@@ -48,5 +47,3 @@ double component_cosine(const Factor *a, int c, const Factor *b, int d);
 
 /* The lowest, over a's components, of the best cosine with one of b's. */
 double worst_match(const Factor *a, const Factor *b);
-
-#endif

@@ -1,6 +1,6 @@
 # The C unit tests need no server. Each is built plain, and with AddressSanitizer and UBSan.
 UNIT_NAMES = $(basename $(notdir $(wildcard test/unit/test_*.c)))
-UNIT_SHARED = $(filter-out %/packed_basis.c,$(filter src/core/%,$(SOURCES))) src/host/pool.c src/host/blas_calls.c \
+UNIT_SHARED = $(filter src/core/%,$(SOURCES)) src/host/pool.c src/host/blas_calls.c \
 	src/input/text/markup.c src/input/text/splitter.c test/unit/harness.c
 UNIT_FLAGS = $(NUMERIC_FLAGS) -g -Wall $(WERROR) -pthread -D_GNU_SOURCE -Isrc -MMD -MP
 

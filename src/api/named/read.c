@@ -95,12 +95,11 @@ SQL_FUNCTION(nnmf_describe)
     Version active =
         versions_need_query(&named) ? (Version){0} : version_read(&named, ACTIVE_VERSION);
     Model model = active.exists ? model_of_value(&job->runtime, active.model) : (Model){0};
-    bool fitted = model_is_fitted(&model);
+    bool fitted = model.fitted;
     Rows rows = rows_begin(job, fcinfo);
 
     ADD_ROW(&rows, cell_if(active.exists, int_cell(active.number)),
-            cell_if(fitted, text_cell(method_names[model.method])),
-            cell_if(active.exists, int_cell(model.rank)),
+            cell_if(fitted, text_cell(model.method)), cell_if(active.exists, int_cell(model.rank)),
             cell_if(fitted, bigint_cell(model.fit.n_samples)),
             cell_if(active.exists, bigint_cell(model.n_features)),
             cell_if(active.exists, active.fitted_at), cell_if(active.exists, active.seconds),

@@ -1,12 +1,9 @@
 /* The functions that change named models. */
 #include "postgres.h"
 
-#include "utils/snapmgr.h"
-
 #include "api/call.h"
-#include "api/fit.h"
 #include "catalog/versions.h"
-#include "score/open_model.h"
+#include "util/names.h"
 
 typedef enum IfExists { IF_EXISTS_ERROR, IF_EXISTS_SKIP, IF_EXISTS_REPLACE } IfExists;
 
@@ -21,7 +18,7 @@ static Datum version_row(Job *job, FunctionCallInfo fcinfo, Version version)
         return no_rows(job, fcinfo);
 
     Model model = model_of_value(&job->runtime, version.model);
-    bool fitted = model_is_fitted(&model);
+    bool fitted = model.fitted;
     Rows rows = rows_begin(job, fcinfo);
 
     ADD_ROW(&rows, int_cell(version.number), bool_cell(version.active),
@@ -30,32 +27,6 @@ static Datum version_row(Job *job, FunctionCallInfo fcinfo, Version version)
             cell_if(fitted, bool_cell(model.fit.converged)),
             cell_if(fitted, float_cell(model.fit.relative_error)), version.seconds);
     return rows_end(&rows);
-}
-
-/* Runs the recipe as the owner, on the data as it is now that the lock is held. */
-static Version fit_version(Job *job, const NamedModel *named, Recipe recipe, const Lineage *lineage,
-                           bool activate)
-{
-    Impersonation impersonation = become_owner(named, recipe.search_path);
-    instr_time start, elapsed;
-
-    INSTR_TIME_SET_CURRENT(start);
-    PushActiveSnapshot(GetTransactionSnapshot());
-
-    Source *source = recipe_prepare(job, &recipe);
-
-    /* Planning waits for the tables, and to an older snapshot a reloaded one looks empty. */
-    (void)source_plan(source);
-    PopActiveSnapshot();
-    PushActiveSnapshot(GetTransactionSnapshot());
-
-    Datum model = fit_source(job, source, &recipe.fit, lineage);
-
-    PopActiveSnapshot();
-    become_caller(impersonation);
-    INSTR_TIME_SET_CURRENT(elapsed);
-    INSTR_TIME_SUBTRACT(elapsed, start);
-    return version_add(named, model, float_cell(INSTR_TIME_GET_DOUBLE(elapsed)), activate);
 }
 
 SQL_FUNCTION(nnmf_create_model)
@@ -87,9 +58,9 @@ SQL_FUNCTION(nnmf_create_model)
 
     to_be.recipe = recipe;
 
-    Version version = fit_version(job, &to_be, recipe, NULL, true);
+    Version version = version_fit(job, &to_be, recipe, NULL, true);
 
-    /* After the fit, because this is what readers wait for. */
+    /* The recipe is stored after the fit, because readers wait for its lock. */
     named_store_recipe(&named, &recipe);
     return version_row(job, fcinfo, version);
 }
@@ -110,9 +81,9 @@ SQL_FUNCTION(nnmf_refresh)
     Lineage lineage = {.optional = true};
 
     if (active.exists)
-        lineage.earlier = model_unpacked(model_open_value(job, active.model));
+        lineage.earlier = model_unpacked(model_open(job, active.model, NULL));
     return version_row(job, fcinfo,
-                       fit_version(job, &named, recipe, active.exists ? &lineage : NULL, activate));
+                       version_fit(job, &named, recipe, active.exists ? &lineage : NULL, activate));
 }
 
 SQL_FUNCTION(nnmf_save)

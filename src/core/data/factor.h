@@ -2,8 +2,7 @@
  * W, or H transposed: one row per item (a feature or a sample) with its value for each component.
  * Rows are padded with zeros to whole cache lines, so that kernels work in whole vectors.
  */
-#ifndef NNMF_FACTOR_H
-#define NNMF_FACTOR_H
+#pragma once
 
 #include "core/data/random.h"
 #include "core/runtime.h"
@@ -93,5 +92,3 @@ void factor_largest(Runtime *runtime, const Factor *factor, double *largest);
 
 /* Each component's sum over the items, in double precision. Items may have weights. */
 void factor_sums(Runtime *runtime, const Factor *factor, const double *weights, double *sums);
-
-#endif

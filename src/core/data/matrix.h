@@ -1,6 +1,5 @@
 /* The matrix A as the user gave it, weighted: one Sample per column, in double precision. */
-#ifndef NNMF_MATRIX_H
-#define NNMF_MATRIX_H
+#pragma once
 
 #include "core/runtime.h"
 
@@ -94,5 +93,3 @@ MatrixSummary matrix_summarize(Runtime *runtime, const Matrix *matrix);
 /* A copy of the samples, which shares the rest. Dense samples can be copied as sparse ones. */
 Matrix matrix_copy(Runtime *runtime, const Matrix *matrix, bool dense);
 void matrix_copy_release(Runtime *runtime, Matrix *copy);
-
-#endif

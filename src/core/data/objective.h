@@ -6,17 +6,17 @@
  *
  * or the generalised Kullback-Leibler divergence of A from WH, which takes no penalties.
  */
-#ifndef NNMF_CORE_OBJECTIVE_H
-#define NNMF_CORE_OBJECTIVE_H
+#pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
-typedef enum Loss { LOSS_FROBENIUS, LOSS_KL } Loss;
+typedef enum Loss { LOSS_FROBENIUS, LOSS_KL, N_LOSSES } Loss;
 
 /* All zero is plain non-negative least squares. */
 typedef struct Objective {
     bool signed_scores;
-    Loss loss;
+    int32_t loss; /* Loss */
     double l1_basis, l1_scores, l2_scores;
 } Objective;
 
@@ -29,5 +29,3 @@ static inline bool is_least_squares(const Objective *objective)
 {
     return objective->loss == LOSS_FROBENIUS && !is_penalized(objective);
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Counter-based random numbers: a draw depends on its stream and index, never on a thread. */
-#ifndef NNMF_RANDOM_H
-#define NNMF_RANDOM_H
+#pragma once
 
 #include <stdint.h>
 
@@ -21,5 +20,3 @@ static inline double random_uniform(Random stream, uint64_t index)
 {
     return (double)(int64_t)((random_branch(stream, index) >> 11) + 1) * 0x1p-53;
 }
-
-#endif

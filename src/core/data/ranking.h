@@ -1,6 +1,5 @@
 /* Keeps the few largest of many values. Among equal values, the lower index comes first. */
-#ifndef NNMF_RANKING_H
-#define NNMF_RANKING_H
+#pragma once
 
 #include "core/runtime.h"
 
@@ -23,5 +22,3 @@ void ranking_offer(Ranking *ranking, double value, int32_t index);
 
 /* Orders the items best first. Set count to 0 before offering more. */
 void ranking_sort(Ranking *ranking);
-
-#endif

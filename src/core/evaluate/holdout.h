@@ -1,6 +1,5 @@
 /* Judging a rank by entries that the fit has not seen. */
-#ifndef NNMF_CORE_HOLDOUT_H
-#define NNMF_CORE_HOLDOUT_H
+#pragma once
 
 #include "core/fit/solve.h"
 
@@ -13,7 +12,8 @@ typedef struct Holdout {
     double held_norm;
 } Holdout;
 
-/* It lasts as long as the runtime. It is of no use if held_norm or the summary's norm is 0. */
+/* A holdout lasts as long as the runtime. It is of no use if held_norm or the summary's norm is 0.
+ */
 Holdout holdout_create(Runtime *runtime, const Matrix *matrix, uint64_t seed);
 
 typedef struct RankTrial {
@@ -27,5 +27,3 @@ RankTrial holdout_try(Runtime *runtime, const Holdout *holdout, const SolveSetti
 
 /* Of trials by ascending rank, the first that is about as good as the best. */
 int best_trial(const Holdout *holdout, const RankTrial *trials, int count);
-
-#endif

@@ -10,7 +10,7 @@
 /* Renumbering dependent components can move strength between them; it settles at once. */
 #define MAX_RENUMBERINGS 4
 
-/* That of the samples divided by the divisors, if any. */
+/* With divisors, this is the objective of the samples divided by them. */
 static double total_objective(Runtime *runtime, const Matrix *matrix, const double *divisors,
                               const Projector *projector, const Projection *projection)
 {

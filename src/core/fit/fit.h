@@ -1,6 +1,5 @@
 /* A whole fit: solve, round W as it will be stored, and measure exactly those factors. */
-#ifndef NNMF_FIT_H
-#define NNMF_FIT_H
+#pragma once
 
 #include "core/fit/solve.h"
 #include "core/project/basis.h"
@@ -18,13 +17,11 @@ typedef struct Fit {
 Fit fit_matrix(Runtime *runtime, const Matrix *matrix, const MatrixSummary *summary,
                const SolveSettings *settings);
 
-/* For a basis that is already known, and keeps its order. It counts as one iteration. */
+/* Measures a basis that is already known, and keeps its order. That counts as one iteration. */
 Fit fit_scores_only(Runtime *runtime, const Matrix *matrix, Basis basis);
 
-/* The same, with all still to be measured. */
+/* Starts such a fit, and leaves its error and shares for the caller to measure. */
 Fit fit_of_known_basis(Runtime *runtime, Basis basis);
 
 /* Sorts the components by share and empties the unused ones. Returns whether any moved. */
 bool fit_renumber(Runtime *runtime, Fit *fit);
-
-#endif

@@ -4,7 +4,6 @@
 
 #include "core/genetic/schemes.h"
 #include "core/solve/surgery.h"
-#include "core/solve/warm_start.h"
 
 /* A component worth less than this part of the squared error is dead, or another's twin. */
 #define IDLE_COMPONENT 1e-6
@@ -46,20 +45,6 @@ static void revive_components(Workload *workload, const Method *method, Stopping
     }
 }
 
-Factors choose_start(Workload *workload, const SolveSettings *settings, bool is_first,
-                     Random random)
-{
-    const Method *method = settings->method;
-    const Operand *operand = workload_operand(workload, starting_precision(workload, method));
-
-    if (is_first && settings->earlier)
-        return start_warm(workload, method, settings->earlier, random);
-    if (is_first && settings->start == START_NNDSVD)
-        return start_nndsvd(workload->runtime, operand, settings->rank, random,
-                            method->needs_positive_start);
-    return start_random(workload->runtime, operand, settings->rank, random);
-}
-
 static Run run_method(Workload *workload, const SolveSettings *settings, bool is_first,
                       Random random)
 {
@@ -90,12 +75,6 @@ static Run run_once(Workload *workload, const SolveSettings *settings, bool is_f
     return settings->population > 0 ? evolve_components(workload, settings, run, for_search) : run;
 }
 
-void run_release(Runtime *runtime, Run *run)
-{
-    factors_release(runtime, &run->factors);
-    RELEASE(runtime, run->history);
-}
-
 static Run best_of_runs(Workload *workload, const SolveSettings *settings)
 {
     Random random = random_branch(settings->seed, 0);
@@ -120,9 +99,9 @@ Run solve(Runtime *runtime, const Matrix *matrix, const MatrixSummary *summary,
                          .objective = settings->objective};
     SolveSettings own = *settings;
 
-    /* Descents judge the root of the misfit, but this tolerance is for the objective itself. */
-    if (!is_least_squares(&settings->objective))
-        own.tolerance /= 1 + sqrt(1 - own.tolerance);
+    assert(summary->n_nonzeros > 0 && settings->rank >= 1 && settings->rank <= MAX_RANK);
+    runtime->acquire_blas(runtime);
+    own.tolerance = root_tolerance(settings);
 
     Run best = best_of_runs(&workload, &own);
 

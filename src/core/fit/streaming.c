@@ -14,20 +14,18 @@
 
 #include "core/kernels/kernels.h"
 #include "core/linalg/gram.h"
+#include "core/solve/momentum.h"
 #include "core/solve/penalty.h"
 
-/* Beside a pass they cost nothing, so they all but solve for W. */
+/* Sweeps cost little beside a pass, so there are enough to nearly solve for W. */
 #define SWEEPS 12
 
-#define FIRST_MOMENTUM 0.6
-#define MOMENTUM_GROWTH 1.15
-#define MOST_MOMENTUM 0.95
-#define MOMENTUM_SHRINK 2
+static const Momentum first_momentum = {.value = 0.6, .ceiling = 0.95, .growth = 1.15, .shrink = 2};
 
 /* A step that fails ends the fit, so the penalty on the basis pulls harder than in hals. */
 #define CAUTION 4
 
-/* Beside the largest. A component with less use stays put: dividing would overflow. */
+/* A component with a smaller part of ‖A‖² stays put, since dividing would overflow. */
 #define SMALLEST_DIAGONAL 1e-30
 
 typedef struct Sweeping {
@@ -55,7 +53,7 @@ static void sweep_rows(void *argument, int64_t first, int64_t end, int worker)
     });
 }
 
-/* The best W for the scores of a pass. It spoils the products. */
+/* Returns the best W for the scores of a pass. Overwrites the products in the sums. */
 static Basis improve(Runtime *runtime, const Factor *basis, const Sums *sums,
                      const Objective *objective)
 {
@@ -76,13 +74,7 @@ static Basis improve(Runtime *runtime, const Factor *basis, const Sums *sums,
     penalty->caution = CAUTION;
     penalty_for_basis(runtime, penalty, basis, (const Factor *[]){&basis_gram, &sums->gram},
                       sums->usage);
-    for (int c = 0; c < rank; c++) {
-        double diagonal = factor_get(&self.gram, c, c) + penalty->ridge[c];
-
-        factor_set(&self.gram, c, c, diagonal);
-        factor_set(&self.reciprocals, 0, c,
-                   diagonal > SMALLEST_DIAGONAL * sums->size ? 1 / diagonal : 0);
-    }
+    prepare_diagonal(penalty, &self.gram, &self.reciprocals, SMALLEST_DIAGONAL * sums->size);
     runtime->parallel_for(runtime, basis->count,
                           round_up(grain_for((int64_t)SWEEPS * rank * rank), 16), sweep_rows,
                           &self);
@@ -98,7 +90,7 @@ static Basis improve(Runtime *runtime, const Factor *basis, const Sums *sums,
     return improved;
 }
 
-/* It spoils the older one. */
+/* Moves on from the older basis past the fresh one. Overwrites the older. */
 static Basis push(Runtime *runtime, const Factor *fresh, const Factor *older, double momentum)
 {
     for (int32_t i = 0; i < fresh->count; i++) {
@@ -136,19 +128,13 @@ static void record(Fit *fit, const Sums *sums, Scaling scaling, double objective
     fit->objective = scaling.totals ? objective : objective * scaling.unit * scaling.unit;
 }
 
-static bool has_settled(const SolveSettings *settings, double before, double now)
-{
-    double ratio = is_least_squares(&settings->objective) ? sqrt(now / before) : now / before;
-
-    return settings->tolerance > 0 && (now <= EXACT_FIT || ratio > 1 - settings->tolerance);
-}
-
 Fit fit_stream(Runtime *runtime, const Stream *stream, Basis start, const SolveSettings *settings)
 {
     Fit fit = {.shares = ALLOCATE(runtime, double, settings->rank),
                .objectives = ALLOCATE(runtime, double, settings->max_iterations)};
     Basis trial = start, plain = {0}; /* plain is the trial before its push */
-    double misfit = INFINITY, momentum = FIRST_MOMENTUM;
+    Momentum momentum = first_momentum;
+    double misfit = INFINITY;
     bool pushed = false;
 
     while (!fit.converged && fit.iterations < settings->max_iterations) {
@@ -163,14 +149,15 @@ Fit fit_stream(Runtime *runtime, const Stream *stream, Basis start, const SolveS
             basis_release(runtime, &fit.basis);
             fit.basis = trial;
             record(&fit, sums, stream->scaling, objective);
-            fit.converged = has_settled(settings, misfit, now);
+            fit.converged = has_converged(root_tolerance(settings), misfit, now);
             misfit = now;
 
             Basis fresh = improve(runtime, &trial.values, sums, &settings->objective);
 
-            momentum = pushed ? fmin(MOST_MOMENTUM, momentum * MOMENTUM_GROWTH) : momentum;
+            if (pushed)
+                momentum_after_gain(&momentum);
             pushed = plain.values.values;
-            trial = pushed ? push(runtime, &fresh.values, &plain.values, momentum)
+            trial = pushed ? push(runtime, &fresh.values, &plain.values, momentum.value)
                            : basis_from_solver(runtime, &fresh.values);
             basis_release(runtime, &plain);
             plain = fresh;
@@ -178,7 +165,7 @@ Fit fit_stream(Runtime *runtime, const Stream *stream, Basis start, const SolveS
             fit.converged = !pushed && settings->tolerance > 0;
             basis_release(runtime, &trial);
             trial = basis_from_solver(runtime, &plain.values);
-            momentum /= MOMENTUM_SHRINK;
+            momentum_after_loss(&momentum);
             pushed = false;
         }
         fit.objectives[fit.iterations++] = fit.objective;

@@ -1,6 +1,5 @@
 /* Fits for samples that are never all in memory: each pass over them gives only their Sums. */
-#ifndef NNMF_STREAMING_H
-#define NNMF_STREAMING_H
+#pragma once
 
 #include "core/fit/fit.h"
 #include "core/fit/sums.h"
@@ -15,7 +14,5 @@ typedef struct Stream {
 /* Takes over a start from basis_from_solver. An iteration is a pass. */
 Fit fit_stream(Runtime *runtime, const Stream *stream, Basis start, const SolveSettings *settings);
 
-/* As fit_scores_only. */
+/* Measures a known basis in one pass, as fit_scores_only does in memory. */
 Fit fit_stream_scores_only(Runtime *runtime, const Stream *stream, Basis basis);
-
-#endif

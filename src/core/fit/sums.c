@@ -58,6 +58,7 @@ void sums_add(Runtime *runtime, Sums *sums, const Matrix *matrix, const Projecto
     int rank = sums->gram.rank;
     double scores[MAX_RANK] = {0};
 
+    assert(projection->errors && projection->objectives);
     for (int32_t j = 0; j < matrix->n_samples; j++) {
         const Sample *sample = &matrix->samples[j];
         double divisor = scaling.totals ? ncw_divisor(sample, scaling.totals) : scaling.unit;

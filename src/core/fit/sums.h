@@ -1,6 +1,5 @@
 /* All that a step for W needs of some samples, given their scores. Parts merge by adding. */
-#ifndef NNMF_SUMS_H
-#define NNMF_SUMS_H
+#pragma once
 
 #include "core/project/projector.h"
 
@@ -27,8 +26,5 @@ typedef struct Sums {
 Sums sums_create(Runtime *runtime, int32_t n_features, int rank);
 void sums_merge(Runtime *runtime, Sums *sums, const Sums *part);
 
-/* The projection must have errors. */
 void sums_add(Runtime *runtime, Sums *sums, const Matrix *matrix, const Projector *projector,
               const Projection *projection, Scaling scaling);
-
-#endif

@@ -1,8 +1,7 @@
 /* The individuals of a genetic search, best first. They share one copy of A. */
-#ifndef NNMF_POPULATION_H
-#define NNMF_POPULATION_H
+#pragma once
 
-#include "core/fit/solve.h"
+#include "core/solve/settings.h"
 
 typedef struct Population {
     Workload *workload;
@@ -25,5 +24,3 @@ void population_record(const Population *population, Run *search);
 
 /* Hands the best member's factors to the search, and releases the rest. */
 void population_finish(Population *population, Run *search);
-
-#endif

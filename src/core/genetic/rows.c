@@ -109,9 +109,7 @@ Run evolve_rows(Workload *workload, const SolveSettings *settings, bool is_first
 
         run_generation(&population, random_branch(random, 1 + search.iterations));
         population_record(&population, &search);
-        search.converged = settings->tolerance > 0 &&
-                           (search.misfit <= EXACT_FIT ||
-                            sqrt(search.misfit) > (1 - settings->tolerance) * sqrt(before));
+        search.converged = has_converged(settings->tolerance, before, search.misfit);
     }
     population_finish(&population, &search);
     search.reached_limit = !search.converged && search.iterations == settings->max_iterations;

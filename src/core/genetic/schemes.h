@@ -1,8 +1,7 @@
 /* GANMF. In each scheme's result, an iteration is a generation. */
-#ifndef NNMF_SCHEMES_H
-#define NNMF_SCHEMES_H
+#pragma once
 
-#include "core/fit/solve.h"
+#include "core/solve/settings.h"
 
 /* Takes over the founder, which is a finished fit by hals, and never does worse than it. */
 Run evolve_components(Workload *workload, const SolveSettings *settings, Run founder,
@@ -19,5 +18,3 @@ void mutate_components(Workload *workload, const Factors *child, Random random);
 
 void cross_rows(Runtime *runtime, const Factors *child, const Factors *other, Random random);
 void mutate_rows(const Factors *child, Random random);
-
-#endif

@@ -6,8 +6,7 @@
  * A row of a product never depends on the other rows of the call. That is why a sample gets the
  * same scores, bit for bit, alone or in a batch.
  */
-#ifndef NNMF_KERNELS_H
-#define NNMF_KERNELS_H
+#pragma once
 
 #include "core/data/factor.h"
 #include "core/data/matrix.h"
@@ -125,5 +124,3 @@ void denormals_restore(unsigned mode);
         label, outruns_blas, sparse_product_##suffix, dense_product_##suffix, gram_##suffix,       \
             sweep_##suffix, extrapolate_##suffix, lower_divergence_##suffix                        \
     }
-
-#endif

@@ -45,7 +45,12 @@ static TARGET Line NAMED(load_line)(const DivergenceStep *step)
     Vector *room = step->scratch;
 
     /* An odd pitch keeps the columns from evicting each other. */
-    Line line = {length, length | 1, room, room + length, room + 2 * length, room + 3 * length};
+    Line line = {.length = length,
+                 .pitch = length | 1,
+                 .values = room,
+                 .fitted = room + length,
+                 .reciprocals = room + 2 * length,
+                 .columns = room + 3 * length};
 
     for (int64_t v = 0; v < length; v++) {
         for (int lane = 0; lane < LANES; lane++) {

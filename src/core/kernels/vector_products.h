@@ -3,7 +3,7 @@
 #define PANEL_VECTORS 8
 #define TILE_ROWS 6
 
-/* Far ahead and into the second cache, which can await more lines from memory than the first. */
+/* Prefetches go far ahead into the L2 cache, which can await more lines than the L1 cache. */
 #define PREFETCH_ENTRIES 96
 
 INLINE void NAMED(sparse_panel)(const SparseProduct *product, int column, int vectors)
@@ -63,7 +63,7 @@ INLINE void NAMED(dense_tile)(const DenseProduct *product, int rows, int column,
             sums[r][v] = product->adds ? ((Vector *)(out + r * stride))[v] : splat(0);
     }
     for (int64_t i = 0, end = product->depth * step; i < end; i += step, right += stride) {
-        /* For the tiles to come: the processor does not foresee reads that are far apart. */
+        /* The processor does not foresee the next tiles' reads, which are far apart. */
         __builtin_prefetch((const char *)(left[0] + i) + 2 * (int64_t)CACHE_LINE, 0, 2);
         UNROLLED
         for (int r = 0; r < rows; r++) {

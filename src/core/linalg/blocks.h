@@ -6,8 +6,7 @@
  * The blocks depend on the data alone and their sums are added in order, so the thread count does
  * not change a bit of the result.
  */
-#ifndef NNMF_BLOCKS_H
-#define NNMF_BLOCKS_H
+#pragma once
 
 #include "core/linalg/operand.h"
 
@@ -42,5 +41,3 @@ double block_overlap(const ItemBlock *block, const Factor *factor);
 /* Multiplies up to MAX_BLOCK_ITEMS rows by a square matrix of their stride. For tasks. */
 void rows_times_square(const Runtime *runtime, const void *rows, int count, const Factor *square,
                        void *out);
-
-#endif

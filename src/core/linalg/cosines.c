@@ -46,6 +46,9 @@ static void cross_part(void *argument, int64_t first, int64_t end, int worker)
 
 Factor cross_gram(Runtime *runtime, const Factor *a, const Factor *b)
 {
+    assert(a->count == b->count && a->precision == b->precision);
+    runtime->acquire_blas(runtime);
+
     Factor cross = factor_create(runtime, a->rank, b->rank, DOUBLE);
     Crossing self = {runtime, a, b, larger(CALL_ROWS, divide_up(a->count, PARTS))};
 

@@ -1,10 +1,9 @@
 /* How the components of two bases over the same features relate. */
-#ifndef NNMF_COSINES_H
-#define NNMF_COSINES_H
+#pragma once
 
 #include "core/data/factor.h"
 
-/* AᵀB in double precision, for two factors with the same rows and precision. Needs BLAS. */
+/* AᵀB in double precision, for two factors with the same rows and precision. */
 Factor cross_gram(Runtime *runtime, const Factor *a, const Factor *b);
 
 typedef struct ComponentMatch {
@@ -20,5 +19,3 @@ void match_by_cosine(Runtime *runtime, const double *cosines, int rows, int colu
                      ComponentMatch *matches);
 
 void match_components(Runtime *runtime, const Factor *a, const Factor *b, ComponentMatch *matches);
-
-#endif

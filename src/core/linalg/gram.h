@@ -1,6 +1,5 @@
 /* Gram matrices XᵀX, summed over blocks of rows in a fixed order. */
-#ifndef NNMF_GRAM_H
-#define NNMF_GRAM_H
+#pragma once
 
 #include "core/data/factor.h"
 
@@ -25,5 +24,3 @@ void component_norms(Runtime *runtime, const Factor *factor, double *norms);
 
 /* ⟨A, B⟩ of two Gram matrices; for those of W and H, that is ‖WH‖². */
 double gram_inner_product(const Factor *a, const Factor *b);
-
-#endif

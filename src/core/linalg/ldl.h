@@ -4,8 +4,7 @@
  * A variable whose column depends on those before it is left out, and solves to zero. The residual
  * is the same without it, so a singular system needs no other care.
  */
-#ifndef NNMF_LDL_H
-#define NNMF_LDL_H
+#pragma once
 
 #include "core/kernels/kernels.h"
 
@@ -24,5 +23,3 @@ void ldl_factor(Ldl *ldl, const Kernels *kernels, const Factor *gram);
 
 /* Takes the products of all variables, and gives x for the members alone, in their order. */
 void ldl_solve(const Ldl *ldl, const double *products, double *x);
-
-#endif

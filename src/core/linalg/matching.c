@@ -56,7 +56,11 @@ static void place_item(const Market *market, int32_t item)
     Place *places = market->places;
 
     for (int32_t p = 0; p < market->n_places; p++)
-        places[p] = (Place){places[p].price, INFINITY, places[p].holder, UNMATCHED, false};
+        places[p] = (Place){.price = places[p].price,
+                            .distance = INFINITY,
+                            .holder = places[p].holder,
+                            .before = UNMATCHED,
+                            .settled = false};
 
     int32_t end = relax(market, item, UNMATCHED);
 
@@ -76,12 +80,12 @@ int32_t *best_matching(Runtime *runtime, const double *gains, int32_t rows, int3
 {
     bool rows_are_items = rows <= columns;
     int32_t n_places = (int32_t)larger(rows, columns), *matches = ALLOCATE(runtime, int32_t, rows);
-    Market market = {runtime,
-                     gains,
-                     rows_are_items ? columns : 1,
-                     rows_are_items ? 1 : columns,
-                     n_places,
-                     ALLOCATE(runtime, Place, n_places)};
+    Market market = {.runtime = runtime,
+                     .gains = gains,
+                     .item_step = rows_are_items ? columns : 1,
+                     .place_step = rows_are_items ? 1 : columns,
+                     .n_places = n_places,
+                     .places = ALLOCATE(runtime, Place, n_places)};
 
     for (int32_t p = 0; p < n_places; p++)
         market.places[p].holder = UNMATCHED;

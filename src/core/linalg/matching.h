@@ -1,5 +1,4 @@
-#ifndef NNMF_MATCHING_H
-#define NNMF_MATCHING_H
+#pragma once
 
 #include "core/runtime.h"
 
@@ -10,5 +9,3 @@
  * Returns each row's column; where there are more rows, some are UNMATCHED.
  */
 int32_t *best_matching(Runtime *runtime, const double *gains, int32_t rows, int32_t columns);
-
-#endif

@@ -338,8 +338,11 @@ void nnls_solve(const Runtime *runtime, const NormalEquations *equations, NnlsWo
     work->equations = equations;
     memset(work->sets, 0, sizeof(Word) * count * work->n_words);
     for (int64_t p = 0; p < count; p++) {
-        Problem problem = {work->sets + p * work->n_words, products + p * stride, x + p * stride,
-                           work->rank + 1, PATIENCE};
+        Problem problem = {.passive = work->sets + p * work->n_words,
+                           .products = products + p * stride,
+                           .x = x + p * stride,
+                           .fewest_violations = work->rank + 1,
+                           .patience = PATIENCE};
 
         if (mode != NON_NEGATIVE_FROM_GUESS)
             ldl_solve(&equations->whole, problem.products, problem.x);

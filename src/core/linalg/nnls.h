@@ -1,6 +1,5 @@
 /* Least squares, non-negative or not, for many right-hand sides that share one matrix B. */
-#ifndef NNMF_NNLS_H
-#define NNMF_NNLS_H
+#pragma once
 
 #include "core/linalg/ldl.h"
 
@@ -33,5 +32,3 @@ void nnls_workspace_release(Runtime *runtime, NnlsWorkspace *workspace);
  */
 void nnls_solve(const Runtime *runtime, const NormalEquations *equations, NnlsWorkspace *workspace,
                 NnlsMode mode, int count, const double *products, double *x);
-
-#endif

@@ -2,8 +2,7 @@
  * The solver's copy of A: in the working precision, laid out for products from either side, and
  * divided by its largest magnitude so that no step depends on the data's scale.
  */
-#ifndef NNMF_OPERAND_H
-#define NNMF_OPERAND_H
+#pragma once
 
 #include "core/data/factor.h"
 #include "core/data/matrix.h"
@@ -32,5 +31,3 @@ void operand_release(Runtime *runtime, Operand *operand);
 /* Up to that many rows of A·Hᵀ (FEATURES) or Aᵀ·W (SAMPLES); other is H or W. For tasks. */
 void operand_multiply(const Runtime *runtime, const Operand *operand, Side side, int32_t first,
                       int rows, const Factor *other, void *out);
-
-#endif

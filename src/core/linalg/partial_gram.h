@@ -1,6 +1,5 @@
 /* The Gram matrix of some of a factor's rows, in doubles. All but its making is for tasks. */
-#ifndef NNMF_CORE_PARTIAL_GRAM_H
-#define NNMF_CORE_PARTIAL_GRAM_H
+#pragma once
 
 #include "core/data/factor.h"
 #include "core/data/matrix.h"
@@ -32,5 +31,3 @@ typedef struct Known {
 /* All three steps. Whole is the Gram matrix if nothing were listed, and unused with only_listed. */
 void partial_gram_of_known(PartialGram *partial, const Factor *factor, const Factor *whole,
                            Known known);
-
-#endif

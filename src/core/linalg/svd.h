@@ -1,5 +1,4 @@
-#ifndef NNMF_SVD_H
-#define NNMF_SVD_H
+#pragma once
 
 #include "core/linalg/operand.h"
 
@@ -8,5 +7,3 @@
  * component that the data or the precision cannot support is zero.
  */
 Factors randomized_svd(Runtime *runtime, const Operand *operand, int rank, Random stream);
-
-#endif

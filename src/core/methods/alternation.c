@@ -86,8 +86,12 @@ static double update_block(void *argument, const ItemBlock *block)
 
     if (self->solver->masking)
         return masking_update(self->solver->masking, block, x, update_known, self);
-    self->update(self, &(SharedRows){alternation_fixed_gram(self), block->count, block->worker,
-                                     block->products, x, block->scratch});
+    self->update(self, &(SharedRows){.gram = alternation_fixed_gram(self),
+                                     .count = block->count,
+                                     .worker = block->worker,
+                                     .products = block->products,
+                                     .x = x,
+                                     .scratch = block->scratch});
     return self->side == FEATURES ? 2 * block_overlap(block, factor) : 0;
 }
 

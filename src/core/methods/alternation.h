@@ -2,8 +2,7 @@
  * The iteration that the first paper's methods share: update H given W, update W given H, then
  * rescale W's columns to unit norm while H takes up the scale. All in double precision.
  */
-#ifndef NNMF_ALTERNATION_H
-#define NNMF_ALTERNATION_H
+#pragma once
 
 #include "core/solve/method.h"
 
@@ -13,7 +12,7 @@ typedef struct Alternation Alternation;
 struct Alternation {
     /* Optional: runs before each side's update, if all of its rows share one Gram matrix. */
     void (*prepare)(Alternation *self);
-    /* For tasks. */
+    /* Runs in a task. */
     void (*update)(Alternation *self, const SharedRows *rows);
 
     Solver *solver;
@@ -30,5 +29,3 @@ static inline const Factor *alternation_fixed_gram(const Alternation *self)
 void alternation_begin(Solver *solver, Alternation *self);
 double alternation_step(Solver *solver);
 void alternation_end(Solver *solver);
-
-#endif

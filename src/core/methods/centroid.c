@@ -16,6 +16,7 @@ void centroid_add(Runtime *runtime, const Matrix *matrix, const int32_t *labels,
 
         if (labels[j] == NO_LABEL)
             continue;
+        assert(labels[j] >= 0 && labels[j] < sums->rank);
         sizes[labels[j]]++;
         for (int32_t i = 0; i < sample.count; i++)
             ((double *)factor_row(sums, sample_feature(&sample, i)))[labels[j]] +=

@@ -10,16 +10,15 @@
  * Cost:      2k·nnz + (sweeps + ½)·k²(m + n) multiply-adds per step.
  */
 #include <math.h>
+#include <string.h>
 
 #include "core/kernels/kernels.h"
 #include "core/solve/method.h"
+#include "core/solve/momentum.h"
 #include "core/solve/penalty.h"
-#include <string.h>
 
-#define FIRST_MOMENTUM 0.5
-#define MOMENTUM_GROWTH 1.05
-#define CEILING_GROWTH 1.01
-#define MOMENTUM_SHRINK 1.5
+static const Momentum first_momentum = {
+    .value = 0.5, .ceiling = 1, .growth = 1.05, .shrink = 1.5, .ceiling_growth = 1.01};
 
 /* The penalty on the basis is only approximated, so a step without a push can fail too. */
 #define CAUTION_GROWTH 4
@@ -39,7 +38,7 @@ typedef struct HalsSide {
 /* The accepted pair is W's pushed copy and H's plain one, whose error the sweeps measure. */
 typedef struct Hals {
     HalsSide sides[2];
-    double momentum, ceiling;
+    Momentum momentum;
     double misfit;
     const Solver *solver;
     Penalty *penalty; /* NULL for none */
@@ -106,23 +105,11 @@ static void hals_begin(Solver *solver)
     self->kernels = &runtime->kernels[precision];
     self->gram = factor_create_square(runtime, rank, precision);
     self->reciprocals = factor_create(runtime, 1, rank, precision);
-    self->momentum = FIRST_MOMENTUM;
-    self->ceiling = 1;
+    self->momentum = first_momentum;
     self->misfit = INFINITY;
     self->solver = solver;
     self->penalty = is_penalized(solver->objective) ? begin_penalty(solver) : NULL;
     take_gram(solver, SAMPLES);
-}
-
-/* Adds the penalty to a Gram matrix, and takes the reciprocals of its diagonal. */
-static void prepare_diagonal(const Hals *self, const Factor *gram, const Factor *reciprocals)
-{
-    for (int c = 0; c < gram->rank; c++) {
-        double diagonal = factor_get(gram, c, c) + (self->penalty ? self->penalty->ridge[c] : 0);
-
-        factor_set(gram, c, c, diagonal);
-        factor_set(reciprocals, 0, c, diagonal > SMALLEST_DIAGONAL ? 1 / diagonal : 0);
-    }
 }
 
 static double sweep_known(void *argument, const SharedRows *rows)
@@ -139,10 +126,22 @@ static double sweep_known(void *argument, const SharedRows *rows)
         for (int row = 0; row < rows->count; row++)
             rows->x[row * gram->stride + c] = rows->products[row * gram->stride + c] = 0;
     }
-    prepare_diagonal(self, gram, &(Factor){reciprocals, 1, gram->rank, gram->stride, DOUBLE});
-    return self->kernels->sweep(&(Sweep){gram, reciprocals, rows->products, rows->x, rows->x,
-                                         rows->count, self->sides[self->side].sweeps,
-                                         self->side == SAMPLES, rows->scratch});
+    prepare_diagonal(self->penalty, gram,
+                     &(Factor){.values = reciprocals,
+                               .count = 1,
+                               .rank = gram->rank,
+                               .stride = gram->stride,
+                               .precision = DOUBLE},
+                     SMALLEST_DIAGONAL);
+    return self->kernels->sweep(&(Sweep){.gram = gram,
+                                         .reciprocals = reciprocals,
+                                         .products = rows->products,
+                                         .start = rows->x,
+                                         .out = rows->x,
+                                         .rows = rows->count,
+                                         .sweeps = self->sides[self->side].sweeps,
+                                         .measure = self->side == SAMPLES,
+                                         .scratch = rows->scratch});
 }
 
 static double sweep_block(void *argument, const ItemBlock *block)
@@ -203,7 +202,7 @@ static double sweep_side(Solver *solver, Side side, const Factor *other, const F
     if (solver->masking)
         masking_prepare(solver->masking, side, other, gram);
     factor_assign(solver->runtime, &self->gram, gram);
-    prepare_diagonal(self, &self->gram, &self->reciprocals);
+    prepare_diagonal(self->penalty, &self->gram, &self->reciprocals, SMALLEST_DIAGONAL);
     self->side = side;
     self->target = target;
     return blocks_run(solver->blocks, &(BlockUpdate){
@@ -257,12 +256,10 @@ static double hals_step(Solver *solver)
     if (isinf(self->misfit)) {
         /* The move away from the start says nothing about the way ahead. */
         try_step(solver, 0);
-    } else if (try_step(solver, self->momentum)) {
-        self->momentum = fmin(self->ceiling, self->momentum * MOMENTUM_GROWTH);
-        self->ceiling = fmin(1, self->ceiling * CEILING_GROWTH);
+    } else if (try_step(solver, self->momentum.value)) {
+        momentum_after_gain(&self->momentum);
     } else {
-        self->ceiling = self->momentum;
-        self->momentum /= MOMENTUM_SHRINK;
+        momentum_after_loss(&self->momentum);
         while (!try_step(solver, 0) && solver->objective->l1_basis > 0 &&
                self->penalty->caution < MOST_CAUTION)
             self->penalty->caution *= CAUTION_GROWTH;

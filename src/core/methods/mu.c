@@ -8,7 +8,8 @@
  */
 #include "core/methods/alternation.h"
 
-/* Only guards 0/0. It does not depend on the data's scale, as A's largest entry is 1. */
+/* This only guards against 0/0. It does not depend on the data's scale, as A's largest entry is 1.
+ */
 #define EPSILON 1e-100
 
 static void multiply_rows(Alternation *self, const SharedRows *rows)

@@ -2,8 +2,7 @@
  * W as a model holds it. A weight is a value of at most 1 times its component's scale, a power of
  * two, so that products neither overflow nor vanish whatever the weights are.
  */
-#ifndef NNMF_BASIS_H
-#define NNMF_BASIS_H
+#pragma once
 
 #include "core/data/factor.h"
 #include "core/data/matrix.h"
@@ -30,5 +29,3 @@ Basis basis_from_weights(Runtime *runtime, Factor weights);
 Basis basis_from_samples(Runtime *runtime, const Matrix *matrix);
 
 void basis_release(Runtime *runtime, Basis *basis);
-
-#endif

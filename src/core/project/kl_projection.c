@@ -120,8 +120,13 @@ static bool is_optimal(const KlProjection *work, const double *x)
         work->ratios[e] = (Entry){
             entry.index, entry.value / (row_times(basis, entry.index, x) + LEAST_FITTED(double))};
     }
-    work->runtime->kernels[DOUBLE].sparse_product(&(SparseProduct){
-        (const int64_t[]){0, work->count}, work->ratios, 1, basis->values, pulls, basis->stride});
+    work->runtime->kernels[DOUBLE].sparse_product(
+        &(SparseProduct){.offsets = (const int64_t[]){0, work->count},
+                         .entries = work->ratios,
+                         .rows = 1,
+                         .right = basis->values,
+                         .out = pulls,
+                         .stride = basis->stride});
     for (int c = 0; c < basis->rank; c++) {
         double descent = pulls[c] - work->totals[c];
 
@@ -192,8 +197,14 @@ double kl_project(KlProjection *work, const Sample *sample, double *scores)
 {
     const Kernels *kernels = &work->runtime->kernels[DOUBLE];
     double norm = sample_norm(sample), sum = take_sample(work, sample, norm, scores);
-    DivergenceStep step = {work->entries, work->count,  work->basis, work->totals,
-                           scores,        FIRST_SWEEPS, false,       work->scratch.values};
+    DivergenceStep step = {.entries = work->entries,
+                           .count = work->count,
+                           .other = work->basis,
+                           .totals = work->totals,
+                           .x = scores,
+                           .sweeps = FIRST_SWEEPS,
+                           .measure = false,
+                           .scratch = work->scratch.values};
 
     for (int round = 0; round < MOST_ROUNDS && !work->runtime->cancelled(); round++) {
         kernels->lower_divergence(&step);

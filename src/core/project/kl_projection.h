@@ -1,6 +1,5 @@
 /* The scores with the least Kullback-Leibler divergence, for one sample at a time. */
-#ifndef NNMF_CORE_KL_PROJECTION_H
-#define NNMF_CORE_KL_PROJECTION_H
+#pragma once
 
 #include "core/data/factor.h"
 #include "core/data/matrix.h"
@@ -18,5 +17,3 @@ void kl_projection_release(Runtime *runtime, KlProjection *work);
  * no scores could fit it. For tasks.
  */
 double kl_project(KlProjection *work, const Sample *sample, double *scores);
-
-#endif

@@ -151,8 +151,12 @@ static Query prepare_query(const Search *search, int32_t number, int64_t slot)
     for (int c = 0; c < rank; c++)
         weights[c] = index->metric == METRIC_L2 ? 2 * placed[c] : placed[c];
     weights[rank] = index->metric == METRIC_L2 ? -1 : 0;
-    return (Query){number, given,     placed,
-                   square, -INFINITY, {search->ranked + slot * search->wanted, search->wanted}};
+    return (Query){.number = number,
+                   .given = given,
+                   .placed = placed,
+                   .square = square,
+                   .least_closeness = -INFINITY,
+                   .nearest = {search->ranked + slot * search->wanted, search->wanted}};
 }
 
 static void search_batch(void *argument, int64_t first, int64_t end, int worker)
@@ -177,8 +181,13 @@ static void search_batch(void *argument, int64_t first, int64_t end, int worker)
         if (search->runtime->cancelled())
             return;
         search->runtime->kernels[DOUBLE].dense_product(
-            &(DenseProduct){weights, count, depth, factor_row(&index->tiles, tile * depth),
-                            factor_row(&search->closeness, slots), TILE_POINTS, TILE_POINTS});
+            &(DenseProduct){.left = weights,
+                            .rows = count,
+                            .depth = depth,
+                            .right = factor_row(&index->tiles, tile * depth),
+                            .out = factor_row(&search->closeness, slots),
+                            .width = TILE_POINTS,
+                            .stride = TILE_POINTS});
         for (int q = 0; q < count; q++)
             scan_tile(index, &queries[q], (int32_t)(tile * TILE_POINTS),
                       factor_row(&search->closeness, slots + q));
@@ -197,8 +206,12 @@ static void search_batch(void *argument, int64_t first, int64_t end, int worker)
 void neighbors_find(Runtime *runtime, const NeighborIndex *index, const Factor *queries,
                     int32_t wanted, NeighborHandler handler, void *argument)
 {
-    Search search = {runtime, index,   queries, (int32_t)smaller(wanted, index->points.count),
-                     handler, argument};
+    Search search = {.runtime = runtime,
+                     .index = index,
+                     .queries = queries,
+                     .wanted = (int32_t)smaller(wanted, index->points.count),
+                     .handler = handler,
+                     .argument = argument};
 
     search.batch =
         (int)larger(1, smaller(smaller(MAX_QUERIES, queries->count), grain_for(search.wanted)));

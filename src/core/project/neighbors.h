@@ -1,6 +1,5 @@
 /* Exact nearest neighbours among rows of scores. Equal distances go by row. */
-#ifndef NNMF_NEIGHBORS_H
-#define NNMF_NEIGHBORS_H
+#pragma once
 
 #include "core/data/factor.h"
 #include "core/data/ranking.h"
@@ -22,5 +21,3 @@ typedef void (*NeighborHandler)(void *argument, int32_t query, const Ranked *nea
 
 void neighbors_find(Runtime *runtime, const NeighborIndex *index, const Factor *queries,
                     int32_t wanted, NeighborHandler handler, void *argument);
-
-#endif

@@ -1,27 +1,36 @@
 /* The stored form of a basis: a bit for each weight, and the values of those that are not zero. */
-#ifndef NNMF_PACKED_BASIS_H
-#define NNMF_PACKED_BASIS_H
+#pragma once
 
 #include "core/project/basis.h"
 
 typedef struct PackedBasis {
-    int32 value_bytes; /* 4 or 8 */
-    double *scales;    /* by component */
-    int64 n_values;
-    const uint8 *bitmap; /* feature by feature, lowest bit first */
-    const uint8 *values; /* big-endian IEEE 754 */
+    int32_t value_bytes; /* 4 or 8 */
+    double *scales;      /* by component */
+    int64_t n_values;
+    const uint8_t *bitmap; /* feature by feature, lowest bit first */
+    const uint8_t *values; /* big-endian IEEE 754 */
 } PackedBasis;
 
-static inline int64 bitmap_bytes(int32 n_features, int rank)
+static inline int64_t bitmap_bytes(int32_t n_features, int rank)
 {
-    return ((int64)n_features * rank + 7) / 8;
+    return ((int64_t)n_features * rank + 7) / 8;
 }
 
 PackedBasis basis_pack(Runtime *runtime, const Basis *basis);
 
 /* The bitmap must have at most n_values bits set. The result shares the scales. */
-Basis basis_unpack(Runtime *runtime, const PackedBasis *packed, int32 n_features, int rank);
+Basis basis_unpack(Runtime *runtime, const PackedBasis *packed, int32_t n_features, int rank);
 
-double packed_value(const PackedBasis *packed, int64 i);
+static inline uint32_t read_big_endian(const uint8_t *in)
+{
+    return (uint32_t)in[0] << 24 | (uint32_t)in[1] << 16 | (uint32_t)in[2] << 8 | in[3];
+}
 
-#endif
+static inline double packed_value(const PackedBasis *packed, int64_t i)
+{
+    const uint8_t *in = packed->values + i * packed->value_bytes;
+
+    if (packed->value_bytes == sizeof(float))
+        return (FloatBits){read_big_endian(in)}.value;
+    return (DoubleBits){(uint64_t)read_big_endian(in) << 32 | read_big_endian(in + 4)}.value;
+}

@@ -95,12 +95,21 @@ static void multiply(const Projecting *self, const Sample *samples, int count, d
         while (j < count && samples[j].values && samples[j].count > 0)
             run[length++] = samples[j++].values;
         if (length > 0) {
-            kernels->dense_product(&(DenseProduct){run, length, basis->count, basis->values, out,
-                                                   basis->stride, basis->stride});
+            kernels->dense_product(&(DenseProduct){.left = run,
+                                                   .rows = length,
+                                                   .depth = basis->count,
+                                                   .right = basis->values,
+                                                   .out = out,
+                                                   .width = basis->stride,
+                                                   .stride = basis->stride});
         } else {
-            kernels->sparse_product(&(SparseProduct){(const int64_t[]){0, samples[j].count},
-                                                     samples[j].entries, 1, basis->values, out,
-                                                     basis->stride});
+            kernels->sparse_product(
+                &(SparseProduct){.offsets = (const int64_t[]){0, samples[j].count},
+                                 .entries = samples[j].entries,
+                                 .rows = 1,
+                                 .right = basis->values,
+                                 .out = out,
+                                 .stride = basis->stride});
             j++;
         }
     }
@@ -175,7 +184,7 @@ static double direct_squared_error(const Factor *basis, const Sample *sample, Kn
     return sum;
 }
 
-/* The same, from the sample's products where those will do. */
+/* ‖x − Wh‖² / ‖x‖² from the sample's products, unless those have lost too many digits. */
 static double squared_error(const Projecting *self, int64_t j, const double *products, double norm)
 {
     const Projector *projector = self->projector;
@@ -298,14 +307,17 @@ Projection project(Runtime *runtime, const Projector *projector, ProjectionReque
 {
     const Matrix *matrix = request.matrix;
     int rank = projector->gram.rank;
+
+    assert(matrix->n_features == projector->basis->values.count);
+
     int64_t affordable = matrix_grain(matrix, rank) * (BATCH_WORK / TASK_WORK);
     int batch = (int)smaller(matrix->n_samples, smaller(MAX_BATCH, affordable));
     int workers = matrix->n_samples > batch ? runtime->workers : 1;
-    Projecting self = {runtime,
-                       projector,
-                       request,
-                       {factor_create(runtime, matrix->n_samples, rank, DOUBLE)},
-                       ALLOCATE(runtime, Workspace, workers)};
+    Projecting self = {.runtime = runtime,
+                       .projector = projector,
+                       .request = request,
+                       .result = {factor_create(runtime, matrix->n_samples, rank, DOUBLE)},
+                       .workspaces = ALLOCATE(runtime, Workspace, workers)};
 
     if (request.with_errors) {
         self.result.errors = ALLOCATE(runtime, double, matrix->n_samples);

@@ -1,6 +1,5 @@
 /* Exact scores of samples on a fixed basis, in double precision and without BLAS. */
-#ifndef NNMF_PROJECTOR_H
-#define NNMF_PROJECTOR_H
+#pragma once
 
 #include "core/data/objective.h"
 #include "core/linalg/nnls.h"
@@ -51,5 +50,3 @@ static inline double projector_strength(const Projector *projector, int componen
 
 /* The strongest component, the lowest of equals, or -1 if all scores are zero. */
 int projector_strongest(const Projector *projector, const double *scores);
-
-#endif

@@ -1,6 +1,5 @@
 /* Labels for scores, by a vote of the nearest labelled samples or by the strongest centroid. */
-#ifndef NNMF_VOTING_H
-#define NNMF_VOTING_H
+#pragma once
 
 #include "core/project/neighbors.h"
 #include "core/project/projector.h"
@@ -24,5 +23,3 @@ Vote *count_votes(Runtime *runtime, const Voters *voters, const Factor *scores, 
 
 /* The winner for each row. */
 Vote *find_winners(Runtime *runtime, const Voters *voters, const Factor *scores);
-
-#endif

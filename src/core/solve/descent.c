@@ -39,21 +39,26 @@ void workload_release(Workload *workload)
     operand_release(workload->runtime, &workload->operand);
 }
 
-/* Judges a misfit by the one a window earlier, which is infinite if there was none. */
-static Verdict judge(Precision precision, double tolerance, int window, double before, double now)
+void run_release(Runtime *runtime, Run *run)
 {
-    if (precision == SINGLE && now < SINGLE_HEADROOM * SINGLE_NOISE)
-        return NEEDS_DOUBLE;
-    if (tolerance > 0 && now <= EXACT_FIT)
-        return CONVERGED;
-    if (isinf(before))
-        return GO_ON;
+    factors_release(runtime, &run->factors);
+    RELEASE(runtime, run->history);
+}
 
-    double least_fall = window * tolerance;
+bool has_converged(double least_fall, double before, double now)
+{
+    return least_fall > 0 && (now <= EXACT_FIT || sqrt(now) > (1 - least_fall) * sqrt(before));
+}
 
-    if (precision == SINGLE && fmax(before - now, 2 * least_fall * before) < SINGLE_NOISE)
+/* Judges a misfit by the one a window earlier, which is infinite if there was none. */
+static Verdict judge(Precision precision, double least_fall, double before, double now)
+{
+    bool is_noise = now < SINGLE_HEADROOM * SINGLE_NOISE ||
+                    fmax(before - now, 2 * least_fall * before) < SINGLE_NOISE;
+
+    if (precision == SINGLE && is_noise)
         return NEEDS_DOUBLE;
-    return tolerance > 0 && sqrt(now) > (1 - least_fall) * sqrt(before) ? CONVERGED : GO_ON;
+    return has_converged(least_fall, before, now) ? CONVERGED : GO_ON;
 }
 
 static Verdict iterate(Workload *workload, const Method *method, Stopping stopping, Random random,
@@ -61,19 +66,26 @@ static Verdict iterate(Workload *workload, const Method *method, Stopping stoppi
 {
     Runtime *runtime = workload->runtime;
     const Operand *operand = workload_operand(workload, run->factors.basis.precision);
-    Solver solver = {runtime,          method, operand,          workload->blocks,
-                     run->factors,     random, workload->matrix, &workload->objective,
-                     workload->masking};
+    Solver solver = {.runtime = runtime,
+                     .method = method,
+                     .operand = operand,
+                     .blocks = workload->blocks,
+                     .factors = run->factors,
+                     .random = random,
+                     .matrix = workload->matrix,
+                     .objective = &workload->objective,
+                     .masking = workload->masking};
     double recent[MAX_WINDOW] = {INFINITY, INFINITY, INFINITY, INFINITY};
     Verdict verdict = GO_ON;
 
+    assert(method->window >= 1 && method->window <= MAX_WINDOW);
     method->begin(&solver);
     while (verdict == GO_ON && run->iterations < stopping.max_iterations) {
         double *window_ago = &recent[run->iterations % method->window];
 
         run->misfit = fmax(0, method->step(&solver));
-        verdict =
-            judge(operand->precision, stopping.tolerance, method->window, *window_ago, run->misfit);
+        verdict = judge(operand->precision, method->window * stopping.tolerance, *window_ago,
+                        run->misfit);
         *window_ago = run->misfit;
         /* An error that is mostly noise stays out of the history. */
         if (verdict == NEEDS_DOUBLE)

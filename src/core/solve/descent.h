@@ -1,6 +1,5 @@
 /* The loop that every method runs in: iterations, stopping, history and precision. */
-#ifndef NNMF_DESCENT_H
-#define NNMF_DESCENT_H
+#pragma once
 
 #include "core/solve/method.h"
 
@@ -44,11 +43,13 @@ static inline Precision starting_precision(const Workload *workload, const Metho
 
 const Operand *workload_operand(Workload *workload, Precision precision);
 void workload_release(Workload *workload);
+void run_release(Runtime *runtime, Run *run);
+
+/* Whether the misfit's root fell by less than this fraction. A fraction of 0 never converges. */
+bool has_converged(double least_fall, double before, double now);
 
 /* Goes on from the run's factors in their precision, and in double once that is not enough. */
 void descend(Workload *workload, const Method *method, Stopping stopping, Random random, Run *run);
 
-/* Of factors in double precision. */
+/* Returns the misfit under least squares. The factors must be in double precision. */
 double factors_squared_error(Workload *workload, const Factors *factors);
-
-#endif

@@ -120,17 +120,22 @@ static SharedRows single_row(const Masking *masking, const ItemBlock *block, dou
     const int64_t *offsets = lines->offsets + block->first + row;
     const uint8_t *const *groups = masking->matrix->groups;
     PartialGram *partial = &masking->workspaces[block->worker].partial;
-    Known known = {(const Entry *)lines->entries + offsets[0], offsets[1] - offsets[0],
-                   masking->matrix->only_listed, groups[!masking->side],
-                   has_groups(masking) ? groups[masking->side][block->first + row] : 0};
+    Known known = {.listed = (const Entry *)lines->entries + offsets[0],
+                   .count = offsets[1] - offsets[0],
+                   .only_listed = masking->matrix->only_listed,
+                   .groups = groups[!masking->side],
+                   .group = has_groups(masking) ? groups[masking->side][block->first + row] : 0};
     int64_t start = row * partial->gram.stride;
 
     partial_gram_of_known(partial, masking->other,
                           has_groups(masking) ? &masking->without[known.group] : masking->gram,
                           known);
-    return (SharedRows){&partial->gram, 1,
-                        block->worker,  (double *)block->products + start,
-                        x + start,      block->scratch};
+    return (SharedRows){.gram = &partial->gram,
+                        .count = 1,
+                        .worker = block->worker,
+                        .products = (double *)block->products + start,
+                        .x = x + start,
+                        .scratch = block->scratch};
 }
 
 /* Copies the rows of one group from a block to a workspace, or back. Returns how many. */
@@ -173,9 +178,12 @@ double masking_update(const Masking *masking, const ItemBlock *block, double *x,
         move_group(masking, block, step, x, &workspace->x, false);
         memcpy(workspace->partial.gram.values, masking->without[step].values,
                square_bytes(&workspace->partial.gram));
-        sum += update(argument, &(SharedRows){&workspace->partial.gram, count, block->worker,
-                                              workspace->products.values, workspace->x.values,
-                                              block->scratch});
+        sum += update(argument, &(SharedRows){.gram = &workspace->partial.gram,
+                                              .count = count,
+                                              .worker = block->worker,
+                                              .products = workspace->products.values,
+                                              .x = workspace->x.values,
+                                              .scratch = block->scratch});
         move_group(masking, block, step, x, &workspace->x, true);
     }
     return sum;

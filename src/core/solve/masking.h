@@ -3,8 +3,7 @@
  * products stay right, but its Gram matrix must leave out the items that it has no entry with.
  * All in double precision.
  */
-#ifndef NNMF_CORE_MASKING_H
-#define NNMF_CORE_MASKING_H
+#pragma once
 
 #include "core/linalg/blocks.h"
 
@@ -27,5 +26,3 @@ void masking_prepare(Masking *masking, Side side, const Factor *other, const Fac
 /* Has a block's rows x updated, and adds up the results. The update may overwrite its input. */
 double masking_update(const Masking *masking, const ItemBlock *block, double *x,
                       double (*update)(void *argument, const SharedRows *rows), void *argument);
-
-#endif

@@ -1,6 +1,5 @@
 /* A method is one step that lowers the objective. The loop in descent.c does all the rest. */
-#ifndef NNMF_METHOD_H
-#define NNMF_METHOD_H
+#pragma once
 
 #include "core/data/objective.h"
 #include "core/linalg/blocks.h"
@@ -39,5 +38,3 @@ static inline Factor *solver_factor(Solver *solver, Side side)
 {
     return side == FEATURES ? &solver->factors.basis : &solver->factors.scores;
 }
-
-#endif

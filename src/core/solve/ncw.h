@@ -1,6 +1,5 @@
 /* Normalised-cut weighting (Xu, Liu and Gong), which keeps large clusters from taking over. */
-#ifndef NNMF_NCW_H
-#define NNMF_NCW_H
+#pragma once
 
 #include "core/data/matrix.h"
 
@@ -12,5 +11,3 @@ double ncw_divisor(const Sample *sample, const double *totals);
 
 /* A matrix_copy with each sample divided by its divisor. */
 Matrix matrix_divided(Runtime *runtime, const Matrix *matrix, const double *divisors);
-
-#endif

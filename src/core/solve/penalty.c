@@ -88,3 +88,14 @@ double penalty_on_basis(Runtime *runtime, const Penalty *penalty, const Factor *
         total += sums[c] * reciprocal_norm(gram, c);
     return penalty->basis_weight * total;
 }
+
+void prepare_diagonal(const Penalty *penalty, const Factor *gram, const Factor *reciprocals,
+                      double least)
+{
+    for (int c = 0; c < gram->rank; c++) {
+        double diagonal = factor_get(gram, c, c) + (penalty ? penalty->ridge[c] : 0);
+
+        factor_set(gram, c, c, diagonal);
+        factor_set(reciprocals, 0, c, diagonal > least ? 1 / diagonal : 0);
+    }
+}

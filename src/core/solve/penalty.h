@@ -5,8 +5,7 @@
  * at 1. For H they are exact. For W, the norm is bounded by a parabola that touches it, and the
  * ratio in the penalty on the basis is replaced by its tangent, with a pull towards where W is.
  */
-#ifndef NNMF_CORE_PENALTY_H
-#define NNMF_CORE_PENALTY_H
+#pragma once
 
 #include "core/data/objective.h"
 #include "core/linalg/blocks.h"
@@ -22,7 +21,7 @@ typedef struct Penalty {
     double ridge[MAX_RANK], pull[MAX_RANK], shift[MAX_RANK];
 } Penalty;
 
-/* For an A with this squared norm. */
+/* The squared norm is that of A. */
 Penalty *penalty_create(Runtime *runtime, const Objective *objective, double squared_norm,
                         int32_t n_features, int rank);
 void penalty_release(Runtime *runtime, Penalty *penalty);
@@ -32,11 +31,13 @@ void penalty_for_basis(Runtime *runtime, Penalty *penalty, const Factor *basis,
                        const Factor *const grams[2], const double *usage);
 void penalty_for_scores(Penalty *penalty, const Factor *basis_gram);
 
+/* Adds the ridge, if there is a penalty, and takes the reciprocals of the diagonal above least. */
+void prepare_diagonal(const Penalty *penalty, const Factor *gram, const Factor *reciprocals,
+                      double least);
+
 /* Changes the products of some rows of a factor. For tasks. */
 void penalty_apply(const Penalty *penalty, const Factor *factor, int32_t first, int count,
                    void *products);
 
 double penalty_on_basis(Runtime *runtime, const Penalty *penalty, const Factor *basis,
                         const Factor *gram);
-
-#endif

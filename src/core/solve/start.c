@@ -51,7 +51,12 @@ static Rectifying measure_parts(Runtime *runtime, Factor factor, Random stream)
             negative[c] += (square - signed_square) / 2;
         }
     }
-    return (Rectifying){factor, stream, positive, negative, negative + rank, negative + 2 * rank};
+    return (Rectifying){.factor = factor,
+                        .stream = stream,
+                        .positive = positive,
+                        .negative = negative,
+                        .multipliers = negative + rank,
+                        .fills = negative + 2 * rank};
 }
 
 static void rectify_rows(void *argument, int64_t first, int64_t end, int worker)

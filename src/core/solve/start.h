@@ -1,6 +1,5 @@
 /* Non-negative factors to start a method from, in the operand's precision and scale. */
-#ifndef NNMF_START_H
-#define NNMF_START_H
+#pragma once
 
 #include "core/linalg/operand.h"
 
@@ -11,5 +10,3 @@ Factors start_random(Runtime *runtime, const Operand *operand, int rank, Random 
 /* With fill_zeros, every value is positive, as multiplicative updates need. */
 Factors start_nndsvd(Runtime *runtime, const Operand *operand, int rank, Random stream,
                      bool fill_zeros);
-
-#endif

@@ -1,6 +1,5 @@
 /* Finding the components that a factorization can spare, and better ones to put in their place. */
-#ifndef NNMF_SURGERY_H
-#define NNMF_SURGERY_H
+#pragma once
 
 #include "core/solve/descent.h"
 
@@ -22,5 +21,3 @@ void component_from_residuals(Workload *workload, const Factors *factors, int co
 
 /* Copies one component with its scores. */
 void component_copy(const Factors *target, int to, const Factors *source, int from);
-
-#endif

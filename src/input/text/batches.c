@@ -54,8 +54,11 @@ Batches *batches_create(Runtime *runtime, Lexicon *lexicon, CountsHandler handle
 {
     Batches *batches = ALLOCATE(runtime, Batches, 1);
 
-    *batches = (Batches){runtime, lexicon, handler, argument,
-                         ALLOCATE(runtime, Workspace, runtime->workers)};
+    *batches = (Batches){.runtime = runtime,
+                         .lexicon = lexicon,
+                         .handler = handler,
+                         .argument = argument,
+                         .workspaces = ALLOCATE(runtime, Workspace, runtime->workers)};
     return batches;
 }
 
@@ -77,7 +80,7 @@ static void count_document(const Batches *batches, Workspace workspace, Document
         int32 word = workspace.words[run], start = workspace.bounds[2 * run];
 
         if (word == NOT_FOUND || workspace.counts[word].feature == ASK_LEXICON) {
-            /* With the byte that ends it. */
+            /* The byte after the run comes too, to keep runs apart. */
             int32 bytes = workspace.bounds[2 * run + 1] + 1 - start;
 
             memmove(text + left, text + start, bytes);

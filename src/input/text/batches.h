@@ -2,8 +2,7 @@
  * Counts a source's documents on all threads, a batch at a time. The threads count the words that
  * the lexicon knows, and leave the few others to the backend, which alone may ask a dictionary.
  */
-#ifndef NNMF_BATCHES_H
-#define NNMF_BATCHES_H
+#pragma once
 
 #include "input/text/lexicon.h"
 #include "util/arena.h"
@@ -21,5 +20,3 @@ bool batches_add(Batches *batches, int32 document, text *const *columns, int n_c
 
 /* Counts what is left, and frees the batches. */
 void batches_finish(Batches *batches);
-
-#endif

@@ -33,7 +33,6 @@ struct Lexicon {
     MemoryContext scratch;
 
     Interner *features;
-    bool closed;            /* to new features */
     int32 n_listed;         /* the features of the option stop_words come first */
     Interner *listed_words; /* as they were given, for a tsvector that is not stemmed */
     Interner *keys;
@@ -76,14 +75,13 @@ static int32 feature_of(Lexicon *lexicon, const char *lexeme)
 
     if (length == 0 || (folded != lexeme && !try_from_utf8(pnstrdup(folded, length))))
         return NOT_FOUND;
-    return lexicon->closed ? interner_find(lexicon->features, folded, length)
-                           : interner_add(lexicon->features, folded, length);
+    return interner_add(lexicon->features, folded, length);
 }
 
 static const Stemmer *stemmer_of(Lexicon *lexicon)
 {
     if (!lexicon->stemmer)
-        lexicon->stemmer = stemmer_create(lexicon->runtime, lexicon->language);
+        lexicon->stemmer = stemmer_create(lexicon->runtime, from_utf8(lexicon->language));
     return lexicon->stemmer;
 }
 
@@ -205,33 +203,32 @@ static void list_stop_word(void *argument, const char *spelling, int32_t length)
         (void)feature_of(lexicon, lfirst(lexeme));
 }
 
-Lexicon *lexicon_create(Job *job, const Options *options, Interner *features)
+Lexicon *lexicon_create(Job *job, const TextRules *rules, Interner *features)
 {
     Runtime *runtime = &job->runtime;
     Lexicon *lexicon = ALLOCATE(runtime, Lexicon, 1);
-    ListCell *stop_word;
 
+    Assert(interner_count(features) == 0);
     *lexicon = (Lexicon){
         .runtime = runtime,
-        .language = options->language,
-        .pairs = options->ngrams == 2,
+        .language = MemoryContextStrdup(job->heap.context, rules->language),
+        .pairs = rules->ngrams == 2,
         .splitter = {runtime, refuse_icu},
         .scratch = AllocSetContextCreate(job->heap.context, "nnmf word", ALLOCSET_DEFAULT_SIZES),
         .features = features,
-        .closed = interner_count(features) > 0,
         .listed_words = interner_create(runtime, 0),
         .keys = interner_create(runtime, 0),
         .previous = NO_WORD,
     };
     job_on_end(job, close_splitter, &lexicon->splitter);
 
-    foreach (stop_word, options->stop_words) {
-        char *copy = pstrdup(to_utf8(lfirst(stop_word)));
+    for (int32 i = 0; i < rules->stop_words.count; i++) {
+        char *copy = pstrdup(rules->stop_words.items[i]);
 
         splitter_split(&lexicon->splitter, copy, strlen(copy), list_stop_word, lexicon);
         CHECK_FOR_INTERRUPTS();
     }
-    lexicon->n_listed = lexicon->closed ? 0 : interner_count(features);
+    lexicon->n_listed = interner_count(features);
     lexicon->splitter.n_numbers = lexicon->splitter.n_too_long = 0;
     return lexicon;
 }

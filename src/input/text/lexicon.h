@@ -1,12 +1,11 @@
 /* Documents to counts of features. It remembers each word, so dictionaries are asked only once. */
-#ifndef NNMF_LEXICON_H
-#define NNMF_LEXICON_H
+#pragma once
 
 #include "tsearch/ts_type.h"
 
 #include "core/data/matrix.h"
 #include "host/job.h"
-#include "train/options/options.h"
+#include "model/rules.h"
 #include "util/interner.h"
 
 typedef struct Lexicon Lexicon;
@@ -16,11 +15,8 @@ typedef struct DroppedWords {
     int64 numbers, too_long, stop_words, listed;
 } DroppedWords;
 
-/*
- * It numbers features in the given interner, and ends with the job. If the interner is not
- * empty, it drops the words of all other features instead, and must not be asked for pairs.
- */
-Lexicon *lexicon_create(Job *job, const Options *options, Interner *features);
+/* A lexicon numbers features in the given interner, which must be empty, and ends with the job. */
+Lexicon *lexicon_create(Job *job, const TextRules *rules, Interner *features);
 
 /* Appends one column to the document at hand. */
 void lexicon_add_text(Lexicon *lexicon, const text *column);
@@ -47,5 +43,3 @@ DroppedWords lexicon_dropped(const Lexicon *lexicon);
 
 /* Frees the words, once the documents have been read. */
 void lexicon_release(Lexicon *lexicon);
-
-#endif

@@ -1,6 +1,5 @@
 /* What is in a text but is not its words. Needs no server. */
-#ifndef NNMF_MARKUP_H
-#define NNMF_MARKUP_H
+#pragma once
 
 #include "core/runtime.h"
 
@@ -10,5 +9,3 @@
  * the new length.
  */
 size_t markup_strip(Runtime *runtime, char *text);
-
-#endif

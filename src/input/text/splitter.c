@@ -174,7 +174,7 @@ static void split_piece(const Splitting *job, const uint8_t *bytes, int32_t n_by
     }
 }
 
-/* After the last separator. Failing that, early enough that what follows is no short word. */
+/* A piece ends after its last separator, or else so early that the rest is no short word. */
 static int32_t piece_length(const uint8_t *bytes)
 {
     int32_t end = PIECE_BYTES, half = PIECE_BYTES / 2;

@@ -2,8 +2,7 @@
  * Text to words. A word is a run of letters, digits and marks, in lower case and in Unicode's
  * compatibility form, divided further in scripts that have no spaces. Needs no server.
  */
-#ifndef NNMF_SPLITTER_H
-#define NNMF_SPLITTER_H
+#pragma once
 
 #include "core/runtime.h"
 
@@ -46,5 +45,3 @@ bool word_is_its_own_run(const char *word);
 
 /* Full case folding, so "straße" equals "strasse". The result lasts until the next call. */
 const char *splitter_fold(Splitter *splitter, const char *bytes, int32_t *length);
-
-#endif

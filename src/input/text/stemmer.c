@@ -14,13 +14,12 @@
 #include "utils/inval.h"
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
-#include "utils/varlena.h"
 
 #include "host/settings.h"
 #include "input/text/fillers.h"
 #include "input/text/stemmer.h"
-#include "train/options/options.h"
 #include "util/interner.h"
+#include "util/names.h"
 #include "util/utf8.h"
 
 /* The default parser calls these asciiword, word and numword, and numbers them from 1. */
@@ -33,15 +32,9 @@ struct Stemmer {
 
 static Oid find_configuration(const char *name)
 {
-    List *parts, *names = NIL;
-    ListCell *part;
+    List *parts = parse_qualified_name(name, 2);
 
-    if (!SplitIdentifierString(pstrdup(name), '.', &parts) || parts == NIL ||
-        list_length(parts) > 2)
-        return InvalidOid;
-    foreach (part, parts)
-        names = lappend(names, makeString(lfirst(part)));
-    return get_ts_config_oid(names, true);
+    return parts == NIL ? InvalidOid : get_ts_config_oid(parts, true);
 }
 
 static const char *nearest_language(const char *name)
@@ -130,7 +123,7 @@ Stemmer *stemmer_create(Runtime *runtime, const char *language)
     Stemmer *stemmer = ALLOCATE(runtime, Stemmer, 1);
     const TSConfigCacheEntry *configuration = lookup_ts_config_cache(oid);
 
-    /* Copied, since a change to the catalog rebuilds the cache's entry. */
+    /* The chains are copied, since a change to the catalog rebuilds the cache's entry. */
     for (int type = 0; type < N_WORD_TYPES && type + 1 < configuration->lenmap; type++) {
         const ListDictionary *chain = &configuration->map[type + 1];
 
@@ -151,7 +144,7 @@ static WordType word_type(const char *word)
 {
     if (strpbrk(word, "0123456789"))
         return WORD_WITH_DIGITS;
-    return is_ascii(word) ? ASCII_WORD : OTHER_WORD;
+    return pg_is_ascii(word) ? ASCII_WORD : OTHER_WORD;
 }
 
 /* As in to_tsvector, a filter passes its result on, and the first other answer is final. */

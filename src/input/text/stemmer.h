@@ -1,6 +1,5 @@
 /* A text search configuration's dictionaries, asked about one word at a time. */
-#ifndef NNMF_STEMMER_H
-#define NNMF_STEMMER_H
+#pragma once
 
 #include "nodes/pg_list.h"
 
@@ -20,5 +19,3 @@ List *stemmer_lexemes(const Stemmer *stemmer, const char *word);
 
 /* Rises whenever a configuration or dictionary may have changed. */
 uint64 stemmer_generation(void);
-
-#endif

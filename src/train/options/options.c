@@ -4,59 +4,12 @@
 #include <math.h>
 
 #include "common/shortest_dec.h"
-#include "lib/stringinfo.h"
-#include "utils/builtins.h"
 #include "utils/json.h"
-#include "utils/varlena.h"
 
+#include "train/options/conflicts.h"
 #include "train/options/table.h"
+#include "util/names.h"
 #include "util/utf8.h"
-
-const char *nearest_name(const char *name, const char *const *candidates, int count)
-{
-    int length = (int)strlen(name), fewest_edits = Min(3, length / 2) + 1;
-    const char *nearest = NULL;
-
-    for (int i = 0; i < count && length < NAMEDATALEN; i++) {
-        int edits = varstr_levenshtein(name, length, candidates[i], (int)strlen(candidates[i]), 1,
-                                       1, 1, true);
-
-        if (edits < fewest_edits) {
-            fewest_edits = edits;
-            nearest = candidates[i];
-        }
-    }
-    return nearest;
-}
-
-static char *list_choices(const char *const *choices)
-{
-    StringInfo list = makeStringInfo();
-
-    for (int i = 0; choices[i]; i++)
-        appendStringInfo(list, "%s\"%s\"",
-                         i == 0           ? ""
-                         : choices[i + 1] ? ", "
-                                          : " or ",
-                         choices[i]);
-    return list->data;
-}
-
-int choice_by_name(const char *what, const char *const *choices, const char *name)
-{
-    for (int i = 0; choices[i]; i++)
-        if (pg_strcasecmp(name, choices[i]) == 0)
-            return i;
-    ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-            errmsg("invalid value for %s: \"%s\"", what, name),
-            errhint("Use %s.", list_choices(choices)));
-    pg_unreachable();
-}
-
-MethodId method_by_name(const char *name)
-{
-    return (MethodId)(METHOD_HALS + choice_by_name("method", method_names + METHOD_HALS, name));
-}
 
 static OptionId option_by_name(const char *name)
 {
@@ -78,24 +31,11 @@ static OptionId option_by_name(const char *name)
     pg_unreachable();
 }
 
-static void refuse_value(const OptionSpec *spec, const char *expected)
+static void refuse_option_value(const OptionSpec *spec, const char *expected)
 {
     ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
             errmsg("option \"%s\" must be %s", spec->name, expected),
             errhint("%s", spec->description));
-}
-
-Jsonb *parse_stored_json(const char *json)
-{
-    return DatumGetJsonbP(DirectFunctionCall1(jsonb_in, CStringGetDatum(from_utf8(json))));
-}
-
-double json_number(const JsonbValue *value)
-{
-    if (value->type != jbvNumeric)
-        return NAN;
-    return DatumGetFloat8(
-        DirectFunctionCall1(numeric_float8_no_overflow, NumericGetDatum(value->val.numeric)));
 }
 
 static double read_number(const OptionSpec *spec, const JsonbValue *value)
@@ -104,34 +44,10 @@ static double read_number(const OptionSpec *spec, const JsonbValue *value)
 
     if (!(number >= spec->minimum && number <= spec->maximum) ||
         (spec->type == TYPE_INTEGER && number != floor(number)))
-        refuse_value(spec, psprintf("%s from %.0f to %.0f",
-                                    spec->type == TYPE_INTEGER ? "an integer" : "a number",
-                                    spec->minimum, spec->maximum));
+        refuse_option_value(spec, psprintf("%s from %.0f to %.0f",
+                                           spec->type == TYPE_INTEGER ? "an integer" : "a number",
+                                           spec->minimum, spec->maximum));
     return number;
-}
-
-char *json_string(const JsonbValue *value)
-{
-    return pnstrdup(value->val.string.val, value->val.string.len);
-}
-
-static List *read_strings(const OptionSpec *spec, const JsonbValue *value)
-{
-    List *strings = NIL;
-
-    if (value->type != jbvBinary || !JsonContainerIsArray(value->val.binary.data))
-        refuse_value(spec, "an array of strings");
-
-    JsonbIterator *iterator = JsonbIteratorInit(value->val.binary.data);
-    JsonbValue element;
-
-    (void)JsonbIteratorNext(&iterator, &element, true);
-    while (JsonbIteratorNext(&iterator, &element, true) == WJB_ELEM) {
-        if (element.type != jbvString)
-            refuse_value(spec, "an array of strings");
-        strings = lappend(strings, json_string(&element));
-    }
-    return strings;
 }
 
 static void read_value(const OptionSpec *spec, const JsonbValue *value, void *field)
@@ -145,20 +61,21 @@ static void read_value(const OptionSpec *spec, const JsonbValue *value, void *fi
         break;
     case TYPE_BOOLEAN:
         if (value->type != jbvBool)
-            refuse_value(spec, "true or false");
+            refuse_option_value(spec, "true or false");
         *(bool *)field = value->val.boolean;
         break;
     case TYPE_STRING:
         if (value->type != jbvString)
-            refuse_value(spec, "a string");
-        *(const char **)field = json_string(value);
+            refuse_option_value(spec, "a string");
+        *(const char **)field = to_utf8(json_string(value));
         break;
     case TYPE_STRINGS:
-        *(List **)field = read_strings(spec, value);
+        if (!json_strings(value, field))
+            refuse_option_value(spec, "an array of strings");
         break;
     case TYPE_CHOICE:
         if (value->type != jbvString)
-            refuse_value(spec, list_choices(spec->choices));
+            refuse_option_value(spec, list_choices(spec->choices));
         *(int *)field = choice_by_name(psprintf("option \"%s\"", spec->name), spec->choices,
                                        json_string(value));
         break;
@@ -175,27 +92,33 @@ static void read_object(Jsonb *object, Options *options)
                 errmsg("options must be a JSON object"), errhint("For example: '{\"seed\": 1}'."));
     while (JsonbIteratorNext(&iterator, &key, true) == WJB_KEY) {
         OptionId id = option_by_name(json_string(&key));
-        const OptionSpec *spec = &option_specs[id];
 
         (void)JsonbIteratorNext(&iterator, &value, true);
         if (value.type == jbvNull)
             continue;
-        read_value(spec, &value, (char *)options + spec->offset);
+        read_value(&option_specs[id], &value, option_field(options, id));
         options->given |= BIT(id);
     }
 }
 
-Options options_resolve(Jsonb *object, MethodId method, Kind kind, bool labelled)
+Options options_resolve(Jsonb *object, const MethodSpec *method, Kind kind, bool labelled)
 {
-    Options options = options_defaults(method, kind);
+    Options options = {.method = method, .kind = kind, .rules.text.reader = NEWEST_TEXT_READER};
 
-    options.labelled = labelled;
+    options.rules.objective.signed_scores = method->solvers[0] && method->solvers[0]->signed_scores;
     if (object)
         read_object(object, &options);
-    options_check_given(&options);
-    options_derive(&options);
+    options_settle(&options, 0, labelled);
     options_check_combination(&options);
     return options;
+}
+
+void options_settle(Options *options, int64 n_samples, bool labelled)
+{
+    options->n_samples = n_samples;
+    options->labelled = labelled;
+    options_check_given(options);
+    options_fill_defaults(options);
 }
 
 const char *options_shard(Jsonb *object)
@@ -204,7 +127,7 @@ const char *options_shard(Jsonb *object)
 
     if (object)
         read_object(object, &options);
-    return options.shard;
+    return options.rules.shard;
 }
 
 Jsonb *options_merge(Jsonb *base, Jsonb *changes)
@@ -221,12 +144,12 @@ Jsonb *options_merge(Jsonb *base, Jsonb *changes)
     return DatumGetJsonbP(DirectFunctionCall2(jsonb_strip_nulls, merged, BoolGetDatum(false)));
 }
 
-static void write_strings(StringInfo json, const List *strings)
+static void write_strings(StringInfo json, const Strings *strings)
 {
     appendStringInfoChar(json, '[');
-    for (int i = 0; i < list_length(strings); i++) {
+    for (int i = 0; i < strings->count; i++) {
         appendStringInfoString(json, i > 0 ? "," : "");
-        escape_json(json, list_nth(strings, i));
+        escape_json(json, strings->items[i]);
     }
     appendStringInfoChar(json, ']');
 }
@@ -254,7 +177,7 @@ static void write_value(StringInfo json, const OptionSpec *spec, const void *fie
             appendStringInfoString(json, "null");
         break;
     case TYPE_STRINGS:
-        write_strings(json, *(List *const *)field);
+        write_strings(json, field);
         break;
     case TYPE_CHOICE:
         escape_json(json, spec->choices[*(const int *)field]);
@@ -270,10 +193,10 @@ char *options_to_json(const Options *options, uint64 wanted)
     for (int id = 0; id < N_OPTIONS; id++) {
         const OptionSpec *spec = &option_specs[id];
 
-        if (id != OPTION_VERBOSE && wanted & BIT(id) && spec->methods & BIT(options->method) &&
-            spec->kinds & BIT(options->kind) && (options->labelled || !spec->needs_labels)) {
+        if (id != OPTION_VERBOSE && wanted & options->method->options & BIT(id) &&
+            !(spec->not_for & BIT(options->kind)) && (options->labelled || !spec->needs_labels)) {
             appendStringInfo(json, "%s\"%s\":", json->len > 1 ? "," : "", spec->name);
-            write_value(json, spec, (const char *)options + spec->offset);
+            write_value(json, spec, option_field(options, id));
         }
     }
     appendStringInfoChar(json, '}');

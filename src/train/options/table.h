@@ -1,18 +1,47 @@
-/* The rules that options.c applies. */
-#ifndef NNMF_OPTION_TABLE_H
-#define NNMF_OPTION_TABLE_H
+/* What each option is: its type, its range, its defaults, and the data that it applies to. */
+#pragma once
 
-#include "train/options/options.h"
+#include "train/methods.h"
 
-Options options_defaults(MethodId method, Kind kind);
+typedef enum OptionType {
+    TYPE_INTEGER,
+    TYPE_NUMBER,
+    TYPE_BOOLEAN,
+    TYPE_CHOICE,
+    TYPE_STRING,
+    TYPE_STRINGS
+} OptionType;
 
-/* Fills in the defaults that depend on other options. */
-void options_derive(Options *options);
+/* Of an option's defaults, the last whose condition holds wins, or else the one that has none. */
+typedef struct Default {
+    const char *value;
+    bool (*condition)(const Options *options);
+    const char *prose; /* its part of the description in nnmf.options; %s is the value */
+} Default;
 
-/* Refuses a given option that does not apply. */
-void options_check_given(const Options *options);
+#define MAX_DEFAULTS 5
 
-/* Refuses options that are each valid, but not together. */
-void options_check_combination(const Options *options);
+typedef struct OptionSpec {
+    const char *name;
+    size_t offset;
+    OptionType type;
+    bool needs_labels;
+    double minimum, maximum;
+    const char *const *choices; /* ends in NULL */
+    uint64 not_for;             /* BIT(Kind) for the kinds of data that it does not apply to */
+    Default defaults[MAX_DEFAULTS];
+    const char *description;
+} OptionSpec;
 
-#endif
+extern const OptionSpec option_specs[N_OPTIONS];
+
+static inline void *option_field(const Options *options, OptionId id)
+{
+    return (char *)options + option_specs[id].offset;
+}
+
+/* Sets every option that is not given. */
+void options_fill_defaults(Options *options);
+
+/* Returns NULL for an option that has no default. */
+const char *describe_defaults(const OptionSpec *spec);

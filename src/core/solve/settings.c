@@ -1,4 +1,4 @@
-#include "core/solve/warm_start.h"
+#include "core/solve/settings.h"
 
 #include <math.h>
 
@@ -32,7 +32,9 @@ static void fill_zeros(Runtime *runtime, const Factor *factor)
     }
 }
 
-Factors start_warm(Workload *workload, const Method *method, const Factor *earlier, Random random)
+/* Components of the earlier basis that are zero are grown from what the others leave over. */
+static Factors start_warm(Workload *workload, const Method *method, const Factor *earlier,
+                          Random random)
 {
     Runtime *runtime = workload->runtime;
     double ones[MAX_RANK], units[MAX_RANK], norms[MAX_RANK];
@@ -63,4 +65,25 @@ Factors start_warm(Workload *workload, const Method *method, const Factor *earli
         fill_zeros(runtime, &factors.scores);
     }
     return factors;
+}
+
+Factors choose_start(Workload *workload, const SolveSettings *settings, bool is_first,
+                     Random random)
+{
+    const Method *method = settings->method;
+    const Operand *operand = workload_operand(workload, starting_precision(workload, method));
+
+    if (is_first && settings->earlier)
+        return start_warm(workload, method, settings->earlier, random);
+    if (is_first && settings->start == START_NNDSVD)
+        return start_nndsvd(workload->runtime, operand, settings->rank, random,
+                            method->needs_positive_start);
+    return start_random(workload->runtime, operand, settings->rank, random);
+}
+
+double root_tolerance(const SolveSettings *settings)
+{
+    double given = settings->tolerance;
+
+    return is_least_squares(&settings->objective) ? given : given / (1 + sqrt(1 - given));
 }

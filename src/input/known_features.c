@@ -1,0 +1,55 @@
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "input/known_features.h"
+#include "input/numbers.h"
+#include "input/tidy.h"
+#include "input/weighting.h"
+
+/* One sample has far fewer entries than a session's vocabulary has names. */
+static bool match_entries(Sample *sample, const Interner *names, const NameIndex *known)
+{
+    bool drops_value = false;
+
+    for (Entry *entry = sample->entries; entry < sample->entries + sample->count; entry++) {
+        entry->index = name_index_find(known, interner_key(names, entry->index));
+        drops_value |= entry->index == NOT_FOUND && entry->value != 0 && !is_unknown(entry->value);
+        CHECK_FOR_INTERRUPTS();
+    }
+    return drops_value;
+}
+
+static void match_numbers(Runtime *runtime, Dataset *dataset, const NameIndex *known)
+{
+    const Interner *names = dataset->unsorted_names;
+    int32 count = names ? interner_count(names) : dataset->n_feature_numbers;
+    int32 *numbers = names ? ALLOCATE(runtime, int32, count) : dataset->feature_numbers;
+
+    for (int32 i = 0; i < count; i++) {
+        numbers[i] = name_index_find(known, names ? interner_key(names, i)
+                                                  : dataset->feature_names[numbers[i]]);
+        CHECK_FOR_INTERRUPTS();
+    }
+    dataset->feature_numbers = numbers;
+}
+
+bool dataset_conform(Runtime *runtime, Dataset *dataset, const KnownFeatures *known,
+                     const Rules *rules)
+{
+    Matrix *matrix = &dataset->matrix;
+    bool drops_value = false;
+
+    if (dataset->unsorted_names && matrix->n_samples == 1)
+        drops_value = match_entries(matrix->samples, dataset->unsorted_names, &known->index);
+    else if (!matrix->dense)
+        match_numbers(runtime, dataset, &known->index);
+    dataset->unsorted_names = NULL;
+    dataset->feature_names = known->names;
+    matrix->n_features = known->count;
+    dataset_tidy(runtime, dataset, rules);
+    matrix_apply_weights(runtime, matrix,
+                         &(Weights){rules->weighting, known->count, .idf = known->idf});
+    dataset->state = known->idf ? DATASET_WEIGHTED : DATASET_TIDY;
+    return drops_value;
+}

@@ -1,0 +1,18 @@
+/* The one path from samples as they were read to the features of a model or of a scan. */
+#pragma once
+
+#include "input/dataset.h"
+
+typedef struct KnownFeatures {
+    int32 count;
+    const char **names; /* NULL if features are positions */
+    NameIndex index;    /* unused for dense samples */
+    double *idf;        /* NULL to leave the values unweighted */
+} KnownFeatures;
+
+/*
+ * Gives a dataset the known features by name and drops all others, then tidies and weights it.
+ * For a single sample that was read with a vocabulary, it returns whether that dropped a value.
+ */
+bool dataset_conform(Runtime *runtime, Dataset *dataset, const KnownFeatures *known,
+                     const Rules *rules);

@@ -1,0 +1,59 @@
+#include "postgres.h"
+
+#include "core/project/neighbors.h"
+#include "model/checks.h"
+
+#define LARGEST_PENALTY 1000
+
+const char *const kind_names[] = {"dense", "sparse", "document"};
+
+void codec_text_rules(Codec *codec, TextRules *text)
+{
+    codec_int32(codec, &text->reader);
+    codec_int64(codec, &text->ngrams);
+    codec_string(codec, &text->language);
+    codec_int32(codec, &text->stop_words.count);
+    codec_strings(codec, &text->stop_words.items, text->stop_words.count, false);
+}
+
+void codec_rules(Codec *codec, Rules *rules)
+{
+    Objective *objective = &rules->objective;
+
+    codec_choice(codec, &rules->negatives, N_NEGATIVES);
+    codec_choice(codec, &rules->missing, N_MISSING);
+    codec_choice(codec, &rules->weighting, N_WEIGHTINGS);
+    codec_text_rules(codec, &rules->text);
+    if (codec_present(codec, rules->shard))
+        codec_string(codec, &rules->shard);
+    objective->signed_scores = codec_present(codec, objective->signed_scores);
+    codec_choice(codec, &objective->loss, N_LOSSES);
+    codec_double(codec, &objective->l1_basis);
+    codec_double(codec, &objective->l1_scores);
+    codec_double(codec, &objective->l2_scores);
+    codec_int64(codec, &rules->neighbors);
+    codec_choice(codec, &rules->metric, N_METRICS);
+}
+
+void check_rules(const Codec *codec, const Rules *rules, Kind kind)
+{
+    const Objective *objective = &rules->objective;
+    const TextRules *text = &rules->text;
+    bool has_gaps = rules->missing != MISSING_ERROR;
+    bool is_plain = !has_gaps && !is_penalized(objective);
+
+    require_intact(codec, text->reader >= 1 && text->reader <= NEWEST_TEXT_READER,
+                   "Its text reader is unknown, or belongs to a later release of nnmf.");
+    require_intact(
+        codec,
+        text->ngrams >= 1 && text->ngrams <= 2 && rules->neighbors >= 0 &&
+            rules->neighbors <= PG_INT32_MAX &&
+            (!has_gaps || (kind != KIND_DOCUMENT && rules->weighting == WEIGHTING_NONE)) &&
+            (is_plain || !objective->signed_scores) &&
+            (objective->loss != LOSS_KL || (is_plain && rules->negatives != NEGATIVES_ALLOW)),
+        "Its settings contradict each other.");
+    check_range(codec, (double[]){objective->l1_basis, objective->l1_scores, objective->l2_scores},
+                3, 0, LARGEST_PENALTY);
+    check_strings(codec, (const char *[]){text->language, rules->shard}, 2);
+    check_strings(codec, text->stop_words.items, text->stop_words.count);
+}

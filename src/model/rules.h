@@ -1,0 +1,44 @@
+/* All settings that scoring a sample depends on. Models store these numbers, so never reuse one. */
+#pragma once
+
+#include "core/data/objective.h"
+#include "util/json.h"
+
+typedef enum Kind { KIND_DENSE, KIND_SPARSE, KIND_DOCUMENT, N_KINDS } Kind;
+typedef enum Negatives { NEGATIVES_ERROR, NEGATIVES_CLIP, NEGATIVES_ALLOW, N_NEGATIVES } Negatives;
+typedef enum Missing { MISSING_ERROR, MISSING_IGNORE, MISSING_ABSENT, N_MISSING } Missing;
+typedef enum Weighting {
+    WEIGHTING_NONE,
+    WEIGHTING_TFIDF,
+    WEIGHTING_LOG_TFIDF,
+    N_WEIGHTINGS
+} Weighting;
+
+/* Rises with any change to how text becomes features, word lists included. */
+#define NEWEST_TEXT_READER 1
+
+typedef struct TextRules {
+    int32 reader; /* the version that the model was made with */
+    int64 ngrams;
+    const char *language; /* a qualified name */
+    Strings stop_words;
+} TextRules;
+
+/* Strings are UTF-8, and each choice is an int32 that holds its enum. */
+typedef struct Rules {
+    int32 negatives, missing, weighting;
+    TextRules text;
+    const char *shard; /* the source's column to set aside, or NULL */
+    Objective objective;
+    int64 neighbors;
+    int32 metric;
+} Rules;
+
+extern const char *const kind_names[N_KINDS];
+
+struct Codec;
+void codec_text_rules(struct Codec *codec, TextRules *text);
+void codec_rules(struct Codec *codec, Rules *rules);
+
+/* Refuses rules that no release could score by. Unlike the options' rules, these never tighten. */
+void check_rules(const struct Codec *codec, const Rules *rules, Kind kind);

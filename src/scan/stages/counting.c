@@ -1,0 +1,218 @@
+/* The second pass counts the candidate features exactly, and draws the subsample. */
+#include "postgres.h"
+
+#include <math.h>
+
+#include "common/hashfn.h"
+#include "miscadmin.h"
+
+#include "input/weighting.h"
+#include "scan/stages/stage.h"
+
+typedef struct Counting {
+    Interner *spellings; /* NULL unless the samples are documents */
+    int64 n_drawn_values;
+    int64_t samples_room, ids_room, labels_room;
+} Counting;
+
+double draw_of(const char *id, int64 seed)
+{
+    return random_uniform(hash_bytes_extended((const unsigned char *)id, (int)strlen(id), 0),
+                          (uint64)seed);
+}
+
+static void begin(Accumulator *accumulator)
+{
+    Runtime *runtime = accumulator->runtime;
+    const Frame *frame = &accumulator->total.frame;
+    FeatureCounts *total = &accumulator->total.counting;
+    Counting *self = accumulator->state = ALLOCATE(runtime, Counting, 1);
+
+    total->counts = ALLOCATE(runtime, int64, frame->n_features);
+    total->largest = ALLOCATE(runtime, double, frame->n_features);
+    if (frame->kind == KIND_DOCUMENT) {
+        total->spellings = ALLOCATE(runtime, const char *, frame->n_features);
+        total->leads = ALLOCATE(runtime, int64, frame->n_features);
+        self->spellings = interner_create(runtime, 0);
+    }
+}
+
+static const char **match_spellings(Runtime *runtime, const KnownFeatures *known,
+                                    const Dataset *batch)
+{
+    const char **spellings = ALLOCATE(runtime, const char *, known->count);
+
+    for (int32 own = 0; own < batch->matrix.n_features; own++) {
+        int32 feature = name_index_find(&known->index, batch->feature_names[own]);
+
+        if (feature != NOT_FOUND)
+            spellings[feature] = batch->displays[own];
+        CHECK_FOR_INTERRUPTS();
+    }
+    return spellings;
+}
+
+static double *largest_by_feature(Runtime *runtime, const Matrix *matrix)
+{
+    double *largest = ALLOCATE(runtime, double, matrix->n_features);
+
+    for (int32 j = 0; j < matrix->n_samples; j++) {
+        const Sample *sample = &matrix->samples[j];
+
+        for (int32 i = 0; i < sample->count; i++) {
+            double *own = &largest[sample_feature(sample, i)];
+
+            *own = Max(*own, fabs(sample_value(sample, i)));
+        }
+        CHECK_FOR_INTERRUPTS();
+    }
+    return largest;
+}
+
+static void read_batch(Runtime *runtime, const PreparedRequest *prepared, Dataset *batch,
+                       Summary *part, Summary *total)
+{
+    const Matrix *matrix = &batch->matrix;
+    FeatureCounts *counting = &part->counting;
+    Subsample *drawn = &counting->drawn;
+
+    if (batch->displays)
+        counting->spellings = match_spellings(runtime, &prepared->features, batch);
+    batch_conform(runtime, prepared, batch);
+    counting->counts = counting->leads = matrix_count_samples(runtime, matrix);
+    counting->largest = largest_by_feature(runtime, matrix);
+    *drawn = (Subsample){.samples = ALLOCATE(runtime, Sample, matrix->n_samples),
+                         .ids = batch->ids,
+                         .labels = batch_labels(runtime, prepared, batch)};
+    for (int32 j = 0; j < matrix->n_samples; j++) {
+        if (draw_of(drawn->ids[j], prepared->request.seed) >
+            prepared->request.fractions[1 + drawn->labels[j]])
+            continue;
+        drawn->samples[drawn->count] = matrix->samples[j];
+        drawn->ids[drawn->count] = drawn->ids[j];
+        drawn->labels[drawn->count++] = drawn->labels[j];
+    }
+}
+
+/* This is Boyer and Moore's vote, which a spelling with a majority wins in any order. */
+static void vote(Interner *copies, const char **leader, int64 *its_lead, const char *spelling,
+                 int64 lead)
+{
+    bool agrees = *leader && spelling ? strcmp(*leader, spelling) == 0 : *leader == spelling;
+
+    *its_lead += agrees ? lead : -lead;
+    if (*its_lead >= 0)
+        return;
+    *its_lead = -*its_lead;
+    *leader = spelling ? interner_key(copies, interner_add_string(copies, spelling)) : NULL;
+}
+
+/* The capacity is reached only if ids repeat, or if a few samples are vastly larger than most. */
+static void add_drawn(Accumulator *accumulator, const Subsample *part)
+{
+    Runtime *runtime = accumulator->runtime;
+    Subsample *total = &accumulator->total.counting.drawn;
+    Counting *self = accumulator->state;
+
+    for (int32 j = 0; j < part->count; j++) {
+        int64 values = 1 + (int64)part->samples[j].count;
+
+        if (self->n_drawn_values + values > accumulator->total.frame.capacity)
+            continue;
+        self->n_drawn_values += values;
+        RESERVE(runtime, total->samples, self->samples_room, total->count + 1);
+        RESERVE(runtime, total->ids, self->ids_room, total->count + 1);
+        RESERVE(runtime, total->labels, self->labels_room, total->count + 1);
+        total->samples[total->count] =
+            arena_copy_sample(runtime, &accumulator->copies, part->samples[j]);
+        total->ids[total->count] = accumulator_copy(accumulator, part->ids[j]);
+        total->labels[total->count++] = part->labels[j];
+        CHECK_FOR_INTERRUPTS();
+    }
+}
+
+static void merge(Accumulator *accumulator, const Summary *summary)
+{
+    FeatureCounts *total = &accumulator->total.counting;
+    const FeatureCounts *part = &summary->counting;
+    Interner *spellings = ((Counting *)accumulator->state)->spellings;
+
+    for (int32 i = 0; i < summary->frame.n_features; i++) {
+        total->counts[i] += part->counts[i];
+        total->largest[i] = fmax(total->largest[i], part->largest[i]);
+        if (spellings)
+            vote(spellings, &total->spellings[i], &total->leads[i], part->spellings[i],
+                 part->leads[i]);
+        CHECK_FOR_INTERRUPTS();
+    }
+    add_drawn(accumulator, &part->drawn);
+}
+
+static void codec_sample(Codec *codec, const Frame *frame, Sample *sample, Arena *arena)
+{
+    bool dense = frame->kind == KIND_DENSE;
+    size_t item_bytes = dense ? sizeof(double) : sizeof(Entry);
+
+    codec_int32(codec, &sample->count);
+    codec_require_room(codec, sample->count, (int64)item_bytes);
+    require_intact(codec, !dense || sample->count == 0 || sample->count == frame->n_features,
+                   "A sample has the wrong size.");
+    if (codec->mode == CODEC_READ && sample->count > 0) {
+        void *items = arena_take(codec->runtime, arena, item_bytes * sample->count);
+
+        *sample = (Sample){dense ? NULL : items, dense ? items : NULL, sample->count};
+    }
+    if (dense)
+        codec_numbers(codec, sample->values, sample->count, -MAX_MAGNITUDE, MAX_MAGNITUDE);
+    for (int32 i = 0, previous = -1; !dense && i < sample->count; i++) {
+        int32 index = sample->entries[i].index;
+        double value = sample->entries[i].value;
+
+        codec_int32(codec, &index);
+        codec_double(codec, &value);
+        require_intact(codec,
+                       index > previous && index < frame->n_features && value != 0 &&
+                           fabs(value) <= MAX_MAGNITUDE,
+                       "A sample's entry is out of range.");
+        sample->entries[i] = (Entry){previous = index, value};
+    }
+}
+
+static void codec_drawn(Codec *codec, const Frame *frame, Subsample *drawn)
+{
+    Arena arena = {0}; /* lives as long as the runtime */
+
+    codec_int32(codec, &drawn->count);
+    codec_strings(codec, &drawn->ids, drawn->count, false);
+    codec_int32s(codec, &drawn->labels, drawn->count);
+    if (codec->mode == CODEC_READ) {
+        check_strings(codec, drawn->ids, drawn->count);
+        drawn->samples = ALLOCATE(codec->runtime, Sample, drawn->count);
+    }
+    for (int32 j = 0; j < drawn->count; j++) {
+        require_intact(codec, drawn->labels[j] >= NO_LABEL && drawn->labels[j] < frame->n_labels,
+                       "A label is out of range.");
+        codec_sample(codec, frame, &drawn->samples[j], &arena);
+        codec->runtime->poll(codec->runtime);
+    }
+}
+
+static void codec_counting(Codec *codec, Summary *summary)
+{
+    FeatureCounts *counting = &summary->counting;
+    int32 n_features = summary->frame.n_features;
+
+    codec_counts(codec, &counting->counts, n_features, summary->n_samples);
+    if (summary->frame.kind == KIND_DOCUMENT) {
+        codec_strings(codec, &counting->spellings, n_features, true);
+        if (codec->mode == CODEC_READ)
+            check_strings(codec, counting->spellings, n_features);
+        codec_counts(codec, &counting->leads, n_features, summary->n_samples);
+    }
+    codec_doubles(codec, &counting->largest, n_features);
+    check_range(codec, counting->largest, n_features, 0, MAX_MAGNITUDE);
+    codec_drawn(codec, &summary->frame, &counting->drawn);
+}
+
+const StageSpec counting_stage = {
+    .begin = begin, .read_batch = read_batch, .merge = merge, .codec = codec_counting};

@@ -1,0 +1,43 @@
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "scan/stages/stage.h"
+
+const StageSpec *const stages[N_STAGES] = {
+    [STAGE_OVERVIEW] = &overview_stage,   [STAGE_COUNTING] = &counting_stage,
+    [STAGE_CLASSES] = &classes_stage,     [STAGE_SOLVING] = &solving_stage,
+    [STAGE_MEASURING] = &measuring_stage,
+};
+
+void refuse_changed_source(void)
+{
+    ereport(ERROR, errcode(ERRCODE_DATA_EXCEPTION), errmsg("source changed between passes"),
+            errhint("A scan runs the query many times, so it must give the same rows each time. "
+                    "Give TABLESAMPLE a REPEATABLE seed."));
+}
+
+void batch_conform(Runtime *runtime, const PreparedRequest *prepared, Dataset *batch)
+{
+    int32 n_features = batch->matrix.n_features;
+
+    if (batch->matrix.dense && n_features > 0 && n_features != prepared->features.count)
+        refuse_changed_source();
+    (void)dataset_conform(runtime, batch, &prepared->features, &prepared->request.rules);
+}
+
+StaticAssertDecl(NOT_FOUND == NO_LABEL, "a label that the overview did not see counts as none");
+
+int32 *batch_labels(Runtime *runtime, const PreparedRequest *prepared, const Dataset *batch)
+{
+    int32 *labels = ALLOCATE(runtime, int32, batch->matrix.n_samples);
+
+    for (int32 j = 0; j < batch->matrix.n_samples; j++) {
+        int32 own = batch->labels ? batch->labels[j] : NO_LABEL;
+
+        labels[j] =
+            own == NO_LABEL ? own : name_index_find(&prepared->labels, batch->label_names[own]);
+        CHECK_FOR_INTERRUPTS();
+    }
+    return labels;
+}

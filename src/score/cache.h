@@ -1,0 +1,24 @@
+/*
+ * What a session keeps between calls: open models and stemmed words. The key is a digest of what
+ * an entry is made from, so only someone who holds a model's value can ask for that model.
+ */
+#pragma once
+
+#include "host/job.h"
+#include "model/format.h"
+
+typedef struct CacheEntry {
+    uint8 key[DIGEST_BYTES];
+    void *content; /* the caller's to set, in a part that it has kept */
+    Job *memory;
+    size_t bytes;
+    int pins;
+    dlist_node link;
+} CacheEntry;
+
+/* Finds an entry or makes an empty one, which then stays at least until the job ends. */
+CacheEntry *cache_pin(Job *job, const uint8 *key);
+
+/* Memory for an entry. It ends with the job until it is kept, so an error leaves nothing behind. */
+Job *cache_begin_part(Job *job, const CacheEntry *entry);
+void cache_keep_part(CacheEntry *entry, Job *part);

@@ -1,0 +1,46 @@
+#include "postgres.h"
+
+#include "score/voters.h"
+#include "util/names.h"
+
+void check_neighbors(int64 neighbors, bool components_have_labels, const char *method)
+{
+    if (neighbors == 0 && !components_have_labels)
+        refuse_together("\"neighbors\": 0", psprintf("method \"%s\"", method),
+                        "It picks the strongest centroid. Use at least 1, or the method centroid.");
+}
+
+static void require_labels(const Model *model)
+{
+    if (model->labels.n_names == 0)
+        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("the model has no labels"),
+                errhint("Fit it on a source with a column named \"label\" that is not all NULL."));
+}
+
+void require_examples(const Model *model)
+{
+    require_labels(model);
+    if (model->labels.n_examples == 0)
+        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+                errmsg("the model stores no samples to be neighbors"),
+                errhint("It was fitted with the option \"neighbors\": 0, or all of its labelled "
+                        "samples score zero."));
+}
+
+Voters model_voters(OpenModel *open, int32 neighbors, Metric metric)
+{
+    const Labels *labels = &open->model->labels;
+    Voters voters = {.n_labels = labels->n_names, .neighbors = neighbors};
+
+    require_labels(open->model);
+    check_neighbors(neighbors, labels->of_components, open->model->method);
+    if (neighbors == 0) {
+        voters.projector = model_projector(open);
+        voters.labels = labels->of_components;
+    } else {
+        require_examples(open->model);
+        voters.index = model_neighbors(open, metric);
+        voters.labels = labels->of_examples;
+    }
+    return voters;
+}

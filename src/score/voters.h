@@ -1,0 +1,10 @@
+/* Who votes on a sample's label: a model's stored samples, or with 0 neighbors its components. */
+#pragma once
+
+#include "core/project/voting.h"
+#include "score/open_model.h"
+
+void check_neighbors(int64 neighbors, bool components_have_labels, const char *method);
+void require_examples(const Model *model);
+
+Voters model_voters(OpenModel *open, int32 neighbors, Metric metric);

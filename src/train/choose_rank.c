@@ -1,0 +1,68 @@
+#include "postgres.h"
+
+#include "core/solve/ncw.h"
+#include "train/choose_rank.h"
+#include "train/options/conflicts.h"
+#include "train/training.h"
+#include "util/names.h"
+
+static Options resolve_for_ranks(const FitArguments *arguments, Kind kind)
+{
+    if (arguments->method && method_by_name(arguments->method)->rank == RANK_OF_LABELS)
+        refuse_together(psprintf("method \"%s\"", method_by_name(arguments->method)->name),
+                        "choose_rank", "Its rank is the number of labels. Use hals.");
+
+    Options options = resolve_fit(arguments, kind, true);
+
+    require_memory_execution(&options, "choose_rank");
+    if (option_is_given(&options, OPTION_NEIGHBORS) || option_is_given(&options, OPTION_METRIC))
+        refuse_together("option \"neighbors\" or \"metric\"", "choose_rank",
+                        "It does not use labels. To compare classifiers, use cross_validate.");
+    if (options.scheme == SCHEME_ROWS)
+        refuse_together("option \"scheme\": \"rows\"", "choose_rank",
+                        "Use the scheme \"components\".");
+    return options;
+}
+
+static Holdout hold_out(Runtime *runtime, Matrix *matrix, const Options *options)
+{
+    if (options->sample_weighting == SAMPLES_NCW)
+        *matrix = matrix_divided(runtime, matrix, ncw_divisors(runtime, matrix));
+
+    Holdout holdout = holdout_create(runtime, matrix, (uint64)options->seed);
+
+    if (holdout.held_norm == 0 || holdout.summary.norm == 0)
+        ereport(ERROR, errcode(ERRCODE_DATA_EXCEPTION),
+                errmsg("there are too few values other than zero to hold a tenth of them out"),
+                errhint("Use more data, or another seed."));
+    return holdout;
+}
+
+int choose_rank(const Source *source, FitArguments arguments, const Ranks *ranks, RankTrial *trials)
+{
+    Runtime *runtime = &source->job->runtime;
+    Layout layout = layout_for_fit(source, &arguments);
+    Training training = {source->job, resolve_for_ranks(&arguments, layout.kind), arguments.rank};
+    const Options *options = &training.options;
+    bool reached_limit = false;
+
+    layout.label.index = NO_COLUMN;
+    training.dataset = read_for_training(source, &layout, options);
+    memory_prepare(&training);
+    (void)settled_rank(&training);
+
+    Holdout holdout = hold_out(runtime, &training.dataset.matrix, options);
+
+    /* The largest rank goes first, so that one that needs too much memory fails at once. */
+    for (int t = ranks->count - 1; t >= 0; t--) {
+        SolveSettings settings = solve_settings(options, ranks->values[t], NULL);
+
+        if (options->verbose)
+            ereport(NOTICE, errmsg("nnmf: trying rank %d", ranks->values[t]));
+        trials[t] = holdout_try(runtime, &holdout, &settings);
+        reached_limit |= trials[t].reached_limit;
+    }
+    if (reached_limit)
+        warn_of_iteration_limit(options);
+    return best_trial(&holdout, trials, ranks->count);
+}

@@ -1,0 +1,15 @@
+/* Fits several ranks to nine tenths of the entries, and judges them by the rest. */
+#pragma once
+
+#include "core/evaluate/holdout.h"
+#include "train/arguments.h"
+
+/* The values ascend, and do not repeat. */
+typedef struct Ranks {
+    int count;
+    int values[MAX_RANK];
+} Ranks;
+
+/* Fills in a trial for each rank, and returns the place of the best. */
+int choose_rank(const Source *source, FitArguments arguments, const Ranks *ranks,
+                RankTrial *trials);

@@ -1,0 +1,25 @@
+/* Values that may be NULL, for rows and for parameters. */
+#pragma once
+
+#include "util/utf8.h"
+
+static inline NullableDatum datum_cell(Datum value)
+{
+    return (NullableDatum){.value = value};
+}
+
+static inline NullableDatum cell_if(bool known, NullableDatum cell)
+{
+    return (NullableDatum){.value = cell.value, .isnull = cell.isnull || !known};
+}
+
+#define NULL_CELL ((NullableDatum){.isnull = true})
+#define int_cell(value) datum_cell(Int32GetDatum(value))
+#define bigint_cell(value) datum_cell(Int64GetDatum(value))
+#define float_cell(value) datum_cell(Float8GetDatum(value))
+#define bool_cell(value) datum_cell(BoolGetDatum(value))
+
+static inline NullableDatum text_cell(const char *utf8)
+{
+    return utf8 ? datum_cell(utf8_to_text(utf8)) : NULL_CELL;
+}

@@ -1,0 +1,18 @@
+/* Finds names in a list that is already there, with a few bytes for each and no copy. */
+#pragma once
+
+#include "core/runtime.h"
+
+#define NOT_FOUND (-1)
+
+typedef struct NameIndex {
+    const char *const *names;
+    int32 n_distinct;
+    uint32 mask;
+    int32 *slots; /* a position in names plus 1, or 0 */
+} NameIndex;
+
+NameIndex name_index_create(Runtime *runtime, const char *const *names, int32 count);
+
+/* Returns the name's first position, or NOT_FOUND. */
+int32 name_index_find(const NameIndex *index, const char *name);
