@@ -10,6 +10,7 @@ import bench_classify  # noqa: E402
 import bench_fit  # noqa: E402
 import bench_genetic  # noqa: E402
 import bench_limits  # noqa: E402
+import bench_models  # noqa: E402
 import bench_objectives  # noqa: E402
 import bench_refresh  # noqa: E402
 import bench_scan  # noqa: E402
@@ -23,6 +24,7 @@ report.run(
         "fit": bench_fit.default_fits,
         "steps": bench_steps.per_iteration,
         "scoring": bench_scoring.scoring,
+        "models": bench_models.costs,
         "profile": bench_limits.profile,
         "threads": bench_limits.threads,
         "growth": bench_limits.growth,

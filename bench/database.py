@@ -70,7 +70,7 @@ class Fit:
         """The peak resident memory that a new backend adds by fitting, without shared buffers."""
         with connect() as connection:
             status = Path(f"/proc/{connection.info.backend_pid}/status")
-            before = _megabytes(status, "VmRSS") - _megabytes(status, "RssShmem")
+            before = resident_megabytes(connection)
             self.info(connection)
             return _megabytes(status, "VmHWM") - _megabytes(status, "RssShmem") - before
 
@@ -89,6 +89,12 @@ def _megabytes(status: Path, key: str) -> float:
     found = re.search(rf"{key}:\s*(\d+) kB", status.read_text())
     assert found
     return int(found[1]) * 1024 / 1e6
+
+
+def resident_megabytes(connection: Any) -> float:
+    """The backend's resident memory, without shared buffers."""
+    status = Path(f"/proc/{connection.info.backend_pid}/status")
+    return _megabytes(status, "VmRSS") - _megabytes(status, "RssShmem")
 
 
 def value(connection: Any, query: str, *parameters: Any) -> Any:

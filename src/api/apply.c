@@ -15,8 +15,8 @@ SQL_FUNCTION(nnmf_scores)
     if (PG_ARGISNULL(0))
         return no_rows(job, fcinfo);
 
-    ScoredSource source =
-        project_source(model_argument(job, fcinfo, 0), required_text(fcinfo, 1, "source"));
+    ScoredSource source = project_source(model_argument(job, fcinfo, 0, SCORING_SECTIONS),
+                                         required_text(fcinfo, 1, "source"));
     IdRows out = id_rows_begin(job, fcinfo);
 
     for (int32 j = 0; j < source.scores.count; j++)
@@ -28,14 +28,14 @@ SQL_FUNCTION(nnmf_scores)
 
 SQL_FUNCTION(nnmf_project)
 {
-    OpenModel *open = model_argument(job, fcinfo, 0);
+    OpenModel *open = model_argument(job, fcinfo, 0, SCORING_SECTIONS);
 
     return doubles_to_array(project_argument(open, fcinfo).values, 1, &open->model->rank);
 }
 
 SQL_FUNCTION(nnmf_assign)
 {
-    OpenModel *open = model_argument(job, fcinfo, 0);
+    OpenModel *open = model_argument(job, fcinfo, 0, SCORING_SECTIONS);
     int strongest =
         projector_strongest(model_projector(open), project_argument(open, fcinfo).values);
 
@@ -49,16 +49,20 @@ SQL_FUNCTION(nnmf_assign)
 
 SQL_FUNCTION(nnmf_explain)
 {
-    OpenModel *open = model_argument(job, fcinfo, 0);
+    OpenModel *open = model_argument(job, fcinfo, 0, SCORING_SECTIONS | SECTION(SPELLINGS));
     const Model *model = open->model;
     Ranking strongest =
         ranking_create(&job->runtime, smaller(count_argument(fcinfo, 2, "top", 0), model->rank));
     Ranking drivers = ranking_create(&job->runtime, EXPLAINING_FEATURES);
     Matrix matrix = sample_argument(open, fcinfo).matrix;
     const double *scores = model_project(open, &matrix, false).scores.values;
-    const Factor *weights = &model_unpacked(open).basis->values;
+    Factor weights = factor_create(&job->runtime, matrix.samples->count, model->rank, DOUBLE);
     double total = 0;
 
+    for (int32 i = 0; i < weights.count; i++) {
+        packed_row(&model->basis, sample_feature(matrix.samples, i), factor_row(&weights, i));
+        CHECK_FOR_INTERRUPTS();
+    }
     for (int c = 0; c < model->rank; c++) {
         double strength = projector_strength(model_projector(open), c, scores[c]);
 
@@ -73,8 +77,7 @@ SQL_FUNCTION(nnmf_explain)
     for (const Ranked *next = strongest.items; next < strongest.items + strongest.count; next++) {
         for (int32 i = 0; i < matrix.samples->count; i++) {
             int32 feature = sample_feature(matrix.samples, i);
-            double pull = sample_value(matrix.samples, i) *
-                          factor_get(weights, feature, next->index) *
+            double pull = sample_value(matrix.samples, i) * factor_get(&weights, i, next->index) *
                           copysign(1, scores[next->index]);
 
             if (pull > 0)
@@ -88,7 +91,7 @@ SQL_FUNCTION(nnmf_explain)
 
 SQL_FUNCTION(nnmf_features)
 {
-    OpenModel *open = model_argument(job, fcinfo, 0);
+    OpenModel *open = model_argument(job, fcinfo, 0, SCORING_SECTIONS | SECTION(SPELLINGS));
     const Sample *sample = sample_argument(open, fcinfo).matrix.samples;
     Rows rows = rows_begin(job, fcinfo);
 
@@ -106,7 +109,7 @@ SQL_FUNCTION(nnmf_features)
 
 SQL_FUNCTION(nnmf_reconstruct)
 {
-    OpenModel *open = model_argument(job, fcinfo, 0);
+    OpenModel *open = model_argument(job, fcinfo, 0, SCORING_SECTIONS);
     const Model *model = open->model;
     ArrayType *array = PG_GETARG_ARRAYTYPE_P(1);
     int count = ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array));
@@ -135,7 +138,7 @@ SQL_FUNCTION(nnmf_reconstruct)
 
 SQL_FUNCTION(nnmf_residual)
 {
-    OpenModel *open = model_argument(job, fcinfo, 0);
+    OpenModel *open = model_argument(job, fcinfo, 0, SCORING_SECTIONS);
     OneSample sample = sample_argument(open, fcinfo);
     double norm = sample_norm(sample.matrix.samples);
 

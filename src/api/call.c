@@ -70,14 +70,14 @@ typedef struct LastStored {
 
 #define MAX_MODEL_ARGUMENTS 2
 
-OpenModel *model_argument(Job *job, FunctionCallInfo fcinfo, int argument)
+OpenModel *model_argument(Job *job, FunctionCallInfo fcinfo, int argument, Sections wanted)
 {
     Datum value = PG_GETARG_DATUM(argument);
     struct varatt_external pointer;
 
     Assert(argument < MAX_MODEL_ARGUMENTS && !PG_ARGISNULL(argument));
     if (!VARATT_IS_EXTERNAL_ONDISK(DatumGetPointer(value)) || !fcinfo->flinfo)
-        return model_open(job, value, NULL);
+        return model_open(job, value, NULL, wanted);
     if (!fcinfo->flinfo->fn_extra)
         fcinfo->flinfo->fn_extra = MemoryContextAllocZero(fcinfo->flinfo->fn_mcxt,
                                                           sizeof(LastStored) * MAX_MODEL_ARGUMENTS);
@@ -87,7 +87,7 @@ OpenModel *model_argument(Job *job, FunctionCallInfo fcinfo, int argument)
     VARATT_EXTERNAL_GET_POINTER(pointer, DatumGetPointer(value));
     if (last->toast_table != pointer.va_toastrelid || last->toast_value != pointer.va_valueid)
         *last = (LastStored){pointer.va_toastrelid, pointer.va_valueid, model_header(value)};
-    return model_open(job, value, &last->header);
+    return model_open(job, value, &last->header, wanted);
 }
 
 OneSample sample_argument(OpenModel *open, FunctionCallInfo fcinfo)

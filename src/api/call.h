@@ -35,7 +35,7 @@ int32 count_argument(FunctionCallInfo fcinfo, int argument, const char *name, in
 /* Takes the arguments rank, method and options, from the first on. */
 FitArguments fit_arguments(FunctionCallInfo fcinfo, int first);
 Source *source_argument(Job *job, FunctionCallInfo fcinfo, int argument);
-OpenModel *model_argument(Job *job, FunctionCallInfo fcinfo, int argument);
+OpenModel *model_argument(Job *job, FunctionCallInfo fcinfo, int argument, Sections wanted);
 
 /* A sample is of type anycompatible, and follows the model. Its scores are one row. */
 OneSample sample_argument(OpenModel *open, FunctionCallInfo fcinfo);

@@ -36,7 +36,7 @@ SQL_FUNCTION(nnmf_classify)
     if (PG_ARGISNULL(0) || PG_ARGISNULL(1))
         PG_RETURN_NULL();
 
-    OpenModel *open = model_argument(job, fcinfo, 0);
+    OpenModel *open = model_argument(job, fcinfo, 0, SCORING_SECTIONS);
     Voters voters = voters_arguments(fcinfo, 2, open);
     Factor scores = project_argument(open, fcinfo);
     NullableDatum label = label_cell(open, find_winners(&job->runtime, &voters, &scores)->label);
@@ -50,7 +50,7 @@ SQL_FUNCTION(nnmf_votes)
     if (PG_ARGISNULL(0) || PG_ARGISNULL(1))
         return no_rows(job, fcinfo);
 
-    OpenModel *open = model_argument(job, fcinfo, 0);
+    OpenModel *open = model_argument(job, fcinfo, 0, SCORING_SECTIONS);
     Voters voters = voters_arguments(fcinfo, 2, open);
     Factor scores = project_argument(open, fcinfo);
     int32 count;
@@ -78,7 +78,7 @@ static Datum neighbor_rows(Job *job, FunctionCallInfo fcinfo, int next)
     if (PG_ARGISNULL(0) || PG_ARGISNULL(1))
         return no_rows(job, fcinfo);
 
-    OpenModel *open = model_argument(job, fcinfo, 0);
+    OpenModel *open = model_argument(job, fcinfo, 0, SCORING_SECTIONS | SECTION(EXAMPLE_IDS));
     const Labels *labels = &open->model->labels;
     int32 top = count_argument(fcinfo, next, "top", 0);
     Metric metric = metric_argument(fcinfo, next + 1, open);
@@ -115,7 +115,7 @@ static Datum prediction_rows(Job *job, FunctionCallInfo fcinfo, int next)
     if (PG_ARGISNULL(0))
         return no_rows(job, fcinfo);
 
-    OpenModel *open = model_argument(job, fcinfo, 0);
+    OpenModel *open = model_argument(job, fcinfo, 0, SCORING_SECTIONS);
     Voters voters = voters_arguments(fcinfo, next, open);
     ScoredSource source = project_source(open, required_text(fcinfo, 1, "source"));
     const Vote *winners = find_winners(&job->runtime, &voters, &source.scores);

@@ -67,8 +67,8 @@ static void add_change(const Rows *rows, Unpacked earlier, Unpacked later, int c
 
 SQL_FUNCTION(nnmf_compare)
 {
-    Unpacked earlier = model_unpacked(model_argument(job, fcinfo, 0));
-    Unpacked later = model_unpacked(model_argument(job, fcinfo, 1));
+    Unpacked earlier = model_unpacked(model_argument(job, fcinfo, 0, SECTION(SUMMARY)));
+    Unpacked later = model_unpacked(model_argument(job, fcinfo, 1, SECTION(SUMMARY)));
     bool kept[MAX_RANK] = {0};
 
     require_comparable(earlier.model, later.model);

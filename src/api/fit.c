@@ -21,7 +21,7 @@ SQL_FUNCTION(nnmf_refit)
     if (PG_ARGISNULL(0))
         PG_RETURN_NULL();
 
-    Lineage lineage = {model_unpacked(model_argument(job, fcinfo, 0))};
+    Lineage lineage = {model_unpacked(model_argument(job, fcinfo, 0, SECTION(SUMMARY)))};
     FitArguments arguments = arguments_of_model(lineage.earlier.model);
 
     if (!PG_ARGISNULL(2)) {

@@ -20,7 +20,7 @@ static NullableDatum shape_cell(const Shape *shape)
 
 SQL_FUNCTION(nnmf_info)
 {
-    const OpenModel *open = model_argument(job, fcinfo, 0);
+    const OpenModel *open = model_argument(job, fcinfo, 0, SECTION(SUMMARY));
     const Model *model = open->model;
     const FitFacts *fit = &model->fit;
     bool fitted = model->fitted;
@@ -43,7 +43,7 @@ SQL_FUNCTION(nnmf_info)
 
 SQL_FUNCTION(nnmf_basis)
 {
-    OpenModel *open = model_argument(job, fcinfo, 0);
+    OpenModel *open = model_argument(job, fcinfo, 0, SECTION(SUMMARY));
     const Model *model = open->model;
     const Basis *basis = model_unpacked(open).basis;
     Rows rows = rows_begin(job, fcinfo);
@@ -61,7 +61,7 @@ SQL_FUNCTION(nnmf_basis)
 
 SQL_FUNCTION(nnmf_components)
 {
-    OpenModel *open = model_argument(job, fcinfo, 0);
+    OpenModel *open = model_argument(job, fcinfo, 0, SECTION(SUMMARY));
     const Model *model = open->model;
     const Basis *basis = model_unpacked(open).basis;
     Ranking heaviest = ranking_create(
@@ -79,7 +79,7 @@ SQL_FUNCTION(nnmf_components)
 
 SQL_FUNCTION(nnmf_history)
 {
-    const FitFacts *fit = &model_argument(job, fcinfo, 0)->model->fit;
+    const FitFacts *fit = &model_argument(job, fcinfo, 0, SECTION(HISTORY))->model->fit;
     Rows rows = rows_begin(job, fcinfo);
 
     for (int i = 0; i < fit->iterations; i++)
@@ -94,6 +94,6 @@ SQL_FUNCTION(nnmf_with_name)
 
     int32 component = count_argument(fcinfo, 1, "component", 1);
 
-    return model_with_name(&job->runtime, model_argument(job, fcinfo, 0)->model, component,
-                           text_argument(fcinfo, 2));
+    return model_with_name(&job->runtime, model_argument(job, fcinfo, 0, ALL_SECTIONS)->model,
+                           component, text_argument(fcinfo, 2));
 }

@@ -69,7 +69,7 @@ SQL_FUNCTION(nnmf_report)
     if (PG_ARGISNULL(0))
         PG_RETURN_NULL();
 
-    OpenModel *open = model_argument(job, fcinfo, 0);
+    OpenModel *open = model_argument(job, fcinfo, 0, SECTION(SUMMARY));
     Shape shape = shape_of(jsonb_argument(fcinfo, 1), open->model);
     MemoryContext caller = MemoryContextSwitchTo(job->heap.context);
     const char *page = report_page(&job->runtime, model_unpacked(open), &shape);

@@ -14,7 +14,7 @@ static Datum accept_model(Job *job, bytea *value)
 {
     /* A dump must restore under any setting. The check needs a few times the value's size. */
     job->heap.limit = SIZE_MAX;
-    model_validate(&job->runtime, (uint8 *)VARDATA(value), VARSIZE(value) - VARHDRSZ);
+    model_validate(job, value);
     PG_RETURN_BYTEA_P(value);
 }
 

@@ -137,6 +137,20 @@ void heap_release(Heap *heap, void *block)
     }
 }
 
+uint8 *heap_fetch_slice(Heap *heap, Datum value, int32 offset, int32 length)
+{
+    check_limit(heap, length);
+
+    MemoryContext caller = MemoryContextSwitchTo(heap->context);
+    struct varlena *slice = PG_DETOAST_DATUM_SLICE(value, offset, length);
+
+    MemoryContextSwitchTo(caller);
+    Assert(VARSIZE(slice) == (Size)VARHDRSZ + length);
+    heap->used += length;
+    heap->budget->used += length;
+    return (uint8 *)VARDATA(slice);
+}
+
 void heap_end(Heap *heap)
 {
     while (!dlist_is_empty(&heap->mappings))

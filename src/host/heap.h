@@ -26,6 +26,9 @@ size_t heap_room(const Heap *heap);
 void *heap_allocate(Heap *heap, size_t count, size_t size);
 void heap_release(Heap *heap, void *block);
 
+/* Fetches part of a value, which must have that many bytes. They last as long as the heap. */
+uint8 *heap_fetch_slice(Heap *heap, Datum value, int32 offset, int32 length);
+
 /* Gives the large blocks back; deleting the context does the rest. */
 void heap_end(Heap *heap);
 

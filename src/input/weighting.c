@@ -119,6 +119,9 @@ Weights dataset_weigh(Runtime *runtime, Dataset *dataset, const Rules *rules, Pr
         choose_features(runtime, dataset, rules, pruning, counts, n_samples);
         drop_features(runtime, dataset, counts, &weights);
     }
+    weights.counts = ALLOCATE(runtime, double, weights.n_features);
+    for (int32 i = 0; i < weights.n_features; i++)
+        weights.counts[i] = (double)counts[i];
     if (rules->weighting != WEIGHTING_NONE) {
         weights.idf = ALLOCATE(runtime, double, weights.n_features);
         for (int32 i = 0; i < weights.n_features; i++)

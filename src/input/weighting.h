@@ -7,6 +7,7 @@ typedef struct Weights {
     Weighting weighting;
     int32 n_features;
     const int32 *numbers; /* each given feature's new number or NOT_FOUND; NULL if all stay */
+    double *counts;       /* of samples, by new number */
     double *idf;          /* by new number; NULL if unweighted */
 } Weights;
 

@@ -39,9 +39,9 @@ void check_range(const Codec *codec, const double *values, int64 count, double l
     require_intact(codec, within, "It holds a number that is out of range.");
 }
 
-void check_packed(const Codec *codec, const PackedBasis *basis, int rank, bool is_signed)
+void check_packed(const Codec *codec, const PackedBasis *basis, bool is_signed)
 {
-    for (int c = 0; c < rank; c++) {
+    for (int c = 0; c < basis->rank; c++) {
         int exponent;
 
         require_intact(codec, frexp(basis->scales[c], &exponent) == 0.5,

@@ -9,7 +9,7 @@
 void check_strings(const Codec *codec, const char *const *strings, int64 count);
 void check_distinct_strings(const Codec *codec, const char *const *strings, int32 count);
 void check_range(const Codec *codec, const double *values, int64 count, double low, double high);
-void check_packed(const Codec *codec, const PackedBasis *basis, int rank, bool is_signed);
+void check_packed(const Codec *codec, const PackedBasis *basis, bool is_signed);
 
 /* These code numbers, and check their range when reading. The last one does not allocate. */
 void codec_count(Codec *codec, int64 *count, int64 most);

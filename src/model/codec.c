@@ -1,6 +1,5 @@
 #include "postgres.h"
 
-#include "port/pg_bitutils.h"
 #include "port/pg_bswap.h"
 
 #include "model/codec.h"
@@ -147,8 +146,10 @@ int64 codec_shape(Codec *codec, Shape *shape)
 
 void codec_packed(Codec *codec, PackedBasis *basis, int32 n_rows, int rank)
 {
-    int64 n_weights = (int64)n_rows * rank, n_bytes = bitmap_bytes(n_rows, rank);
+    int64 n_weights = (int64)n_rows * rank;
 
+    basis->n_rows = n_rows;
+    basis->rank = rank;
     codec_int32(codec, &basis->value_bytes);
     codec_int64(codec, &basis->n_values);
     require_intact(codec,
@@ -156,12 +157,9 @@ void codec_packed(Codec *codec, PackedBasis *basis, int32 n_rows, int rank)
                        basis->n_values >= 0 && basis->n_values <= n_weights,
                    "The size of its basis is out of range.");
     codec_doubles(codec, &basis->scales, rank);
-    codec_bytes(codec, &basis->bitmap, n_bytes);
+    codec_bytes(codec, &basis->bitmap, bitmap_bytes(basis));
     codec_bytes(codec, &basis->values, basis->n_values * basis->value_bytes);
     if (codec->mode == CODEC_READ)
-        require_intact(codec,
-                       (int64)pg_popcount((const char *)basis->bitmap, (int)n_bytes) ==
-                               basis->n_values &&
-                           basis->bitmap[n_bytes - 1] >> (n_weights - (n_bytes - 1) * 8) == 0,
+        require_intact(codec, packed_find_rows(codec->runtime, basis) == basis->n_values,
                        "Its basis does not have the stated number of weights.");
 }

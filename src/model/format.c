@@ -1,14 +1,13 @@
 #include "postgres.h"
 
+#include "access/detoast.h"
 #include "common/cryptohash.h"
-#include "fmgr.h"
 
-#include "host/heap.h"
 #include "model/format.h"
 #include "model/format_1.h"
 #include "util/utf8.h"
 
-static const ModelHeader current_header = {{'N', 'N', 'M', 'F'}, {0, 0, 0, 1}, {0}};
+static const ModelHeader current_header = {{'N', 'N', 'M', 'F'}, {0, 0, 0, 2}, {0}};
 
 const Subject model_subject = {"model", "Restore it from a backup, or fit it again."};
 
@@ -18,7 +17,7 @@ static int64 checked_size(Runtime *runtime, Model model)
 {
     Codec codec = {&model_subject, CODEC_MEASURE, runtime, .position = sizeof(ModelHeader)};
 
-    codec_format_1(&codec, &model);
+    format_2_write(&codec, &model);
     if (codec.position > MAX_MODEL_BYTES)
         ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
                 errmsg("the model would take up to %s, but the limit is %s",
@@ -67,7 +66,7 @@ bytea *model_encode(Runtime *runtime, const Model *model)
 
     SET_VARSIZE(value, VARHDRSZ + size);
     *header = current_header;
-    codec_format_1(&codec, &fields);
+    format_2_write(&codec, &fields);
     compute_digest(runtime, codec.bytes, size, header->digest);
     return value;
 }
@@ -100,65 +99,100 @@ Datum model_with_name(Runtime *runtime, const Model *model, int32 component, con
     return PointerGetDatum(model_encode(runtime, &named));
 }
 
-static const ModelHeader *checked_header(const uint8 *bytes, int64 size)
+static int format_of(const ModelHeader *header)
 {
-    const ModelHeader *header = (const ModelHeader *)bytes;
-
-    require_intact(&(Codec){&model_subject},
-                   size >= (int64)sizeof(ModelHeader) &&
-                       memcmp(header->magic, current_header.magic, sizeof(header->magic)) == 0,
-                   "It does not begin as a model does.");
-    if (memcmp(header->version, current_header.version, sizeof(header->version)) != 0)
-        ereport(ERROR, errcode(ERRCODE_INVALID_BINARY_REPRESENTATION),
-                errmsg("nnmf model has an unknown format version"),
-                errhint("It is damaged, or was made by a later release of nnmf."));
-    require_intact(&(Codec){&model_subject}, size <= MAX_MODEL_BYTES,
-                   "It is larger than any model.");
-    return header;
-}
-
-Model model_decode(Runtime *runtime, const uint8 *bytes, int64 size)
-{
-    Model model = {0};
-    Codec codec = {.subject = &model_subject,
-                   .mode = CODEC_READ,
-                   .runtime = runtime,
-                   .bytes = unconstify(uint8 *, bytes),
-                   .position = sizeof(ModelHeader),
-                   .size = size};
-
-    (void)checked_header(bytes, size);
-    codec_format_1(&codec, &model);
-    require_intact(&codec, codec.position == size, "It has bytes after its end.");
-    return model;
-}
-
-Model model_of_value(Runtime *runtime, Datum value)
-{
-    struct varlena *flat = PG_DETOAST_DATUM_PACKED(value);
-
-    return model_decode(runtime, (uint8 *)VARDATA_ANY(flat), VARSIZE_ANY_EXHDR(flat));
-}
-
-void model_validate(Runtime *runtime, const uint8 *bytes, int64 size)
-{
-    const ModelHeader *header = checked_header(bytes, size);
-    uint8 digest[DIGEST_BYTES];
-
-    compute_digest(runtime, bytes, size, digest);
-    require_intact(&(Codec){&model_subject}, memcmp(digest, header->digest, DIGEST_BYTES) == 0,
-                   "Its checksum does not match.");
-
-    Model model = model_decode(runtime, bytes, size);
-
-    model_check(runtime, &model, &model_subject);
+    return (int)read_big_endian(header->version);
 }
 
 ModelHeader model_header(Datum value)
 {
     struct varlena *start = PG_DETOAST_DATUM_SLICE(value, 0, sizeof(ModelHeader));
-    ModelHeader header = *checked_header((uint8 *)VARDATA_ANY(start), VARSIZE_ANY_EXHDR(start));
+    ModelHeader header = {0};
 
+    memcpy(&header, VARDATA_ANY(start), VARSIZE_ANY_EXHDR(start));
+    require_intact(&(Codec){&model_subject},
+                   VARSIZE_ANY_EXHDR(start) == sizeof(header) &&
+                       memcmp(header.magic, current_header.magic, sizeof(header.magic)) == 0,
+                   "It does not begin as a model does.");
+    if (format_of(&header) < 1 || format_of(&header) > format_of(&current_header))
+        ereport(ERROR, errcode(ERRCODE_INVALID_BINARY_REPRESENTATION),
+                errmsg("nnmf model has an unknown format version"),
+                errhint("It is damaged, or was made by a later release of nnmf."));
     pfree(start);
     return header;
+}
+
+static Codec fetch(Job *job, Datum value, Extent extent)
+{
+    return (Codec){&model_subject, CODEC_READ, &job->runtime,
+                   heap_fetch_slice(&job->heap, value, extent.offset, extent.length),
+                   .size = extent.length};
+}
+
+static void read_part(Job *job, Datum value, Extent extent, void (*read)(Codec *, Model *),
+                      Model *model)
+{
+    Codec codec = fetch(job, value, extent);
+    MemoryContext caller = MemoryContextSwitchTo(job->heap.context);
+
+    read(&codec, model);
+    MemoryContextSwitchTo(caller);
+    require_intact(&codec, codec.position == codec.size, "It has bytes after its end.");
+}
+
+static void begin_reading(Job *job, Datum value, StoredModel *stored)
+{
+    ModelHeader header = model_header(value);
+    int64 size = (int64)toast_raw_datum_size(value) - VARHDRSZ;
+
+    require_intact(&(Codec){&model_subject}, size <= MAX_MODEL_BYTES,
+                   "It is larger than any model.");
+    if (format_of(&header) == 1) {
+        read_part(job, value, (Extent){sizeof(header), (int32)(size - sizeof(header))},
+                  format_1_read, &stored->model);
+        stored->read = ALL_SECTIONS;
+    } else {
+        Codec table = fetch(
+            job, value, (Extent){0, (int32)smaller(size, sizeof(header) + LARGEST_TABLE_BYTES)});
+
+        table.position = sizeof(header);
+        format_2_read_table(&table, size, stored->extents);
+    }
+}
+
+void model_read(Job *job, Datum value, Sections wanted, StoredModel *stored)
+{
+    if (stored->read == 0)
+        begin_reading(job, value, stored);
+    for (int id = N_SECTIONS - 1; id >= 0; id--)
+        wanted |= SECTION(SUMMARY) | (wanted & 1U << id ? sections[id].needs : 0);
+    for (int id = 0; id < N_SECTIONS; id++) {
+        if (!(wanted & ~stored->read & 1U << id) || stored->extents[id].offset == 0)
+            continue;
+        read_part(job, value, stored->extents[id], sections[id].codec, &stored->model);
+        ereport(DEBUG2, errmsg_internal("nnmf: read the section %s", sections[id].tag));
+    }
+    stored->read |= wanted;
+}
+
+Model model_of_value(Job *job, Datum value, Sections wanted)
+{
+    StoredModel stored = {0};
+
+    model_read(job, value, wanted, &stored);
+    return stored.model;
+}
+
+void model_validate(Job *job, const bytea *value)
+{
+    ModelHeader header = model_header(PointerGetDatum(value));
+    uint8 digest[DIGEST_BYTES];
+
+    compute_digest(&job->runtime, (const uint8 *)VARDATA(value), VARSIZE(value) - VARHDRSZ, digest);
+    require_intact(&(Codec){&model_subject}, memcmp(digest, header.digest, DIGEST_BYTES) == 0,
+                   "Its checksum does not match.");
+
+    Model model = model_of_value(job, PointerGetDatum(value), ALL_SECTIONS);
+
+    model_check(&job->runtime, &model, &model_subject);
 }

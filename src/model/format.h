@@ -1,7 +1,8 @@
 /* A model to and from the bytes of its value. docs/model-format.md describes them. */
 #pragma once
 
-#include "model/codec.h"
+#include "host/job.h"
+#include "model/format_2.h"
 
 #define DIGEST_BYTES 32
 
@@ -21,17 +22,27 @@ bytea *model_encode(Runtime *runtime, const Model *model);
 /* The value of a copy in which this component, counted from 1, has this name or none. */
 Datum model_with_name(Runtime *runtime, const Model *model, int32 component, const char *name);
 
-/* Checks all that memory safety depends on. The model points into the bytes. */
-Model model_decode(Runtime *runtime, const uint8 *bytes, int64 size);
+/* What has been read of a value so far. All zero is nothing. */
+typedef struct StoredModel {
+    Model model;
+    Sections read;
+    Extent extents[N_SECTIONS];
+} StoredModel;
 
-/* Decodes a value for one use, without the cache. */
-Model model_of_value(Runtime *runtime, Datum value);
+/*
+ * Fetches and decodes the wanted sections that are not read yet, into the job's memory, and checks
+ * all that memory safety depends on. A value in format 1 has no sections, and is read whole.
+ */
+void model_read(Job *job, Datum value, Sections wanted, StoredModel *stored);
+
+/* Reads a value for one use, without the cache. */
+Model model_of_value(Job *job, Datum value, Sections wanted);
 
 /* Checks every value in a model. The subject is what an error calls it. */
 void model_check(Runtime *runtime, const Model *model, const Subject *subject);
 
 /* Checks bytes from outside in full: the digest, the structure and every value. */
-void model_validate(Runtime *runtime, const uint8 *bytes, int64 size);
+void model_validate(Job *job, const bytea *value);
 
 /* Equal rules have equal digests, and no model has the same one. */
 void text_rules_digest(Runtime *runtime, TextRules text, uint8 *digest);

@@ -2,12 +2,13 @@
 
 #include "model/checks.h"
 #include "model/format_1.h"
+#include "model/sections/sections.h"
 #include "util/names.h"
 #include "util/utf8.h"
 
 /* This file has its own lists of names, so that no change to the options can alter the format. */
-static const char *const methods[] = {"from_basis", "hals",     "anls",  "mu", "onmf_l",
-                                      "onmf_r",     "centroid", "ganmf", NULL};
+static const char *const methods[] = {"from_basis", "hals",   "anls",     "mu",
+                                      "onmf_l",     "onmf_r", "centroid", "ganmf"};
 
 static int32 read_choice(Jsonb *options, const char *key, const char *const *names)
 {
@@ -56,50 +57,7 @@ static Rules read_rules(const Codec *codec, const Model *model)
     return rules;
 }
 
-static void codec_dimensions(Codec *codec, Model *model)
-{
-    int32 method = model->method ? choice_by_name("method", methods, model->method) : 0;
-
-    codec_choice(codec, &method, lengthof(methods) - 1);
-    model->method = methods[method];
-    model->fitted = method > 0;
-    codec_choice(codec, &model->kind, N_KINDS);
-    codec_int32(codec, &model->rank);
-    codec_int32(codec, &model->n_features);
-
-    int64 size = codec_shape(codec, &model->shape);
-
-    require_intact(codec, model->rank >= 1 && model->rank <= MAX_RANK && model->n_features >= 1,
-                   "Its rank or number of features is out of range.");
-    require_intact(codec, (model->shape.n_dimensions > 0) == (model->kind == KIND_DENSE),
-                   "Its shape does not suit its kind.");
-    require_intact(codec, model->kind != KIND_DENSE || size == model->n_features,
-                   "Its shape does not match its number of features.");
-}
-
-static void codec_fit_facts(Codec *codec, FitFacts *fit, int rank)
-{
-    codec_int64(codec, &fit->n_samples);
-    codec_int64(codec, &fit->n_empty_samples);
-    codec_int64(codec, &fit->n_nonzeros);
-    codec_double(codec, &fit->objective);
-    codec_double(codec, &fit->error);
-    codec_double(codec, &fit->relative_error);
-    codec_int32(codec, &fit->converged);
-    codec_int32(codec, &fit->iterations);
-    codec_doubles(codec, &fit->objectives, fit->iterations);
-    codec_doubles(codec, &fit->shares, rank);
-}
-
-static void codec_label_numbers(Codec *codec, int32 **numbers, int32 count, int32 n_names)
-{
-    codec_int32s(codec, numbers, count);
-    for (int32 i = 0; codec->mode == CODEC_READ && i < count; i++)
-        require_intact(codec, (*numbers)[i] >= 0 && (*numbers)[i] < n_names,
-                       "A label is out of range.");
-}
-
-static void codec_labels(Codec *codec, Model *model)
+static void read_labels(Codec *codec, Model *model)
 {
     Labels *labels = &model->labels;
 
@@ -114,22 +72,29 @@ static void codec_labels(Codec *codec, Model *model)
         codec_packed(codec, &labels->example_scores, labels->n_examples, model->rank);
 }
 
-void codec_format_1(Codec *codec, Model *model)
+void format_1_read(Codec *codec, Model *model)
 {
+    int32 method = 0;
+
+    codec_choice(codec, &method, lengthof(methods));
+    model->method = methods[method];
+    model->fitted = method > 0;
     codec_dimensions(codec, model);
     codec_string(codec, &model->options);
-    if (codec->mode == CODEC_READ)
-        model->rules = read_rules(codec, model);
+    model->rules = read_rules(codec, model);
     codec_string(codec, &model->given_options);
-    if (model->fitted)
-        codec_fit_facts(codec, &model->fit, model->rank);
+    if (model->fitted) {
+        codec_fit_totals(codec, &model->fit);
+        codec_doubles(codec, &model->fit.objectives, model->fit.iterations);
+        codec_doubles(codec, &model->fit.shares, model->rank);
+    }
     codec_strings(codec, &model->component_names, model->rank, true);
-    if (codec_present(codec, model->feature_names) || model->kind != KIND_DENSE)
+    if (codec_present(codec, false) || model->kind != KIND_DENSE)
         codec_strings(codec, &model->feature_names, model->n_features, false);
-    if (codec_present(codec, model->displays))
+    if (codec_present(codec, false))
         codec_strings(codec, &model->displays, model->n_features, true);
-    if (codec_present(codec, model->idf))
+    if (codec_present(codec, false))
         codec_doubles(codec, &model->idf, model->n_features);
-    codec_labels(codec, model);
+    read_labels(codec, model);
     codec_packed(codec, &model->basis, model->n_features, model->rank);
 }

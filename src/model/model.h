@@ -53,6 +53,7 @@ typedef struct Model {
     const char **feature_names; /* NULL if features are positions */
     const char **displays;      /* spellings; NULL where the name will do */
     double *idf;
+    double *sample_counts; /* how many samples had each feature; format 1 lacks them */
 
     Labels labels;
     PackedBasis basis;

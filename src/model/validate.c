@@ -41,10 +41,11 @@ void model_check(Runtime *runtime, const Model *model, const Subject *subject)
     check_strings(codec, model->component_names, model->rank);
     check_distinct_strings(codec, model->feature_names, model->n_features);
     check_strings(codec, model->displays, model->n_features);
+    check_range(codec, model->sample_counts, model->n_features, 0, DBL_MAX);
     check_range(codec, model->idf, model->n_features, 1, LARGEST_IDF);
-    check_packed(codec, &model->basis, model->rank, model->rules.objective.loss != LOSS_KL);
+    check_packed(codec, &model->basis, model->rules.objective.loss != LOSS_KL);
     check_distinct_strings(codec, labels->names, labels->n_names);
     check_distinct_strings(codec, labels->example_ids, labels->n_examples);
     if (labels->n_examples > 0)
-        check_packed(codec, &labels->example_scores, model->rank, true);
+        check_packed(codec, &labels->example_scores, true);
 }

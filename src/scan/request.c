@@ -65,7 +65,7 @@ Request request_decode(Runtime *runtime, const bytea *message)
     check_range(codec, request.totals, frame->n_features, 0, DBL_MAX);
     if (stages[frame->stage]->has_basis) {
         check_range(codec, &request.unit, 1, DBL_TRUE_MIN, MAX_MAGNITUDE);
-        check_packed(codec, &request.basis, frame->rank, rules->negatives == NEGATIVES_ALLOW);
+        check_packed(codec, &request.basis, rules->negatives == NEGATIVES_ALLOW);
     }
     return request;
 }

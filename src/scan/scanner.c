@@ -67,7 +67,7 @@ static void request_prepare(Runtime *runtime, PreparedRequest *prepared, const b
         prepared->features.index =
             name_index_create(runtime, request->feature_names, frame->n_features);
     if (stages[frame->stage]->has_basis) {
-        prepared->basis = basis_unpack(runtime, &request->basis, frame->n_features, frame->rank);
+        prepared->basis = basis_unpack(runtime, &request->basis);
         prepared->projector = projector_create(runtime, &prepared->basis, request->rules.objective);
     }
 }

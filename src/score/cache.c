@@ -48,7 +48,8 @@ CacheEntry *cache_pin(Job *job, const uint8 *key)
         Job *memory = job_create(job->heap.context, 1);
 
         entry = hash_search(entries, key, HASH_ENTER, NULL);
-        *entry = (CacheEntry){.memory = memory};
+        *entry = (CacheEntry){.memory = memory, .bytes = ENTRY_OVERHEAD};
+        total_bytes += entry->bytes;
         memcpy(entry->key, key, DIGEST_BYTES);
         MemoryContextSetParent(memory->heap.context, TopMemoryContext);
         dlist_push_head(&by_last_use, &entry->link);

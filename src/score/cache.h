@@ -9,7 +9,7 @@
 
 typedef struct CacheEntry {
     uint8 key[DIGEST_BYTES];
-    void *content; /* the caller's to set, in a part that it has kept */
+    void *content; /* the caller's to set; an entry without any goes when it is unpinned */
     Job *memory;
     size_t bytes;
     int pins;

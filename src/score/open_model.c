@@ -1,11 +1,10 @@
 #include "postgres.h"
 
-#include "access/detoast.h"
-
 #include "score/open_model.h"
 
 typedef struct LoadedModel {
-    Model model;
+    StoredModel stored;
+    bool has_words_key;
     uint8 words_key[DIGEST_BYTES];
     Basis basis;
     Projector *projector;
@@ -24,36 +23,33 @@ static void keep_part(const OpenModel *open, Job *part)
         cache_keep_part(open->entry, part);
 }
 
-static void load(Job *job, CacheEntry *entry, Datum value)
+void model_need(OpenModel *open, Sections wanted)
 {
-    Job *part = cache_begin_part(job, entry);
-    LoadedModel *loaded = ALLOCATE(&part->runtime, LoadedModel, 1);
-    int64 size = (int64)toast_raw_datum_size(value) - VARHDRSZ;
-    uint8 *bytes = ALLOCATE(&part->runtime, uint8, size);
-    MemoryContext caller = MemoryContextSwitchTo(part->heap.context);
-    struct varlena *flat = PG_DETOAST_DATUM_PACKED(value);
+    if (!(wanted & ~open->loaded->stored.read))
+        return;
 
-    memcpy(bytes, VARDATA_ANY(flat), size);
-    if (PointerGetDatum(flat) != value)
-        pfree(flat);
-    loaded->model = model_decode(&part->runtime, bytes, size);
-    text_rules_digest(&part->runtime, loaded->model.rules.text, loaded->words_key);
-    MemoryContextSwitchTo(caller);
-    ereport(DEBUG1, errmsg_internal("nnmf: parsed a model of " INT64_FORMAT " bytes", size));
-    entry->content = loaded;
-    cache_keep_part(entry, part);
+    /* An error must not leave the cached model pointing into a part that was never kept. */
+    StoredModel stored = open->loaded->stored;
+    Job *part = begin_part(open);
+
+    if (stored.read == 0)
+        ereport(DEBUG1, errmsg_internal("nnmf: parsed a model"));
+    model_read(part, open->value, wanted, &stored);
+    open->loaded->stored = stored;
+    keep_part(open, part);
 }
 
-OpenModel *model_open(Job *job, Datum value, const ModelHeader *header)
+OpenModel *model_open(Job *job, Datum value, const ModelHeader *header, Sections wanted)
 {
     OpenModel *open = ALLOCATE(&job->runtime, OpenModel, 1);
     ModelHeader known = header ? *header : model_header(value);
     CacheEntry *entry = cache_pin(job, known.digest);
 
     if (!entry->content)
-        load(job, entry, value);
-    *open = (OpenModel){.job = job, .entry = entry, .loaded = entry->content};
-    open->model = &open->loaded->model;
+        entry->content = MemoryContextAllocZero(entry->memory->heap.context, sizeof(LoadedModel));
+    *open = (OpenModel){job, value, .entry = entry, .loaded = entry->content};
+    open->model = &open->loaded->stored.model;
+    model_need(open, SECTION(SUMMARY) | wanted);
     return open;
 }
 
@@ -62,33 +58,48 @@ OpenModel *model_open_trained(Job *job, Model model)
     OpenModel *open = ALLOCATE(&job->runtime, OpenModel, 1);
     LoadedModel *loaded = ALLOCATE(&job->runtime, LoadedModel, 1);
 
-    loaded->model = model;
-    *open = (OpenModel){job, &loaded->model, .loaded = loaded};
+    loaded->stored = (StoredModel){model, ALL_SECTIONS};
+    *open = (OpenModel){job, .model = &loaded->stored.model, .loaded = loaded};
     return open;
+}
+
+/* Every dense sample needs every row, so only then does the unpacked basis stay in the cache. */
+static const Basis *dense_basis(OpenModel *open)
+{
+    if (!open->loaded->basis.values.values) {
+        Job *part = begin_part(open);
+
+        open->loaded->basis = basis_unpack(&part->runtime, &open->model->basis);
+        keep_part(open, part);
+    }
+    return &open->loaded->basis;
 }
 
 Unpacked model_unpacked(OpenModel *open)
 {
-    const Model *model = open->model;
+    model_need(open, ALL_SECTIONS & ~(SECTION(EXAMPLES) | SECTION(EXAMPLE_IDS)));
+    if (open->model->kind == KIND_DENSE)
+        return (Unpacked){open->model, dense_basis(open)};
 
-    if (!open->loaded->basis.values.values) {
-        Job *part = begin_part(open);
+    Basis *basis = ALLOCATE(&open->job->runtime, Basis, 1);
 
-        open->loaded->basis =
-            basis_unpack(&part->runtime, &model->basis, model->n_features, model->rank);
-        keep_part(open, part);
-    }
-    return (Unpacked){model, &open->loaded->basis};
+    *basis = basis_unpack(&open->job->runtime, &open->model->basis);
+    return (Unpacked){open->model, basis};
 }
 
 const Projector *model_projector(OpenModel *open)
 {
+    const Model *model = open->model;
+
     if (!open->loaded->projector) {
-        const Basis *basis = model_unpacked(open).basis;
+        model_need(open, SCORING_SECTIONS);
+
+        const Basis *dense = model->kind == KIND_DENSE ? dense_basis(open) : NULL;
         Job *part = begin_part(open);
 
         open->loaded->projector =
-            projector_create(&part->runtime, basis, open->model->rules.objective);
+            dense ? projector_create(&part->runtime, dense, model->rules.objective)
+                  : projector_of_packed(&part->runtime, &model->basis, model->rules.objective);
         keep_part(open, part);
     }
     return open->loaded->projector;
@@ -99,6 +110,8 @@ const KnownFeatures *model_features(OpenModel *open)
     const Model *model = open->model;
 
     if (open->loaded->features.count == 0) {
+        model_need(open, SCORING_SECTIONS);
+
         Job *part = begin_part(open);
         NameIndex index = name_index_create(&part->runtime, model->feature_names,
                                             model->feature_names ? model->n_features : 0);
@@ -113,11 +126,12 @@ const KnownFeatures *model_features(OpenModel *open)
 const NeighborIndex *model_neighbors(OpenModel *open, Metric metric)
 {
     if (!open->loaded->neighbors[metric]) {
+        model_need(open, SECTION(EXAMPLES));
+
         const Labels *labels = &open->model->labels;
         Job *part = begin_part(open);
         Runtime *runtime = &part->runtime;
-        Basis scores =
-            basis_unpack(runtime, &labels->example_scores, labels->n_examples, open->model->rank);
+        Basis scores = basis_unpack(runtime, &labels->example_scores);
 
         factor_scale(runtime, &scores.values, scores.scales);
         open->loaded->neighbors[metric] = neighbor_index_create(runtime, &scores.values, metric);
@@ -129,6 +143,10 @@ const NeighborIndex *model_neighbors(OpenModel *open, Metric metric)
 
 const uint8 *model_words_key(OpenModel *open)
 {
-    Assert(open->entry);
+    if (!open->loaded->has_words_key) {
+        model_need(open, SECTION(RULES));
+        text_rules_digest(&open->job->runtime, open->model->rules.text, open->loaded->words_key);
+        open->loaded->has_words_key = true;
+    }
     return open->loaded->words_key;
 }

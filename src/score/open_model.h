@@ -9,16 +9,23 @@
 /* A call's hold on a model, which lasts until its job ends. */
 typedef struct OpenModel {
     Job *job;
-    const Model *model;
-    CacheEntry *entry; /* NULL for a model that is no value yet */
+    Datum value;
+    const Model *model; /* has only the sections that some call has asked for */
+    CacheEntry *entry;  /* NULL for a model that is no value yet */
     struct LoadedModel *loaded;
 } OpenModel;
 
 /* The header may be NULL. A caller that has it already saves its fetch. */
-OpenModel *model_open(Job *job, Datum value, const ModelHeader *header);
+OpenModel *model_open(Job *job, Datum value, const ModelHeader *header, Sections wanted);
 OpenModel *model_open_trained(Job *job, Model model);
 
+/* Reads further sections. The functions below read those that they need. */
+void model_need(OpenModel *open, Sections wanted);
+
+/* Has all but the examples. Unless the model is dense, the basis is unpacked for this call alone.
+ */
 Unpacked model_unpacked(OpenModel *open);
+
 const Projector *model_projector(OpenModel *open);
 const KnownFeatures *model_features(OpenModel *open);
 const NeighborIndex *model_neighbors(OpenModel *open, Metric metric);

@@ -89,6 +89,7 @@ static Model outline_model(Runtime *runtime, const Training *training)
         .feature_names = dataset->feature_names,
         .displays = dataset->displays,
         .idf = training->weights.idf,
+        .sample_counts = options->method != &given_basis ? training->weights.counts : NULL,
         .labels =
             outline_labels(runtime, dataset, options->labelled && options->rules.neighbors > 0),
         .basis = largest_packing(dataset->matrix.n_features, rank,

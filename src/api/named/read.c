@@ -94,7 +94,7 @@ SQL_FUNCTION(nnmf_describe)
     /* The view finds the tables by itself, so its reader has not chosen to trust their owners. */
     Version active =
         versions_need_query(&named) ? (Version){0} : version_read(&named, ACTIVE_VERSION);
-    Model model = active.exists ? model_of_value(&job->runtime, active.model) : (Model){0};
+    Model model = active.exists ? model_of_value(job, active.model, SECTION(SUMMARY)) : (Model){0};
     bool fitted = model.fitted;
     Rows rows = rows_begin(job, fcinfo);
 

@@ -17,7 +17,7 @@ static Datum version_row(Job *job, FunctionCallInfo fcinfo, Version version)
     if (!version.exists)
         return no_rows(job, fcinfo);
 
-    Model model = model_of_value(&job->runtime, version.model);
+    Model model = model_of_value(job, version.model, SECTION(SUMMARY));
     bool fitted = model.fitted;
     Rows rows = rows_begin(job, fcinfo);
 
@@ -81,7 +81,7 @@ SQL_FUNCTION(nnmf_refresh)
     Lineage lineage = {.optional = true};
 
     if (active.exists)
-        lineage.earlier = model_unpacked(model_open(job, active.model, NULL));
+        lineage.earlier = model_unpacked(model_open(job, active.model, NULL, SECTION(SUMMARY)));
     return version_row(job, fcinfo,
                        version_fit(job, &named, recipe, active.exists ? &lineage : NULL, activate));
 }
@@ -91,7 +91,7 @@ SQL_FUNCTION(nnmf_save)
     NewName name = named_parse(required_text(fcinfo, 0, "name"), true);
     Datum value = PointerGetDatum(PG_DETOAST_DATUM(required_argument(fcinfo, 1, "model")));
     bool activate = DatumGetBool(required_argument(fcinfo, 2, "activate"));
-    Model model = model_of_value(&job->runtime, value);
+    Model model = model_of_value(job, value, SECTION(LABELS));
     Recipe recipe = {.fit = arguments_of_model(&model), .keep_versions = DEFAULT_KEEP_VERSIONS};
     NamedModel named = OidIsValid(name.existing) ? named_open_to_write(name.existing)
                                                  : named_create(name, &recipe);
@@ -147,7 +147,7 @@ SQL_FUNCTION(nnmf_set_name)
 
     require_version(&named, active, ACTIVE_VERSION);
 
-    Model model = model_of_value(&job->runtime, active.model);
+    Model model = model_of_value(job, active.model, ALL_SECTIONS);
 
     version_replace_model(
         &named, active.number,

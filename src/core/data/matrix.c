@@ -182,6 +182,7 @@ Matrix matrix_copy(Runtime *runtime, const Matrix *matrix, bool dense)
 
 void matrix_copy_release(Runtime *runtime, Matrix *copy)
 {
+    assert(copy->n_samples > 0);
     RELEASE(runtime, copy->samples->entries);
     RELEASE(runtime, copy->samples->values);
     RELEASE(runtime, copy->samples);

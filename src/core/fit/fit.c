@@ -15,7 +15,7 @@ static double total_objective(Runtime *runtime, const Matrix *matrix, const doub
                               const Projector *projector, const Projection *projection)
 {
     const Objective *objective = &projector->objective;
-    const Factor *basis = &projector->basis->values;
+    const Factor *basis = &projector->basis.values;
     Penalty *penalty = penalty_create(runtime, objective, 1, basis->count, basis->rank);
     double on_basis = penalty_on_basis(runtime, penalty, basis, &projector->gram), total = 0;
 

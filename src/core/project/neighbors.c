@@ -22,7 +22,7 @@
 /* Brings a row into the index's terms. Returns its squared norm there. */
 static double place_row(const NeighborIndex *index, const double *given, double *placed)
 {
-    int rank = index->points.rank;
+    int rank = index->rank;
     double divisor = index->metric == METRIC_COSINE ? vector_norm(given, rank) : index->unit;
     double square = 0;
 
@@ -45,12 +45,13 @@ NeighborIndex *neighbor_index_create(Runtime *runtime, const Factor *scores, Met
         overall = fmax(overall, largest[c]);
     *index = (NeighborIndex){
         .metric = metric,
-        .points = factor_create(runtime, scores->count, rank, DOUBLE),
+        .count = scores->count,
+        .rank = rank,
         .tiles = factor_create(runtime, (int32_t)(n_tiles * (rank + 1)), TILE_POINTS, DOUBLE),
         .unit = overall > 0 ? ldexp(1, ilogb(overall)) : 1,
     };
     for (int64_t j = 0; j < scores->count; j++) {
-        double *point = factor_row(&index->points, j);
+        double point[MAX_RANK];
         double square = place_row(index, factor_row(scores, j), point);
         int64_t tile = j / TILE_POINTS * (rank + 1);
 
@@ -86,19 +87,24 @@ typedef struct Search {
     Ranked *ranked;
 } Search;
 
-static double distance(const NeighborIndex *index, const Query *query, const double *point)
+static double distance(const NeighborIndex *index, const Query *query, int32_t number)
 {
-    int rank = index->points.rank;
+    int rank = index->rank;
+    const double *point =
+        (double *)factor_row(&index->tiles, (int64_t)(number / TILE_POINTS) * (rank + 1)) +
+        number % TILE_POINTS;
     double differences[MAX_RANK], dot = 0, squares = 0;
 
     if (index->metric == METRIC_L2) {
         for (int c = 0; c < rank; c++)
-            differences[c] = query->given[c] - point[c] * index->unit;
+            differences[c] = query->given[c] - point[c * TILE_POINTS] * index->unit;
         return vector_norm(differences, rank);
     }
     for (int c = 0; c < rank; c++) {
-        dot += query->placed[c] * point[c];
-        squares += (query->placed[c] - point[c]) * (query->placed[c] - point[c]);
+        double value = point[c * TILE_POINTS];
+
+        dot += query->placed[c] * value;
+        squares += (query->placed[c] - value) * (query->placed[c] - value);
     }
     /* Each form is exact at its own end: at a right angle, and at none. */
     if (dot < 0.5)
@@ -110,7 +116,7 @@ static void consider(const NeighborIndex *index, Query *query, int32_t point)
 {
     Ranking *nearest = &query->nearest;
 
-    ranking_offer(nearest, -distance(index, query, factor_row(&index->points, point)), point);
+    ranking_offer(nearest, -distance(index, query, point), point);
     if (nearest->count < nearest->capacity)
         return;
 
@@ -126,7 +132,7 @@ static void consider(const NeighborIndex *index, Query *query, int32_t point)
 static void scan_tile(const NeighborIndex *index, Query *query, int32_t first,
                       const double *closeness)
 {
-    int count = (int)smaller(TILE_POINTS, index->points.count - first);
+    int count = (int)smaller(TILE_POINTS, index->count - first);
 
     for (int group = 0; group < count; group += GROUP) {
         double least = query->least_closeness, ruled_out = 0;
@@ -142,7 +148,7 @@ static void scan_tile(const NeighborIndex *index, Query *query, int32_t first,
 static Query prepare_query(const Search *search, int32_t number, int64_t slot)
 {
     const NeighborIndex *index = search->index;
-    int rank = index->points.rank;
+    int rank = index->rank;
     double *placed = factor_row(&search->placed, slot),
            *weights = factor_row(&search->weights, slot);
     const double *given = factor_row(search->queries, number);
@@ -163,7 +169,7 @@ static void search_batch(void *argument, int64_t first, int64_t end, int worker)
 {
     const Search *search = argument;
     const NeighborIndex *index = search->index;
-    int depth = index->points.rank + 1, count = 0;
+    int depth = index->rank + 1, count = 0;
     int64_t slots = (int64_t)worker * search->batch;
     Query queries[MAX_QUERIES];
     const void *weights[MAX_QUERIES];
@@ -177,7 +183,7 @@ static void search_batch(void *argument, int64_t first, int64_t end, int worker)
             count++;
         }
     }
-    for (int64_t tile = 0; tile * TILE_POINTS < index->points.count; tile++) {
+    for (int64_t tile = 0; tile * TILE_POINTS < index->count; tile++) {
         if (search->runtime->cancelled())
             return;
         search->runtime->kernels[DOUBLE].dense_product(
@@ -209,7 +215,7 @@ void neighbors_find(Runtime *runtime, const NeighborIndex *index, const Factor *
     Search search = {.runtime = runtime,
                      .index = index,
                      .queries = queries,
-                     .wanted = (int32_t)smaller(wanted, index->points.count),
+                     .wanted = (int32_t)smaller(wanted, index->count),
                      .handler = handler,
                      .argument = argument};
 

@@ -8,8 +8,9 @@ typedef enum Metric { METRIC_COSINE, METRIC_L2, N_METRICS } Metric;
 
 typedef struct NeighborIndex {
     Metric metric;
-    Factor points; /* of unit norm for the cosine; else divided by unit */
-    Factor tiles;  /* the points transposed, some hundreds at a time */
+    int32_t count, rank;
+    /* The points, transposed some hundreds at a time: of unit norm, or for L2 divided by unit. */
+    Factor tiles;
     double unit, largest_square;
 } NeighborIndex;
 

@@ -14,51 +14,92 @@ PackedBasis basis_pack(Runtime *runtime, const Basis *basis)
 {
     const Factor factor = basis->values;
     int value_bytes = (int)real_size(basis->stored);
-    uint8_t *restrict bitmap = ALLOCATE(runtime, uint8_t, bitmap_bytes(factor.count, factor.rank));
+    PackedBasis packed = {factor.count, factor.rank, value_bytes, basis->scales};
+    uint8_t *restrict bitmap = ALLOCATE(runtime, uint8_t, bitmap_bytes(&packed));
     uint8_t *restrict values =
         runtime->allocate(runtime, (size_t)factor.count * factor.rank, value_bytes);
     int64_t n_values = 0, grain = grain_for(factor.rank);
     uint64_t bit = 0;
 
+    packed.row_starts = ALLOCATE(runtime, uint32_t, factor.count);
     for (int32_t i = 0; i < factor.count; i++) {
         const double *row = factor_row(&factor, i);
 
         if (i % grain == 0)
             runtime->poll(runtime);
-        /* No branch, as it would be wrong half of the time: the next value overwrites a zero. */
+        packed.row_starts[i] = (uint32_t)n_values;
+        /* A branch would be wrong half of the time, so the next value overwrites a zero. */
         for (int c = 0; c < factor.rank; c++, bit++) {
             write_value(values + n_values * value_bytes, value_bytes, row[c]);
             bitmap[bit / 8] |= (row[c] != 0) << bit % 8;
             n_values += row[c] != 0;
         }
     }
-    return (PackedBasis){.value_bytes = value_bytes,
-                         .scales = basis->scales,
-                         .n_values = n_values,
-                         .bitmap = bitmap,
-                         .values = values};
+    packed.n_values = n_values;
+    packed.bitmap = bitmap;
+    packed.values = values;
+    return packed;
 }
 
-Basis basis_unpack(Runtime *runtime, const PackedBasis *packed, int32_t n_features, int rank)
+/* As many bits as eight bytes are sure to hold, wherever in a byte they start. */
+#define RUN_BITS 56
+
+/* The bits of a row's components from the first on, up to a run of them. */
+static inline uint64_t row_bits(const PackedBasis *packed, int32_t row, int first)
 {
-    Basis basis = {
-        .values = factor_create(runtime, n_features, rank, DOUBLE),
-        .scales = packed->scales,
-        .stored = packed->value_bytes == sizeof(float) ? SINGLE : DOUBLE,
-    };
-    double *row = basis.values.values;
-    int64_t next = 0, row_start = 0, n_bytes = bitmap_bytes(n_features, rank);
+    uint64_t start = (uint64_t)row * packed->rank + first, bits = 0;
+    int64_t count = smaller(RUN_BITS, packed->rank - first);
 
-    for (int64_t byte = 0; byte < n_bytes; byte++) {
-        if (byte % TASK_WORK == 0)
+    for (uint64_t i = 0; 8 * i < start % 8 + count; i++)
+        bits |= (uint64_t)packed->bitmap[start / 8 + i] << 8 * i;
+    return bits >> start % 8 & ((UINT64_C(1) << count) - 1);
+}
+
+int64_t packed_find_rows(Runtime *runtime, PackedBasis *packed)
+{
+    int64_t n_values = 0;
+
+    packed->row_starts = ALLOCATE(runtime, uint32_t, packed->n_rows);
+    for (int32_t i = 0; i < packed->n_rows; i++) {
+        if (i % TASK_WORK == 0)
             runtime->poll(runtime);
-        for (unsigned rest = packed->bitmap[byte]; rest; rest &= rest - 1) {
-            int64_t bit = byte * 8 + __builtin_ctz(rest);
-
-            for (; bit >= row_start + rank; row_start += rank)
-                row += basis.values.stride;
-            row[bit - row_start] = packed_value(packed, next++);
-        }
+        packed->row_starts[i] = (uint32_t)n_values;
+        for (int first = 0; first < packed->rank; first += RUN_BITS)
+            n_values += __builtin_popcountll(row_bits(packed, i, first));
     }
+    return n_values;
+}
+
+void packed_row(const PackedBasis *packed, int32_t row, double *out)
+{
+    const PackedBasis own = *packed;
+    int64_t next = own.row_starts[row];
+
+    assert(row >= 0 && row < own.n_rows);
+    for (int first = 0; first < own.rank; first += RUN_BITS)
+        for (uint64_t rest = row_bits(&own, row, first); rest; rest &= rest - 1)
+            out[first + __builtin_ctzll(rest)] = packed_value(&own, next++);
+}
+
+typedef struct Unpacking {
+    const PackedBasis *packed;
+    const Factor *values;
+} Unpacking;
+
+static void unpack_rows(void *argument, int64_t first, int64_t end, int worker)
+{
+    const Unpacking *self = argument;
+
+    for (int64_t i = first; i < end; i++)
+        packed_row(self->packed, (int32_t)i, factor_row(self->values, i));
+}
+
+Basis basis_unpack(Runtime *runtime, const PackedBasis *packed)
+{
+    Basis basis = {factor_create(runtime, packed->n_rows, packed->rank, DOUBLE), packed->scales,
+                   packed->value_bytes == sizeof(float) ? SINGLE : DOUBLE};
+
+    runtime->parallel_for(runtime, packed->n_rows, grain_for(packed->rank), unpack_rows,
+                          &(Unpacking){packed, &basis.values});
     return basis;
 }

@@ -4,22 +4,30 @@
 #include "core/project/basis.h"
 
 typedef struct PackedBasis {
+    int32_t n_rows, rank;
     int32_t value_bytes; /* 4 or 8 */
     double *scales;      /* by component */
     int64_t n_values;
-    const uint8_t *bitmap; /* feature by feature, lowest bit first */
+    const uint8_t *bitmap; /* row by row, lowest bit first */
     const uint8_t *values; /* big-endian IEEE 754 */
+    uint32_t *row_starts;  /* in values; worked out from the bitmap, and never stored */
 } PackedBasis;
 
-static inline int64_t bitmap_bytes(int32_t n_features, int rank)
+static inline int64_t bitmap_bytes(const PackedBasis *packed)
 {
-    return ((int64_t)n_features * rank + 7) / 8;
+    return ((int64_t)packed->n_rows * packed->rank + 7) / 8;
 }
 
 PackedBasis basis_pack(Runtime *runtime, const Basis *basis);
 
-/* The bitmap must have at most n_values bits set. The result shares the scales. */
-Basis basis_unpack(Runtime *runtime, const PackedBasis *packed, int32_t n_features, int rank);
+/* Sets row_starts, and returns how many weights the bitmap has. Unpacking trusts that number. */
+int64_t packed_find_rows(Runtime *runtime, PackedBasis *packed);
+
+/* Writes the values that are not zero. The rest of out stays as it is. */
+void packed_row(const PackedBasis *packed, int32_t row, double *out);
+
+/* The result shares the scales. */
+Basis basis_unpack(Runtime *runtime, const PackedBasis *packed);
 
 static inline uint32_t read_big_endian(const uint8_t *in)
 {

@@ -34,8 +34,10 @@ Projector *projector_create(Runtime *runtime, const Basis *basis, Objective obje
     Projector *projector = ALLOCATE(runtime, Projector, 1);
     int rank = basis->values.rank;
 
-    *projector = (Projector){basis, objective, gram_of(runtime, &basis->values),
-                             ALLOCATE(runtime, double, rank),
+    *projector = (Projector){.basis = *basis,
+                             .objective = objective,
+                             .gram = gram_of(runtime, &basis->values),
+                             .norms = ALLOCATE(runtime, double, rank),
                              .equations = normal_equations_create(runtime, rank)};
     for (int c = 0; c < rank; c++)
         projector->norms[c] = sqrt(factor_get(&projector->gram, c, c));
@@ -50,6 +52,23 @@ Projector *projector_create(Runtime *runtime, const Basis *basis, Objective obje
     normal_equations_set(runtime, &projector->equations,
                          is_penalized(&objective) ? &projector->penalized : &projector->gram);
     return projector;
+}
+
+Projector *projector_of_packed(Runtime *runtime, const PackedBasis *packed, Objective objective)
+{
+    Basis basis = basis_unpack(runtime, packed);
+    Projector *projector = projector_create(runtime, &basis, objective);
+
+    factor_release(runtime, &projector->basis.values);
+    projector->packed = packed;
+    return projector;
+}
+
+/* A very sparse sample does not pay for a visit to every feature. */
+static bool can_visit_all_features(const Projector *projector, int64_t n_values)
+{
+    return (projector->packed ? projector->packed->n_rows : projector->basis.values.count) <=
+           16 * n_values + 1024;
 }
 
 void projector_release(Runtime *runtime, Projector *projector)
@@ -85,7 +104,7 @@ typedef struct Projecting {
 static void multiply(const Projecting *self, const Sample *samples, int count, double *products)
 {
     const Kernels *kernels = &self->runtime->kernels[DOUBLE];
-    const Factor *basis = &self->projector->basis->values;
+    const Factor *basis = &self->projector->basis.values;
     const void *run[MAX_BATCH];
 
     for (int j = 0; j < count && !self->runtime->cancelled();) {
@@ -141,7 +160,7 @@ static void solve_batch(const Projecting *self, Workspace *workspace, int64_t fi
         return;
     }
     for (int j = 0; j < count && !self->runtime->cancelled(); j++) {
-        partial_gram_of_known(&workspace->known, &projector->basis->values, &projector->gram,
+        partial_gram_of_known(&workspace->known, &projector->basis.values, &projector->gram,
                               known_entries(matrix, first + j));
         add_ridge(projector, &workspace->known.gram);
         normal_equations_set(self->runtime, &workspace->equations, &workspace->known.gram);
@@ -188,7 +207,7 @@ static double direct_squared_error(const Factor *basis, const Sample *sample, Kn
 static double squared_error(const Projecting *self, int64_t j, const double *products, double norm)
 {
     const Projector *projector = self->projector;
-    const Factor *basis = &projector->basis->values;
+    const Factor *basis = &projector->basis.values;
     const Sample *sample = &self->request.matrix->samples[j];
     const double *scores = factor_row(&self->result.scores, j);
     Known known = known_entries(self->request.matrix, j);
@@ -212,8 +231,7 @@ static double squared_error(const Projecting *self, int64_t j, const double *pro
             left -= pow(fitted_value(basis, known.listed[gap].index, scores, norm), 2);
     }
 
-    /* A very sparse sample does not pay for a visit to every feature. */
-    if (left < CANCELLATION && basis->count <= 16 * (int64_t)sample->count + 1024)
+    if (left < CANCELLATION && can_visit_all_features(projector, sample->count))
         return direct_squared_error(basis, sample, known, scores, norm);
     return fmax(0, left);
 }
@@ -267,7 +285,7 @@ static void project_batch(void *argument, int64_t first, int64_t end, int worker
             measure_sample(self, first + j, factor_row(&workspace->products, j));
         }
         for (int c = 0; c < scores->rank; c++)
-            own[c] /= projector->basis->scales[c];
+            own[c] /= projector->basis.scales[c];
     }
 }
 
@@ -284,7 +302,7 @@ static Workspace workspace_create(Runtime *runtime, const Projector *projector,
         for (int32_t j = 0; j < matrix->n_samples; j++)
             longest = (int32_t)larger(longest, matrix->samples[j].count);
         workspace.kl =
-            kl_projection_create(runtime, &projector->basis->values, projector->totals, longest);
+            kl_projection_create(runtime, &projector->basis.values, projector->totals, longest);
     }
     if (!matrix_is_complete(matrix)) {
         workspace.known = partial_gram_create(runtime, rank);
@@ -303,12 +321,13 @@ static void workspace_release(Runtime *runtime, Workspace *workspace)
     normal_equations_release(runtime, &workspace->equations);
 }
 
-Projection project(Runtime *runtime, const Projector *projector, ProjectionRequest request)
+static Projection project_unpacked(Runtime *runtime, const Projector *projector,
+                                   ProjectionRequest request)
 {
     const Matrix *matrix = request.matrix;
     int rank = projector->gram.rank;
 
-    assert(matrix->n_features == projector->basis->values.count);
+    assert(matrix->n_features == projector->basis.values.count);
 
     int64_t affordable = matrix_grain(matrix, rank) * (BATCH_WORK / TASK_WORK);
     int batch = (int)smaller(matrix->n_samples, smaller(MAX_BATCH, affordable));
@@ -330,6 +349,46 @@ Projection project(Runtime *runtime, const Projector *projector, ProjectionReque
         workspace_release(runtime, &self.workspaces[worker]);
     RELEASE(runtime, self.workspaces);
     return self.result;
+}
+
+/* Gives each entry of a copy of the matrix its own row, so that all sums keep their order. */
+static Factor gather_rows(Runtime *runtime, const PackedBasis *packed, Matrix *copy)
+{
+    Factor rows = factor_create(runtime, (int32_t)matrix_stored(copy), packed->rank, DOUBLE);
+
+    copy->n_features = 0;
+    for (Sample *sample = copy->samples; sample < copy->samples + copy->n_samples; sample++) {
+        for (Entry *entry = sample->entries; entry < sample->entries + sample->count; entry++) {
+            packed_row(packed, entry->index, factor_row(&rows, copy->n_features));
+            entry->index = copy->n_features++;
+        }
+        runtime->poll(runtime);
+    }
+    return rows;
+}
+
+Projection project(Runtime *runtime, const Projector *projector, ProjectionRequest request)
+{
+    if (!projector->packed)
+        return project_unpacked(runtime, projector, request);
+
+    const Matrix *matrix = request.matrix;
+    int64_t n_values = matrix_stored(matrix);
+    bool needs_all_rows = matrix->dense || matrix->gaps || n_values >= matrix->n_features ||
+                          (request.with_errors && can_visit_all_features(projector, n_values));
+    Matrix gathered = needs_all_rows ? *matrix : matrix_copy(runtime, matrix, false);
+    Projector own = *projector;
+
+    own.basis.values = needs_all_rows ? basis_unpack(runtime, projector->packed).values
+                                      : gather_rows(runtime, projector->packed, &gathered);
+    request.matrix = &gathered;
+
+    Projection projection = project_unpacked(runtime, &own, request);
+
+    factor_release(runtime, &own.basis.values);
+    if (!needs_all_rows && matrix->n_samples > 0)
+        matrix_copy_release(runtime, &gathered);
+    return projection;
 }
 
 void projection_release(Runtime *runtime, Projection *projection)

@@ -3,10 +3,11 @@
 
 #include "core/data/objective.h"
 #include "core/linalg/nnls.h"
-#include "core/project/basis.h"
+#include "core/project/packed_basis.h"
 
 typedef struct Projector {
-    const Basis *basis;
+    Basis basis;               /* borrowed; it has no values if they are packed */
+    const PackedBasis *packed; /* may be NULL */
     Objective objective;
     Factor gram;
     double *norms,
@@ -31,6 +32,10 @@ typedef struct ProjectionRequest {
 } ProjectionRequest;
 
 Projector *projector_create(Runtime *runtime, const Basis *basis, Objective objective);
+
+/* Keeps no copy of the weights. Each projection unpacks the rows that it needs, to the same bits.
+ */
+Projector *projector_of_packed(Runtime *runtime, const PackedBasis *packed, Objective objective);
 void projector_release(Runtime *runtime, Projector *projector);
 
 Projection project(Runtime *runtime, const Projector *projector, ProjectionRequest request);
@@ -44,8 +49,7 @@ static inline bool projector_is_unique(const Projector *projector)
 
 static inline double projector_strength(const Projector *projector, int component, double score)
 {
-    return __builtin_fabs(score) * projector->basis->scales[component] *
-           projector->norms[component];
+    return __builtin_fabs(score) * projector->basis.scales[component] * projector->norms[component];
 }
 
 /* The strongest component, the lowest of equals, or -1 if all scores are zero. */

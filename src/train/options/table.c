@@ -132,8 +132,8 @@ const OptionSpec option_specs[N_OPTIONS] = {
         .description = "Keep only this many features: those that are in most samples."},
     [OPTION_LOSS] = {
         CHOICE("loss", rules.objective.loss, "frobenius", "kl"), .defaults = {{"frobenius"}},
-        .description = "What to minimise: frobenius, the squared error, or kl, the Kullback- "
-                       "Leibler divergence."},
+        .description = "What to minimise: frobenius, the squared error, or kl, the "
+                       "Kullback-Leibler divergence."},
     [OPTION_L1_BASIS] = {
         NUMBER("l1_basis", rules.objective.l1_basis, 0, 1000), .defaults = {{"0"}},
         .description = "A penalty that gives components fewer features; try 0.01."},

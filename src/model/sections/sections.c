@@ -1,0 +1,139 @@
+#include "postgres.h"
+
+#include "model/sections/sections.h"
+
+void codec_dimensions(Codec *codec, Model *model)
+{
+    codec_choice(codec, &model->kind, N_KINDS);
+    codec_int32(codec, &model->rank);
+    codec_int32(codec, &model->n_features);
+
+    int64 size = codec_shape(codec, &model->shape);
+
+    require_intact(codec, model->rank >= 1 && model->rank <= MAX_RANK && model->n_features >= 1,
+                   "Its rank or number of features is out of range.");
+    require_intact(codec, (model->shape.n_dimensions > 0) == (model->kind == KIND_DENSE),
+                   "Its shape does not suit its kind.");
+    require_intact(codec, model->kind != KIND_DENSE || size == model->n_features,
+                   "Its shape does not match its number of features.");
+}
+
+void codec_fit_totals(Codec *codec, FitFacts *fit)
+{
+    codec_int64(codec, &fit->n_samples);
+    codec_int64(codec, &fit->n_empty_samples);
+    codec_int64(codec, &fit->n_nonzeros);
+    codec_double(codec, &fit->objective);
+    codec_double(codec, &fit->error);
+    codec_double(codec, &fit->relative_error);
+    codec_int32(codec, &fit->converged);
+    codec_int32(codec, &fit->iterations);
+}
+
+void codec_label_numbers(Codec *codec, int32 **numbers, int32 count, int32 n_names)
+{
+    codec_int32s(codec, numbers, count);
+    for (int32 i = 0; codec->mode == CODEC_READ && i < count; i++)
+        require_intact(codec, (*numbers)[i] >= 0 && (*numbers)[i] < n_names,
+                       "A label is out of range.");
+}
+
+static void codec_summary(Codec *codec, Model *model)
+{
+    codec_string(codec, &model->method);
+    codec_dimensions(codec, model);
+    model->fitted = codec_present(codec, model->fitted);
+    if (model->fitted)
+        codec_fit_totals(codec, &model->fit);
+    codec_string(codec, &model->options);
+    codec_string(codec, &model->given_options);
+}
+
+static void codec_model_rules(Codec *codec, Model *model)
+{
+    codec_rules(codec, &model->rules);
+}
+
+static void codec_components(Codec *codec, Model *model)
+{
+    codec_strings(codec, &model->component_names, model->rank, true);
+    if (model->fitted)
+        codec_doubles(codec, &model->fit.shares, model->rank);
+}
+
+static void codec_history(Codec *codec, Model *model)
+{
+    codec_doubles(codec, &model->fit.objectives, model->fit.iterations);
+}
+
+static void codec_features(Codec *codec, Model *model)
+{
+    if (codec_present(codec, model->feature_names) || model->kind != KIND_DENSE)
+        codec_strings(codec, &model->feature_names, model->n_features, false);
+    if (codec_present(codec, model->idf))
+        codec_doubles(codec, &model->idf, model->n_features);
+}
+
+static bool has_spellings(const Model *model)
+{
+    return model->displays;
+}
+
+static void codec_spellings(Codec *codec, Model *model)
+{
+    codec_strings(codec, &model->displays, model->n_features, true);
+}
+
+static bool has_sample_counts(const Model *model)
+{
+    return model->sample_counts;
+}
+
+static void codec_sample_counts(Codec *codec, Model *model)
+{
+    codec_doubles(codec, &model->sample_counts, model->n_features);
+}
+
+static void codec_labels(Codec *codec, Model *model)
+{
+    Labels *labels = &model->labels;
+
+    codec_int32(codec, &labels->n_names);
+    codec_strings(codec, &labels->names, labels->n_names, false);
+    if (codec_present(codec, labels->of_components))
+        codec_label_numbers(codec, &labels->of_components, model->rank, labels->n_names);
+    codec_choice(codec, &labels->n_examples, PG_INT32_MAX);
+}
+
+static void codec_examples(Codec *codec, Model *model)
+{
+    Labels *labels = &model->labels;
+
+    codec_label_numbers(codec, &labels->of_examples, labels->n_examples, labels->n_names);
+    if (labels->n_examples > 0)
+        codec_packed(codec, &labels->example_scores, labels->n_examples, model->rank);
+}
+
+static void codec_example_ids(Codec *codec, Model *model)
+{
+    codec_strings(codec, &model->labels.example_ids, model->labels.n_examples, false);
+}
+
+static void codec_basis(Codec *codec, Model *model)
+{
+    codec_packed(codec, &model->basis, model->n_features, model->rank);
+}
+
+const Section sections[N_SECTIONS] = {
+    [SECTION_SUMMARY] = {"summ", codec_summary},
+    [SECTION_RULES] = {"rule", codec_model_rules},
+    [SECTION_COMPONENTS] = {"comp", codec_components},
+    [SECTION_HISTORY] = {"hist", codec_history},
+    [SECTION_FEATURES] = {"feat", codec_features},
+    [SECTION_SPELLINGS] = {"spel", codec_spellings, .is_in = has_spellings},
+    [SECTION_SAMPLE_COUNTS] = {"freq", codec_sample_counts, .is_in = has_sample_counts},
+    [SECTION_LABELS] = {"labl", codec_labels},
+    [SECTION_EXAMPLES] = {"exam", codec_examples, .needs = SECTION(LABELS)},
+    [SECTION_EXAMPLE_IDS] = {"exid", codec_example_ids, .needs = SECTION(LABELS)},
+    [SECTION_BASIS] = {"base", codec_basis},
+};

@@ -1,0 +1,42 @@
+/* The parts of format 2. Each is fetched and decoded only for the calls that need it. */
+#pragma once
+
+#include "model/codec.h"
+
+/* Sections are stored and read in this order. */
+typedef enum SectionId {
+    SECTION_SUMMARY,
+    SECTION_RULES,
+    SECTION_COMPONENTS,
+    SECTION_HISTORY,
+    SECTION_FEATURES,
+    SECTION_SPELLINGS,
+    SECTION_SAMPLE_COUNTS,
+    SECTION_LABELS,
+    SECTION_EXAMPLES,
+    SECTION_EXAMPLE_IDS,
+    SECTION_BASIS,
+    N_SECTIONS
+} SectionId;
+
+/* A set of sections. The summary is in every one. */
+typedef uint32 Sections;
+
+#define SECTION(name) ((Sections)1 << SECTION_##name)
+#define ALL_SECTIONS (((Sections)1 << N_SECTIONS) - 1)
+#define SCORING_SECTIONS (SECTION(RULES) | SECTION(FEATURES) | SECTION(LABELS) | SECTION(BASIS))
+
+typedef struct Section {
+    const char *tag; /* of four letters */
+    void (*codec)(Codec *codec, Model *model);
+    Sections needs; /* those before it, beside the summary, that its codec relies on */
+    /* Set for a section that a model may lack, as it must be for any that a later release adds. */
+    bool (*is_in)(const Model *model);
+} Section;
+
+extern const Section sections[N_SECTIONS];
+
+/* Format 1 has these fields too. */
+void codec_dimensions(Codec *codec, Model *model);
+void codec_fit_totals(Codec *codec, FitFacts *fit);
+void codec_label_numbers(Codec *codec, int32 **numbers, int32 count, int32 n_names);
