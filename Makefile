@@ -1,13 +1,14 @@
 EXTENSION = nnmf
-EXTVERSION = 0.1.0
+EXTVERSION = 0.2.0
 
 MODULE_big = nnmf
 ROOT := $(dir $(firstword $(MAKEFILE_LIST)))
 SOURCES = $(sort $(patsubst $(ROOT)%,%,$(wildcard $(ROOT)src/*/*.c $(ROOT)src/*/*/*.c)))
 OBJS = $(SOURCES:.c=.o)
 
-SQL_PARTS = $(sort $(wildcard $(ROOT)sql/extension/*.sql))
-DATA_built = nnmf--$(EXTVERSION).sql
+# A fresh install and an update share the parts that are new in a version.
+NEW_SQL_PARTS = $(sort $(wildcard $(ROOT)sql/extension/$(EXTVERSION)/*.sql))
+DATA_built = nnmf--$(EXTVERSION).sql nnmf--0.1.0--$(EXTVERSION).sql
 
 REGRESS = $(sort $(basename $(notdir $(wildcard $(ROOT)sql/*.sql))))
 REGRESS_OPTS = --inputdir=$(ROOT) --load-extension=nnmf --encoding=UTF8 --no-locale
@@ -57,7 +58,10 @@ $(OBJS): %.o: %.c | headers
 	@mkdir -p $(@D)
 	$(COMPILE.c) -o $@ $<
 
-$(DATA_built): $(SQL_PARTS)
+nnmf--$(EXTVERSION).sql: $(sort $(wildcard $(ROOT)sql/extension/*.sql)) $(NEW_SQL_PARTS)
+	cat $^ > $@
+
+nnmf--%--$(EXTVERSION).sql: $(ROOT)sql/updates/from-%.sql $(NEW_SQL_PARTS)
 	cat $^ > $@
 
 include $(wildcard $(ROOT)test/*/*.mk)

@@ -62,13 +62,13 @@ Source *source_argument(Job *job, FunctionCallInfo fcinfo, int argument)
     return source_prepare(job, required_text(fcinfo, argument, "source"));
 }
 
-/* Lets a call site that sees the same stored value on every row skip the fetch of its header. */
-typedef struct LastStored {
-    Oid toast_table, toast_value;
-    ModelHeader header;
-} LastStored;
-
-#define MAX_MODEL_ARGUMENTS 2
+CallSite *call_site(FunctionCallInfo fcinfo)
+{
+    if (!fcinfo->flinfo->fn_extra)
+        fcinfo->flinfo->fn_extra =
+            MemoryContextAllocZero(fcinfo->flinfo->fn_mcxt, sizeof(CallSite));
+    return fcinfo->flinfo->fn_extra;
+}
 
 OpenModel *model_argument(Job *job, FunctionCallInfo fcinfo, int argument, Sections wanted)
 {
@@ -78,11 +78,8 @@ OpenModel *model_argument(Job *job, FunctionCallInfo fcinfo, int argument, Secti
     Assert(argument < MAX_MODEL_ARGUMENTS && !PG_ARGISNULL(argument));
     if (!VARATT_IS_EXTERNAL_ONDISK(DatumGetPointer(value)) || !fcinfo->flinfo)
         return model_open(job, value, NULL, wanted);
-    if (!fcinfo->flinfo->fn_extra)
-        fcinfo->flinfo->fn_extra = MemoryContextAllocZero(fcinfo->flinfo->fn_mcxt,
-                                                          sizeof(LastStored) * MAX_MODEL_ARGUMENTS);
 
-    LastStored *last = (LastStored *)fcinfo->flinfo->fn_extra + argument;
+    LastStored *last = &call_site(fcinfo)->last_stored[argument];
 
     VARATT_EXTERNAL_GET_POINTER(pointer, DatumGetPointer(value));
     if (last->toast_table != pointer.va_toastrelid || last->toast_value != pointer.va_valueid)

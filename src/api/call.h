@@ -23,6 +23,22 @@
     }                                                                                              \
     static Datum name##_body(Job *job, FunctionCallInfo fcinfo)
 
+/* Lets a call site that sees the same stored value on every row skip the fetch of its header. */
+typedef struct LastStored {
+    Oid toast_table, toast_value;
+    ModelHeader header;
+} LastStored;
+
+#define MAX_MODEL_ARGUMENTS 2
+
+/* What one place in a query remembers between its calls. */
+typedef struct CallSite {
+    LastStored last_stored[MAX_MODEL_ARGUMENTS];
+    bool kept_model;
+} CallSite;
+
+CallSite *call_site(FunctionCallInfo fcinfo);
+
 /* These return NULL for an SQL NULL. */
 char *text_argument(FunctionCallInfo fcinfo, int argument);
 Jsonb *jsonb_argument(FunctionCallInfo fcinfo, int argument);

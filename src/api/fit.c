@@ -3,6 +3,7 @@
 
 #include "miscadmin.h"
 
+#include "api/by_reference.h"
 #include "api/call.h"
 #include "input/numbers.h"
 #include "input/tidy.h"
@@ -13,7 +14,7 @@ SQL_FUNCTION(nnmf_fit)
 {
     FitArguments arguments = fit_arguments(fcinfo, 1);
 
-    return fit_source(source_argument(job, fcinfo, 0), &arguments, NULL);
+    return new_model_result(fcinfo, fit_source(source_argument(job, fcinfo, 0), &arguments, NULL));
 }
 
 SQL_FUNCTION(nnmf_refit)
@@ -29,7 +30,8 @@ SQL_FUNCTION(nnmf_refit)
         arguments.rank = PG_GETARG_INT32(2);
     }
     arguments.options = options_merge(arguments.options, jsonb_argument(fcinfo, 3));
-    return fit_source(source_argument(job, fcinfo, 1), &arguments, &lineage);
+    return new_model_result(fcinfo,
+                            fit_source(source_argument(job, fcinfo, 1), &arguments, &lineage));
 }
 
 SQL_FUNCTION(nnmf_from_basis)
@@ -49,7 +51,7 @@ SQL_FUNCTION(nnmf_from_basis)
     Model model =
         train(&(Training){job, options, .dataset = read_for_training(source, &layout, &for_basis)});
 
-    return PointerGetDatum(model_encode(&job->runtime, &model));
+    return new_model_result(fcinfo, PointerGetDatum(model_encode(&job->runtime, &model)));
 }
 
 static Shape matrix_shape(const ArrayType *array)

@@ -1,0 +1,130 @@
+#include "postgres.h"
+
+#include "access/detoast.h"
+#include "nodes/nodeFuncs.h"
+#include "nodes/pathnodes.h"
+#include "nodes/supportnodes.h"
+#include "utils/lsyscache.h"
+
+#include "api/by_reference.h"
+#include "api/call.h"
+
+/* A call's location only serves error messages, and no statement can give it this value. */
+#define BY_REFERENCE (-2)
+
+typedef struct Ours {
+    Oid schema, model_type;
+} Ours;
+
+static bool escapes(Node *node, void *ours);
+
+static bool is_our_call(const Node *node, const Ours *ours)
+{
+    return node && IsA(node, FuncExpr) &&
+           get_func_namespace(((const FuncExpr *)node)->funcid) == ours->schema;
+}
+
+/* A model may stand here, because no code but ours or the executor's will see it. */
+static bool operand_escapes(Node *node, void *ours)
+{
+    ListCell *argument;
+
+    if (IsA(node, NamedArgExpr))
+        return operand_escapes((Node *)((NamedArgExpr *)node)->arg, ours);
+    if (!is_our_call(node, ours))
+        return !IsA(node, Var) && escapes(node, ours);
+    foreach (argument, ((FuncExpr *)node)->args)
+        if (operand_escapes(lfirst(argument), ours))
+            return true;
+    return false;
+}
+
+/* The columns of a WITH query are judged where they are used. */
+static bool inner_query_escapes(const Query *query, void *ours)
+{
+    Query rest = *query;
+    ListCell *column;
+
+    if (query->commandType != CMD_SELECT)
+        return escapes((Node *)&rest, ours);
+    foreach (column, query->targetList)
+        if (operand_escapes((Node *)lfirst_node(TargetEntry, column)->expr, ours))
+            return true;
+    rest.targetList = NIL;
+    return escapes((Node *)&rest, ours);
+}
+
+/* Whether a model could reach other code, which may keep it or send it to a parallel worker. */
+static bool escapes(Node *node, void *ours)
+{
+    if (!node)
+        return false;
+    if (IsA(node, SubPlan) ||
+        ((IsA(node, Var) || IsA(node, FuncExpr)) && exprType(node) == ((Ours *)ours)->model_type))
+        return true;
+    if (is_our_call(node, ours))
+        return operand_escapes(node, ours);
+    if (IsA(node, RangeTblFunction))
+        return operand_escapes(((RangeTblFunction *)node)->funcexpr, ours);
+    if (IsA(node, CommonTableExpr))
+        return inner_query_escapes(castNode(Query, ((CommonTableExpr *)node)->ctequery), ours);
+    if (IsA(node, Query))
+        return query_tree_walker((Query *)node, escapes, ours, QTW_IGNORE_JOINALIASES);
+    return expression_tree_walker(node, escapes, ours);
+}
+
+static void allow_reference(Node *node, Oid function)
+{
+    if (IsA(node, FuncExpr) && ((FuncExpr *)node)->funcid == function)
+        ((FuncExpr *)node)->location = BY_REFERENCE;
+}
+
+/*
+ * The planner calls this for each function that makes a model. Those are PARALLEL UNSAFE, so the
+ * statement runs in one process. Only calls in its own FROM and WITH clauses are marked, because
+ * the planner turns to those before it has rewritten anything that could use their results.
+ */
+SQL_ENTRY_POINT(nnmf_fit_support)
+{
+    const SupportRequestSimplify *request = (SupportRequestSimplify *)PG_GETARG_POINTER(0);
+    const PlannerInfo *root = IsA(request, SupportRequestSimplify) ? request->root : NULL;
+    const PlannerInfo *top = root && root->parent_root ? root->parent_root : root;
+    ListCell *cell, *function;
+
+    if (!top || !top->parse || top->parent_root || top->simple_rel_array)
+        PG_RETURN_POINTER(NULL);
+
+    Ours ours = {get_func_namespace(request->fcall->funcid), request->fcall->funcresulttype};
+
+    if (escapes((Node *)top->parse, &ours) ||
+        (root != top && inner_query_escapes(root->parse, &ours)))
+        PG_RETURN_POINTER(NULL);
+    foreach (cell, root != top ? root->parse->targetList : NIL)
+        allow_reference((Node *)lfirst_node(TargetEntry, cell)->expr, request->fcall->funcid);
+    foreach (cell, root->parse->rtable)
+        foreach (function, lfirst_node(RangeTblEntry, cell)->functions)
+            allow_reference(lfirst_node(RangeTblFunction, function)->funcexpr,
+                            request->fcall->funcid);
+    PG_RETURN_POINTER(NULL);
+}
+
+/* Only a call site's first model is kept, so that many fits in one query can still spill to disk.
+ */
+Datum new_model_result(FunctionCallInfo fcinfo, Datum model)
+{
+    FmgrInfo *site = fcinfo->flinfo;
+
+    if (!site || !site->fn_expr || !IsA(site->fn_expr, FuncExpr) ||
+        ((FuncExpr *)site->fn_expr)->location != BY_REFERENCE || call_site(fcinfo)->kept_model)
+        return model;
+
+    struct varlena *pointer = palloc(INDIRECT_POINTER_SIZE);
+    struct varatt_indirect target = {
+        MemoryContextAlloc(site->fn_mcxt, VARSIZE(DatumGetPointer(model)))};
+
+    memcpy(target.pointer, DatumGetPointer(model), VARSIZE(DatumGetPointer(model)));
+    call_site(fcinfo)->kept_model = true;
+    SET_VARTAG_EXTERNAL(pointer, VARTAG_INDIRECT);
+    memcpy(VARDATA_EXTERNAL(pointer), &target, sizeof(target));
+    return PointerGetDatum(pointer);
+}
