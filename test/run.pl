@@ -1,5 +1,6 @@
 #!/usr/bin/env perl
-# Runs programs that speak TAP, two at a time, and writes how many checks passed and failed.
+# Runs programs that speak TAP, two at a time, and writes how many checks passed and failed, and how many
+# programs skipped all of theirs.
 # Usage: run.pl TOTALS_FILE TEST...
 use strict;
 use warnings;
@@ -13,6 +14,9 @@ sub command
     my (undef, $test) = @_;
     return [ $^X, '-Itest/tap', $test ] if $test =~ /\.pl$/;
     return [ 'test/pgtap/run', $test ] if $test =~ /\.sql$/;
+
+    # ThreadSanitizer cannot start where a recent kernel has scattered the address space.
+    return [ 'setarch', '--addr-no-randomize', $test ] if $test =~ m{/threads/};
     return [$test];
 }
 
@@ -22,5 +26,5 @@ my $results = TAP::Harness->new({ exec => \&command, jobs => 2, failures => 1, c
 my $broken = grep { $_->has_problems && !$_->failed } $results->parsers;
 
 open my $totals, '>', $totals_file or die "$totals_file: $!";
-printf $totals "%d %d\n", scalar $results->passed, $results->failed + $broken;
+printf $totals "%d %d %d\n", scalar $results->passed, $results->failed + $broken, scalar grep { $_->skip_all } $results->parsers;
 close $totals or die "$totals_file: $!";

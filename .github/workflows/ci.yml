@@ -11,5 +11,7 @@ jobs:
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # the upgrade test builds each release from history
       - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run

@@ -30,6 +30,8 @@ static const char *seed_folder;
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names */
 void *__wrap_heap_allocate(Heap *heap, size_t count, size_t size);
 void __wrap_heap_release(Heap *heap, void *block);
+uint8 *__real_heap_fetch_slice(Heap *heap, Datum value, int32 offset, int32 length);
+uint8 *__wrap_heap_fetch_slice(Heap *heap, Datum value, int32 offset, int32 length);
 bytea *__real_message_encode(Runtime *runtime, const MessageFormat *format, void *content);
 bytea *__wrap_message_encode(Runtime *runtime, const MessageFormat *format, void *content);
 
@@ -50,6 +52,12 @@ void __wrap_heap_release(Heap *heap, void *block)
 {
     if (block)
         ASAN_POISON_MEMORY_REGION(block, __sanitizer_get_allocated_size(block));
+}
+
+uint8 *__wrap_heap_fetch_slice(Heap *heap, Datum value, int32 offset, int32 length)
+{
+    return memcpy(__wrap_heap_allocate(heap, length, 1),
+                  __real_heap_fetch_slice(heap, value, offset, length), length);
 }
 
 bytea *__wrap_message_encode(Runtime *runtime, const MessageFormat *format, void *content)

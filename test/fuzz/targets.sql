@@ -34,9 +34,17 @@ BEGIN
     END IF;
 END $$;
 
-CREATE FUNCTION seed_models(folder text) RETURNS void LANGUAGE sql AS $$
-    SELECT lo_from_bytea(0, decode(model::text, 'base64')) FROM stored;
-    SELECT lo_export(oid, folder || '/' || oid) FROM pg_largeobject_metadata $$;
+CREATE FUNCTION export_models(folder text, models nnmf.model[]) RETURNS void LANGUAGE sql AS $$
+    SELECT lo_export(lo_from_bytea(0, decode(model::text, 'base64')), folder || '/' || md5(model::text))
+    FROM unnest(models) model $$;
+
+CREATE FUNCTION seed_format_1(folder text) RETURNS void LANGUAGE sql AS $$
+    SELECT export_models(folder, array_agg(model)) FROM stored WHERE get_byte(decode(model::text, 'base64'), 7) = 1 $$;
+
+CREATE FUNCTION seed_format_2(folder text) RETURNS void LANGUAGE sql AS $$
+    SELECT export_models(folder, array_agg(nnmf.with_name(model, 1, 'x'))) FROM stored;
+    SELECT export_models(folder, array_agg(nnmf.fit(format('SELECT id, label, %s FROM rows', sample))))
+    FROM unnest('{x,object,body}'::text[]) sample $$;
 
 CREATE FUNCTION seed_states(folder text) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN

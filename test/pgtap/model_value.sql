@@ -1,5 +1,5 @@
 \ir prelude.psql
-SELECT plan(18);
+SELECT plan(23);
 
 CREATE TABLE stored AS SELECT nnmf.fit('b_terms', 2, 'anls', '{"weighting": "tfidf"}') AS m;
 
@@ -32,9 +32,12 @@ SELECT is(encode(substr(bytes(m), 9, 32), 'hex'), digest, 'info shows the digest
 SELECT is(resigned(bytes(m)), bytes(m), 'which is the SHA-256 of the other bytes') FROM stored;
 SELECT is(nnmf._model_send(m), bytes(m), 'binary output is the same bytes') FROM stored;
 
+CREATE TABLE released (name text, sample text, scores float8[], label text, m nnmf.model);
+\copy released FROM 'test/promises/0.1.0/models.tsv' (ENCODING 'UTF8')
 CREATE VIEW damaged AS
 SELECT set_byte(bytes, i, get_byte(bytes, i) # flip) AS flipped, substr(bytes, 1, i) AS cut, i
-FROM stored, bytes(m), generate_series(0, length(bytes) - 1) i, unnest('{1,64,128,255}'::int[]) flip;
+FROM (TABLE stored UNION ALL SELECT m FROM released WHERE name = 'sparse centroid') both_formats,
+     bytes(m), generate_series(0, length(bytes) - 1) i, unnest('{1,64,128,255}'::int[]) flip;
 SELECT is(array_agg(DISTINCT fate(flipped)), '{22}', 'any changed byte is refused') FROM damaged;
 SELECT is(array_agg(DISTINCT fate(cut)), '{22}', 'so is any truncation') FROM damaged;
 SELECT is(array_agg(DISTINCT fate(resigned(cut))), '{22}', 'also with a matching checksum') FROM damaged WHERE i >= 40;
@@ -43,6 +46,16 @@ SELECT is(array_agg(DISTINCT fate(resigned(flipped))), '{22,works}',
 SELECT is(fate(resigned(bytes(m) || '\x00')), '22', 'trailing bytes are refused') FROM stored;
 SELECT is(fate(resigned(overlay(bytes(m) PLACING '\x7fc00000' FROM length(bytes(m)) - 3))), '22',
           'a weight of NaN is refused') FROM stored;
+SELECT is(array_agg(DISTINCT get_byte(bytes(m), 7)), '{1}', 'a released value stays in format 1') FROM released;
+SELECT is(array_agg(DISTINCT get_byte(bytes(made), 7)), '{2}', 'and all that is made from one is in format 2')
+FROM released, unnest(ARRAY[nnmf.with_name(m, 1, 'x'), nnmf.refit(m, arrays('{1,2,0,3}', '{0,1,1,1}'))]) made
+WHERE name = 'dense hals';
+SELECT is(fate(resigned(overlay(bytes(m) PLACING 'sede' FROM position('seed' IN bytes(m))))), 'works',
+          'format 1 is not held to the rules of today''s options') FROM released WHERE name = 'sparse hals';
+SELECT refuses($$SELECT read_model(resigned(overlay(bytes(m) PLACING 'next' FROM position('freq' IN bytes(m))))) FROM stored$$,
+               '22P03', '%later release%', 'a section of a later release');
+SELECT ok(position(float8send(2) || float8send(4) || float8send(2) IN bytes(m)) > 0,
+          'a model keeps each feature''s count of samples') FROM stored;
 SELECT refuses($$SELECT 'not a model'::nnmf.model$$, '22P02', 'invalid input syntax%', 'text that is no model');
 SELECT refuses('SELECT read_model(set_byte(bytes(m), 7, 9)) FROM stored', '22P03', '%later release%', 'a later format');
 

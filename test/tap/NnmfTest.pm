@@ -11,12 +11,13 @@ use PostgreSQL::Test::Utils;
 
 our @EXPORT = qw(start_node create_tickets open_session);
 
-# A running server with the extension. Takes the arguments of init, and lines of configuration.
+# A running server with the extension. Takes the arguments of init, lines of configuration, and
+# the installation if it is not the usual one.
 sub start_node
 {
     my ($name, %settings) = @_;
     my $conf = delete $settings{conf};
-    my $node = PostgreSQL::Test::Cluster->new($name);
+    my $node = PostgreSQL::Test::Cluster->new($name, install_path => delete $settings{install_path});
 
     $node->init(extra => [ '--encoding=UTF8', '--no-locale' ], %settings);
     $node->append_conf('postgresql.conf', $conf) if $conf;

@@ -25,7 +25,23 @@ for my $case ([ toasted => 'models' ], [ flat => "nnmf.fit('docs', 5) m" ])
     my $said = $session->run("SELECT count(nnmf.assign(m, x)) FROM $case->[1], docs");
     is(scalar(() = $said =~ /parsed a model/g), 1, "a $case->[0] model is parsed once for 300 rows");
 }
+$session->run(q{SELECT nnmf.create_model('named', 'SELECT doc, x, doc % 2 AS label FROM docs', 3); SET client_min_messages = debug2});
+for my $case (
+    [ 'TABLE nnmf.models', 'summ' ],
+    [ "SELECT nnmf.info(nnmf.load('named'))", 'summ' ],
+    [ "SELECT nnmf.assign(nnmf.load('named'), '{}')", 'rule feat labl base' ],
+    [ "SELECT nnmf.classify(nnmf.load('named'), '{}')", 'exam' ])
+{
+    is(join(' ', $session->run($case->[0]) =~ /read the section (\w+)/g), $case->[1], "$case->[0] reads $case->[1]");
+}
 $session->run('RESET client_min_messages');
+
+my $words = "SELECT count(*) FROM pg_backend_memory_contexts WHERE name = 'nnmf word'";
+my $score_texts = q{
+    SELECT count(nnmf.assign(nnmf.fit(format('SELECT 1, %L::text', 'parcel w' || i), 1, NULL, 'OPTIONS'), 'parcels'))
+    FROM generate_series(1, 5) i};
+is($session->run($score_texts =~ s/OPTIONS/{}/r . "; $words"), "5\n1", 'models of one language share their words');
+is($session->run($score_texts =~ s/OPTIONS/{"stop_words": ["parcel"]}/r . "; $words"), "0\n2", 'but not with other stop words');
 is( $session->run(q{
         SELECT count(*) FROM generate_series(1, 12000) i, nnmf.from_basis('SELECT 1, ' || i) m
         WHERE nnmf.project(m, ARRAY[i]) = '{1}';

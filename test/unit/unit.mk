@@ -1,11 +1,14 @@
 # The C unit tests need no server. Each is built plain, and with AddressSanitizer and UBSan.
+# The pool's is also built with ThreadSanitizer.
 UNIT_NAMES = $(basename $(notdir $(wildcard test/unit/test_*.c)))
 UNIT_SHARED = $(filter src/core/%,$(SOURCES)) src/host/pool.c src/host/blas_calls.c \
 	src/input/text/markup.c src/input/text/splitter.c test/unit/harness.c
 UNIT_FLAGS = $(NUMERIC_FLAGS) -g -Wall $(WERROR) -pthread -D_GNU_SOURCE -Isrc -MMD -MP
 
-UNIT_VARIANTS = plain sanitized
+UNIT_VARIANTS = plain sanitized threads
 UNIT_FLAGS_sanitized = -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
+UNIT_FLAGS_threads = -O1 -fsanitize=thread
+UNIT_ONLY_threads = test_pool
 
 define UNIT_RULES
 build/$(1)/%.o: %.c
@@ -15,7 +18,7 @@ build/$(1)/%.o: %.c
 $(UNIT_NAMES:%=build/$(1)/%): build/$(1)/%: build/$(1)/test/unit/%.o $(UNIT_SHARED:%.c=build/$(1)/%.o)
 	$$(CC) $$(UNIT_FLAGS) $$(UNIT_FLAGS_$(1)) $$^ $$(UNIT_LIBS_$(1)) -licuuc -ldl -lm -o $$@
 
-unit-tests: $(UNIT_NAMES:%=build/$(1)/%)
+unit-tests: $(addprefix build/$(1)/,$(or $(UNIT_ONLY_$(1)),$(UNIT_NAMES)))
 -include $(UNIT_SHARED:%.c=build/$(1)/%.d) $(UNIT_NAMES:%=build/$(1)/test/unit/%.d)
 endef
 
