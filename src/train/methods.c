@@ -17,26 +17,25 @@
 #define GENETIC (BIT(OPTION_POPULATION) | BIT(OPTION_GENERATIONS) | BIT(OPTION_SCHEME))
 
 const MethodSpec methods[] = {
-    {"hals", RANK_GIVEN, DESCENDING | OBJECTIVES | BIT(OPTION_SHARD), .starts_from_svd = true,
+    {"hals", DESCENDING | OBJECTIVES | BIT(OPTION_SHARD), RANK_GIVEN, .starts_from_svd = true,
      .solvers = {&hals_method, &kl_coordinate_method}, .fit = fit_factors,
      .fit_by_scan = scan_factors},
-    {"anls", RANK_GIVEN, DESCENDING | BIT(OPTION_MISSING), .solvers = {&anls_method},
+    {"anls", DESCENDING | BIT(OPTION_MISSING), RANK_GIVEN, .solvers = {&anls_method},
      .fit = fit_factors},
-    {"mu", RANK_GIVEN, DESCENDING | BIT(OPTION_LOSS), .needs_non_negative = true,
+    {"mu", DESCENDING | BIT(OPTION_LOSS), RANK_GIVEN, .needs_non_negative = true,
      .solvers = {&mu_method, &kl_multiplicative_method}, .fit = fit_factors},
-    {"onmf_l", RANK_GIVEN, DESCENDING, .solvers = {&onmf_l_method}, .fit = fit_factors},
-    {"onmf_r", RANK_GIVEN, DESCENDING, .solvers = {&onmf_r_method}, .fit = fit_factors},
-    {"centroid", RANK_OF_LABELS, FITTING | BIT(OPTION_SHARD), .fit = fit_centroids,
+    {"onmf_l", DESCENDING, RANK_GIVEN, .solvers = {&onmf_l_method}, .fit = fit_factors},
+    {"onmf_r", DESCENDING, RANK_GIVEN, .solvers = {&onmf_r_method}, .fit = fit_factors},
+    {"centroid", FITTING | BIT(OPTION_SHARD), RANK_OF_LABELS, .fit = fit_centroids,
      .fit_by_scan = scan_centroids},
-    {"ganmf", RANK_GIVEN, DESCENDING | OBJECTIVES | GENETIC, .starts_from_svd = true,
+    {"ganmf", DESCENDING | OBJECTIVES | GENETIC, RANK_GIVEN, .starts_from_svd = true,
      .solvers = {&hals_method, &kl_coordinate_method}, .fit = fit_factors},
 };
 
 const int n_methods = lengthof(methods);
 
-const MethodSpec given_basis = {"from_basis", RANK_OF_SAMPLES,
-                                READING | BIT(OPTION_MISSING) | BIT(OPTION_LOSS),
-                                .fit = take_samples_as_basis};
+const MethodSpec given_basis = {"from_basis", READING | BIT(OPTION_MISSING) | BIT(OPTION_LOSS),
+                                RANK_OF_SAMPLES, .fit = take_samples_as_basis};
 
 const MethodSpec *method_by_name(const char *name)
 {

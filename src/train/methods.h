@@ -11,8 +11,8 @@ typedef enum RankSource { RANK_GIVEN, RANK_OF_LABELS, RANK_OF_SAMPLES } RankSour
 
 typedef struct MethodSpec {
     const char *name;
-    RankSource rank;
     uint64 options; /* BIT(OptionId) for those that it allows */
+    RankSource rank;
     bool needs_non_negative, starts_from_svd;
     const Method *solvers[N_LOSSES]; /* by Loss, if it descends */
     Fit (*fit)(Training *training);
