@@ -2,6 +2,7 @@
 # Builds the releases in test/promises from git history, for the tests of upgrading.
 
 # Gives each one a PostgreSQL of its own in $scratch/releases, and puts today's files beside them.
+# shellcheck disable=SC2154 # cluster.sh sets scratch.
 stage_releases() {
     local folder version commit
     for folder in test/promises/*/; do
