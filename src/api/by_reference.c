@@ -1,6 +1,7 @@
 #include "postgres.h"
 
 #include "access/detoast.h"
+#include "access/xact.h"
 #include "nodes/nodeFuncs.h"
 #include "nodes/pathnodes.h"
 #include "nodes/supportnodes.h"
@@ -24,6 +25,12 @@ static bool is_our_call(const Node *node, const Ours *ours)
            get_func_namespace(((const FuncExpr *)node)->funcid) == ours->schema;
 }
 
+/* The planner turns a field of a whole row back into the column, pointer and all. */
+static bool is_whole_row(const Node *node)
+{
+    return IsA(node, Var) && ((const Var *)node)->varattno == InvalidAttrNumber;
+}
+
 /* A model may stand here, because no code but ours or the executor's will see it. */
 static bool operand_escapes(Node *node, void *ours)
 {
@@ -32,7 +39,7 @@ static bool operand_escapes(Node *node, void *ours)
     if (IsA(node, NamedArgExpr))
         return operand_escapes((Node *)((NamedArgExpr *)node)->arg, ours);
     if (!is_our_call(node, ours))
-        return !IsA(node, Var) && escapes(node, ours);
+        return (!IsA(node, Var) || is_whole_row(node)) && escapes(node, ours);
     foreach (argument, ((FuncExpr *)node)->args)
         if (operand_escapes(lfirst(argument), ours))
             return true;
@@ -59,8 +66,9 @@ static bool escapes(Node *node, void *ours)
 {
     if (!node)
         return false;
-    if (IsA(node, SubPlan) ||
-        ((IsA(node, Var) || IsA(node, FuncExpr)) && exprType(node) == ((Ours *)ours)->model_type))
+    if (IsA(node, SubPlan) || is_whole_row(node) ||
+        ((IsA(node, Var) || IsA(node, FuncExpr) || IsA(node, FieldSelect)) &&
+         exprType(node) == ((Ours *)ours)->model_type))
         return true;
     if (is_our_call(node, ours))
         return operand_escapes(node, ours);
@@ -114,7 +122,7 @@ Datum new_model_result(FunctionCallInfo fcinfo, Datum model)
 {
     FmgrInfo *site = fcinfo->flinfo;
 
-    if (!site || !site->fn_expr || !IsA(site->fn_expr, FuncExpr) ||
+    if (IsInParallelMode() || !site || !site->fn_expr || !IsA(site->fn_expr, FuncExpr) ||
         ((FuncExpr *)site->fn_expr)->location != BY_REFERENCE || call_site(fcinfo)->kept_model)
         return model;
 

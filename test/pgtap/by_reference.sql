@@ -1,6 +1,6 @@
 -- A join must not read a new model back for every row, and no other code may get a pointer to it.
 \ir prelude.psql
-SELECT plan(17);
+SELECT plan(20);
 
 SET LOCAL work_mem = '64kB';
 CREATE TABLE wide AS SELECT id, array_fill(id, '{20000}') AS x FROM generate_series(1, 3) id;
@@ -27,6 +27,8 @@ FROM (VALUES ($$nnmf.fit('wide', 1)$$, 'nnmf.assign(model, x)', false),
              ($$nnmf.fit('wide', 1)$$, 'other_code(model)', true),
              ($$nnmf.fit('wide', 1)$$, 'nnmf.assign(model, x), (SELECT other_code(model) FROM m)', true),
              ($$nnmf.fit('wide', 1)$$, 'ARRAY(SELECT model FROM m) IS NULL, nnmf.assign(model, x)', true),
+             ($$nnmf.fit('wide', 1)$$, 'other_code((SELECT (r).model FROM (SELECT m AS r) s))', true),
+             ($$nnmf.fit('wide', 1)$$, 'nnmf.assign(model, x), m IS NULL', true),
              ($$nnmf.fit('wide', 1)$$, 'other_code(coalesce(model, NULL))', true),
              ($$nnmf.fit('wide', 1)$$, 'other_code(first_value(model) OVER ())', true)) cases(made, used, copied);
 
@@ -35,6 +37,8 @@ FROM (VALUES ($$SELECT nnmf.assign(m, x) FROM wide LEFT JOIN nnmf.fit('wide', 1)
               'a function in FROM is not copied'),
              ($$SELECT m FROM wide LEFT JOIN nnmf.fit('wide', 1) m ON true$$, true, 'unless it is a result'),
              ($$INSERT INTO kept SELECT m FROM wide LEFT JOIN nnmf.fit('wide', 1) m ON true$$, true, 'or is stored'),
+             ($$WITH m AS (SELECT nnmf.fit('wide', 1) AS model), n AS (SELECT m AS r FROM m)
+                SELECT (r).model FROM wide LEFT JOIN n ON true$$, true, 'or leaves within a whole row'),
              ($$SELECT * FROM inlined_rows()$$, true, 'or an inlined function passes it on'),
              ($$WITH m AS (INSERT INTO kept SELECT nnmf.fit('wide', 1) RETURNING model)
                 SELECT nnmf.assign(model, x) FROM wide LEFT JOIN m ON true$$, true, 'or a trigger could see it'),
