@@ -7,6 +7,7 @@
 #include <math.h>
 #include <sys/mman.h>
 
+#include "access/htup_details.h"
 #include "utils/builtins.h"
 
 #include "core/runtime.h"

@@ -1,5 +1,7 @@
 #include "postgres.h"
 
+#include <math.h>
+
 #include "port/pg_bswap.h"
 
 #include "model/codec.h"
@@ -119,6 +121,38 @@ DEFINE_ARRAY_CODEC(double)
 DEFINE_ARRAY_CODEC(int64)
 DEFINE_ARRAY_CODEC(int32)
 /* NOLINTEND(bugprone-macro-parentheses) */
+
+static int32 narrowest_width(const double *counts, int64 length)
+{
+    double largest = 0;
+
+    for (int64 i = 0; i < length; i++)
+        largest = counts[i] == floor(counts[i]) ? Max(largest, counts[i]) : INFINITY;
+    return largest <= PG_UINT8_MAX    ? 1
+           : largest <= PG_UINT16_MAX ? 2
+           : largest <= PG_UINT32_MAX ? 4
+                                      : 8;
+}
+
+void codec_amounts(Codec *codec, double **amounts, int64 count)
+{
+    int32 width = codec->mode == CODEC_READ ? 0 : narrowest_width(*amounts, count);
+
+    codec_int32(codec, &width);
+    if (width == sizeof(double)) {
+        codec_doubles(codec, amounts, count);
+        return;
+    }
+    require_intact(codec, width == 1 || width == 2 || width == 4, "A width is unknown.");
+    *amounts = begin_array(codec, *amounts, count, sizeof(double), width);
+    for (int64 i = 0; i < count; i++) {
+        uint32 bits = pg_hton32((uint32)(*amounts)[i]);
+
+        poll_at(codec, i);
+        transfer(codec, (char *)(&bits + 1) - width, width);
+        (*amounts)[i] = pg_ntoh32(bits);
+    }
+}
 
 void codec_strings(Codec *codec, const char ***strings, int64 count, bool nullable)
 {

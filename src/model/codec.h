@@ -42,6 +42,9 @@ void codec_doubles(Codec *codec, double **values, int64 count);
 void codec_int64s(Codec *codec, int64 **values, int64 count);
 void codec_int32s(Codec *codec, int32 **values, int64 count);
 
+/* Numbers of 0 or more. If they are all whole, they take as few bytes as the largest needs. */
+void codec_amounts(Codec *codec, double **amounts, int64 count);
+
 /* With nullable, an element may be NULL. */
 void codec_strings(Codec *codec, const char ***strings, int64 count, bool nullable);
 

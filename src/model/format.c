@@ -140,7 +140,23 @@ static void read_part(Job *job, Datum value, Extent extent, void (*read)(Codec *
     require_intact(&codec, codec.position == codec.size, "It has bytes after its end.");
 }
 
-static void begin_reading(Job *job, Datum value, StoredModel *stored)
+/* Only a long list of stop words makes a summary longer than this. */
+#define USUAL_SUMMARY_BYTES 4096
+
+static Sections read_format_1(Job *job, Datum value, int32 size, Sections wanted, Model *model)
+{
+    if (!(wanted & ~SECTION(SUMMARY))) {
+        Codec start =
+            fetch(job, value, (Extent){sizeof(ModelHeader), Min(size, USUAL_SUMMARY_BYTES)});
+
+        if (format_1_read_summary(&start, model))
+            return SECTION(SUMMARY);
+    }
+    read_part(job, value, (Extent){sizeof(ModelHeader), size}, format_1_read, model);
+    return ALL_SECTIONS;
+}
+
+static void begin_reading(Job *job, Datum value, Sections wanted, StoredModel *stored)
 {
     ModelHeader header = model_header(value);
     int64 size = (int64)toast_raw_datum_size(value) - VARHDRSZ;
@@ -148,9 +164,8 @@ static void begin_reading(Job *job, Datum value, StoredModel *stored)
     require_intact(&(Codec){&model_subject}, size <= MAX_MODEL_BYTES,
                    "It is larger than any model.");
     if (format_of(&header) == 1) {
-        read_part(job, value, (Extent){sizeof(header), (int32)(size - sizeof(header))},
-                  format_1_read, &stored->model);
-        stored->read = ALL_SECTIONS;
+        stored->read =
+            read_format_1(job, value, (int32)(size - sizeof(header)), wanted, &stored->model);
     } else {
         Codec table = fetch(
             job, value, (Extent){0, (int32)smaller(size, sizeof(header) + LARGEST_TABLE_BYTES)});
@@ -162,8 +177,9 @@ static void begin_reading(Job *job, Datum value, StoredModel *stored)
 
 void model_read(Job *job, Datum value, Sections wanted, StoredModel *stored)
 {
-    if (stored->read == 0)
-        begin_reading(job, value, stored);
+    /* Format 1 has no table of sections. */
+    if (stored->extents[SECTION_SUMMARY].offset == 0)
+        begin_reading(job, value, wanted, stored);
     for (int id = N_SECTIONS - 1; id >= 0; id--)
         wanted |= SECTION(SUMMARY) | (wanted & 1U << id ? sections[id].needs : 0);
     for (int id = 0; id < N_SECTIONS; id++) {

@@ -72,7 +72,7 @@ static void read_labels(Codec *codec, Model *model)
         codec_packed(codec, &labels->example_scores, labels->n_examples, model->rank);
 }
 
-void format_1_read(Codec *codec, Model *model)
+static void read_method(Codec *codec, Model *model)
 {
     int32 method = 0;
 
@@ -80,6 +80,28 @@ void format_1_read(Codec *codec, Model *model)
     model->method = methods[method];
     model->fitted = method > 0;
     codec_dimensions(codec, model);
+}
+
+bool format_1_read_summary(Codec *codec, Model *model)
+{
+    const char **options[] = {&model->options, &model->given_options};
+
+    read_method(codec, model);
+    for (size_t i = 0; i < lengthof(options); i++) {
+        int64 room = codec->size - codec->position - (int64)sizeof(FitFacts);
+
+        if (room <= 0 || !memchr(codec->bytes + codec->position, '\0', room))
+            return false;
+        codec_string(codec, options[i]);
+    }
+    if (model->fitted)
+        codec_fit_totals(codec, &model->fit);
+    return true;
+}
+
+void format_1_read(Codec *codec, Model *model)
+{
+    read_method(codec, model);
     codec_string(codec, &model->options);
     model->rules = read_rules(codec, model);
     codec_string(codec, &model->given_options);

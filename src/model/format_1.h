@@ -5,3 +5,6 @@
 
 /* Reads all that follows the header. The rules are palloc'd. */
 void format_1_read(Codec *codec, Model *model);
+
+/* Takes the first bytes of a model, and returns false if they do not hold all of its summary. */
+bool format_1_read_summary(Codec *codec, Model *model);

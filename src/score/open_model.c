@@ -63,8 +63,13 @@ OpenModel *model_open_trained(Job *job, Model model)
     return open;
 }
 
-/* Every dense sample needs every row, so only then does the unpacked basis stay in the cache. */
-static const Basis *dense_basis(OpenModel *open)
+/* Dense samples and those with gaps need every row, so only then is the unpacked basis cached. */
+static bool keeps_basis_unpacked(const Model *model)
+{
+    return model->kind == KIND_DENSE || model->rules.missing == MISSING_IGNORE;
+}
+
+static const Basis *cached_basis(OpenModel *open)
 {
     if (!open->loaded->basis.values.values) {
         Job *part = begin_part(open);
@@ -78,12 +83,14 @@ static const Basis *dense_basis(OpenModel *open)
 Unpacked model_unpacked(OpenModel *open)
 {
     model_need(open, ALL_SECTIONS & ~(SECTION(EXAMPLES) | SECTION(EXAMPLE_IDS)));
-    if (open->model->kind == KIND_DENSE)
-        return (Unpacked){open->model, dense_basis(open)};
+    if (keeps_basis_unpacked(open->model))
+        return (Unpacked){open->model, cached_basis(open)};
 
-    Basis *basis = ALLOCATE(&open->job->runtime, Basis, 1);
+    /* Like the rest of the model, the basis is held to the limit apart from the call's own work. */
+    Runtime *runtime = &job_create(open->job->heap.context, 1)->runtime;
+    Basis *basis = ALLOCATE(runtime, Basis, 1);
 
-    *basis = basis_unpack(&open->job->runtime, &open->model->basis);
+    *basis = basis_unpack(runtime, &open->model->basis);
     return (Unpacked){open->model, basis};
 }
 
@@ -94,7 +101,7 @@ const Projector *model_projector(OpenModel *open)
     if (!open->loaded->projector) {
         model_need(open, SCORING_SECTIONS);
 
-        const Basis *dense = model->kind == KIND_DENSE ? dense_basis(open) : NULL;
+        const Basis *dense = keeps_basis_unpacked(model) ? cached_basis(open) : NULL;
         Job *part = begin_part(open);
 
         open->loaded->projector =

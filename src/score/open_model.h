@@ -22,8 +22,7 @@ OpenModel *model_open_trained(Job *job, Model model);
 /* Reads further sections. The functions below read those that they need. */
 void model_need(OpenModel *open, Sections wanted);
 
-/* Has all but the examples. Unless the model is dense, the basis is unpacked for this call alone.
- */
+/* Has all but the examples. The basis may be unpacked for this call alone. */
 Unpacked model_unpacked(OpenModel *open);
 
 const Projector *model_projector(OpenModel *open);

@@ -54,7 +54,7 @@ SELECT is(fate(resigned(overlay(bytes(m) PLACING 'sede' FROM position('seed' IN 
           'format 1 is not held to the rules of today''s options') FROM released WHERE name = 'sparse hals';
 SELECT refuses($$SELECT read_model(resigned(overlay(bytes(m) PLACING 'next' FROM position('freq' IN bytes(m))))) FROM stored$$,
                '22P03', '%later release%', 'a section of a later release');
-SELECT ok(position(float8send(2) || float8send(4) || float8send(2) IN bytes(m)) > 0,
+SELECT ok(position('\x00000001020402'::bytea IN bytes(m)) > 0,
           'a model keeps each feature''s count of samples') FROM stored;
 SELECT refuses($$SELECT 'not a model'::nnmf.model$$, '22P02', 'invalid input syntax%', 'text that is no model');
 SELECT refuses('SELECT read_model(set_byte(bytes(m), 7, 9)) FROM stored', '22P03', '%later release%', 'a later format');

@@ -65,10 +65,9 @@ Projector *projector_of_packed(Runtime *runtime, const PackedBasis *packed, Obje
 }
 
 /* A very sparse sample does not pay for a visit to every feature. */
-static bool can_visit_all_features(const Projector *projector, int64_t n_values)
+static bool can_visit_all_features(int32_t n_features, const Sample *sample)
 {
-    return (projector->packed ? projector->packed->n_rows : projector->basis.values.count) <=
-           16 * n_values + 1024;
+    return n_features <= 16 * (int64_t)sample->count + 1024;
 }
 
 void projector_release(Runtime *runtime, Projector *projector)
@@ -231,7 +230,9 @@ static double squared_error(const Projecting *self, int64_t j, const double *pro
             left -= pow(fitted_value(basis, known.listed[gap].index, scores, norm), 2);
     }
 
-    if (left < CANCELLATION && can_visit_all_features(projector, sample->count))
+    bool has_all_rows = !projector->packed || basis->count == projector->packed->n_rows;
+
+    if (left < CANCELLATION && has_all_rows && can_visit_all_features(basis->count, sample))
         return direct_squared_error(basis, sample, known, scores, norm);
     return fmax(0, left);
 }
@@ -367,15 +368,10 @@ static Factor gather_rows(Runtime *runtime, const PackedBasis *packed, Matrix *c
     return rows;
 }
 
-Projection project(Runtime *runtime, const Projector *projector, ProjectionRequest request)
+static Projection project_packed(Runtime *runtime, const Projector *projector,
+                                 ProjectionRequest request, bool needs_all_rows)
 {
-    if (!projector->packed)
-        return project_unpacked(runtime, projector, request);
-
     const Matrix *matrix = request.matrix;
-    int64_t n_values = matrix_stored(matrix);
-    bool needs_all_rows = matrix->dense || matrix->gaps || n_values >= matrix->n_features ||
-                          (request.with_errors && can_visit_all_features(projector, n_values));
     Matrix gathered = needs_all_rows ? *matrix : matrix_copy(runtime, matrix, false);
     Projector own = *projector;
 
@@ -389,6 +385,32 @@ Projection project(Runtime *runtime, const Projector *projector, ProjectionReque
     if (!needs_all_rows && matrix->n_samples > 0)
         matrix_copy_release(runtime, &gathered);
     return projection;
+}
+
+/* Whether an error is so small that only a visit to every feature can measure it. */
+static bool has_lost_digits(const Matrix *matrix, const double *errors)
+{
+    for (int32_t j = 0; errors && j < matrix->n_samples; j++)
+        if (errors[j] < 2 * sqrt(CANCELLATION) * sample_norm(&matrix->samples[j]) &&
+            can_visit_all_features(matrix->n_features, &matrix->samples[j]))
+            return true;
+    return false;
+}
+
+Projection project(Runtime *runtime, const Projector *projector, ProjectionRequest request)
+{
+    const Matrix *matrix = request.matrix;
+
+    if (!projector->packed)
+        return project_unpacked(runtime, projector, request);
+    if (!matrix->dense && !matrix->gaps && matrix_stored(matrix) < matrix->n_features) {
+        Projection projection = project_packed(runtime, projector, request, false);
+
+        if (!has_lost_digits(matrix, projection.errors))
+            return projection;
+        projection_release(runtime, &projection);
+    }
+    return project_packed(runtime, projector, request, true);
 }
 
 void projection_release(Runtime *runtime, Projection *projection)

@@ -91,7 +91,7 @@ static bool has_sample_counts(const Model *model)
 
 static void codec_sample_counts(Codec *codec, Model *model)
 {
-    codec_doubles(codec, &model->sample_counts, model->n_features);
+    codec_amounts(codec, &model->sample_counts, model->n_features);
 }
 
 static void codec_labels(Codec *codec, Model *model)
