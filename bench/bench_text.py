@@ -17,15 +17,18 @@ def speed() -> None:
         vectorizing, matrix = timed(lambda: TfidfVectorizer().fit_transform(texts), 3)
         factorizing, _ = timed(lambda: NMF(20, random_state=0).fit(matrix))
         whole, _ = timed(lambda: fit.info(connection), 7)
-        reading = fit.phases(connection)["reading"]
+        reading = fit.phases(connection, 7)["reading"]
+        pairing, _ = timed(lambda: TfidfVectorizer(ngram_range=(1, 2)).fit_transform(texts), 3)
+        reading_pairs = fit.with_options(ngrams=2).phases(connection)["reading"]
     megabytes = fit.added_megabytes()
     steps = [
-        ("text to matrix", vectorizing, reading, 4),
+        ("text to matrix", vectorizing, reading, 11),
+        ("the same with pairs", pairing, reading_pairs, 10),
         ("whole fit", vectorizing + factorizing, whole, 5),
     ]
     for name, theirs, ours, target in steps:
         require(theirs >= target * ours, f"{target} times on 20news, {name}")
-    require(megabytes <= 250, "250 MB on 20news")
+    require(megabytes <= 100, "100 MB on 20news")
     table(
         f"20news at rank 20, against TfidfVectorizer and NMF; our fit adds {megabytes:.0f} MB",
         ["step", "their s", "our s", "ratio"],

@@ -80,7 +80,7 @@ SQL_FUNCTION(nnmf_explain)
             double pull = sample_value(matrix.samples, i) * factor_get(&weights, i, next->index) *
                           copysign(1, scores[next->index]);
 
-            if (pull > 0)
+            if (pull > 0 && !feature_is_piece(model, feature))
                 ranking_offer(&drivers, pull, feature);
         }
         ADD_ROW(&rows, int_cell(next->index + 1), float_cell(next->value / total),

@@ -20,7 +20,7 @@ static TopFeatures top_features(Unpacked owner, int component)
     Ranking heaviest = {top.items, TOP_FEATURES};
 
     if (component != UNMATCHED)
-        rank_features(owner.basis, component, &heaviest);
+        rank_features(owner, component, &heaviest);
     top.count = heaviest.count;
     return top;
 }

@@ -41,15 +41,15 @@ SQL_FUNCTION(nnmf_from_basis)
     Options options = options_resolve(jsonb_argument(fcinfo, 1), &given_basis, layout.kind,
                                       layout.label.index != NO_COLUMN);
 
-    qualify_language(&options);
+    resolve_language(&job->runtime, &options);
 
     /* The option is for the samples to come. A basis must be known in full. */
     Options for_basis = options;
 
     for_basis.rules.missing = MISSING_ERROR;
 
-    Model model =
-        train(&(Training){job, options, .dataset = read_for_training(source, &layout, &for_basis)});
+    Model model = train(
+        &(Training){job, options, .dataset = read_for_training(source, &layout, &for_basis, 1)});
 
     return new_model_result(fcinfo, PointerGetDatum(model_encode(&job->runtime, &model)));
 }
@@ -115,7 +115,7 @@ SQL_FUNCTION(nnmf_factorize)
         return no_rows(job, fcinfo);
 
     FitArguments arguments = fit_arguments(fcinfo, 1);
-    Options options = resolve_fit(&arguments, KIND_DENSE, false);
+    Options options = resolve_fit(&job->runtime, &arguments, KIND_DENSE, false);
 
     require_memory_execution(&options, "factorize");
     if (options.rules.weighting != WEIGHTING_NONE)

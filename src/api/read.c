@@ -69,7 +69,7 @@ SQL_FUNCTION(nnmf_components)
     Rows rows = rows_begin(job, fcinfo);
 
     for (int c = 0; c < model->rank; c++) {
-        rank_features(basis, c, &heaviest);
+        rank_features((Unpacked){model, basis}, c, &heaviest);
         ADD_ROW(&rows, int_cell(c + 1), text_cell(model->component_names[c]),
                 model->fitted ? float_cell(model->fit.shares[c]) : NULL_CELL,
                 ranked_features_cell(model, &heaviest));

@@ -84,6 +84,6 @@ Source *recipe_prepare(Job *job, Recipe *recipe)
 
     Layout layout = layout_for_fit(source, &recipe->fit);
 
-    recipe->fit.method = resolve_for_layout(&recipe->fit, &layout).method->name;
+    recipe->fit.method = resolve_for_layout(&job->runtime, &recipe->fit, &layout).method->name;
     return source;
 }

@@ -8,6 +8,20 @@
 #include "host/job.h"
 #include "host/settings.h"
 
+/* All jobs of a backend share its threads, which end with the last job that used them. */
+static Pool pool;
+static int n_jobs_with_threads;
+
+static Pool *pool_for(Job *job)
+{
+    /* A cached model's job lasts as long as the session, but it has only one worker. */
+    if (!job->uses_threads && job->runtime.workers > 1) {
+        job->uses_threads = true;
+        n_jobs_with_threads++;
+    }
+    return &pool;
+}
+
 static void *allocate(Runtime *runtime, size_t count, size_t size)
 {
     return heap_allocate(&((Job *)runtime)->heap, count, size);
@@ -48,9 +62,29 @@ static void parallel_for(Runtime *runtime, int64_t count, int64_t grain, Task ta
                      .interrupted = interrupted};
 
     while (work.first < count) {
-        work.first = pool_run(&((Job *)runtime)->pool, runtime->workers, work);
+        work.first = pool_run(pool_for((Job *)runtime), runtime->workers, work);
         poll_interrupts(runtime);
     }
+}
+
+static bool never(void)
+{
+    return false;
+}
+
+void job_begin_background(Job *job, int64 count, int64 grain, Task task, void *argument)
+{
+    pool_begin(pool_for(job), job->runtime.workers,
+               (PoolWork){.count = count,
+                          .grain = grain,
+                          .task = task,
+                          .argument = argument,
+                          .interrupted = never});
+}
+
+void finish_background(void)
+{
+    pool_finish(&pool);
 }
 
 static void report(Runtime *runtime, Phase phase, int iteration, double relative_error)
@@ -68,7 +102,8 @@ static void clean_up(void *argument)
 {
     Job *job = argument;
 
-    pool_stop(&job->pool);
+    if (job->uses_threads && --n_jobs_with_threads == 0)
+        pool_stop(&pool);
     progress_end(&job->progress);
     heap_end(&job->heap);
 }

@@ -11,7 +11,7 @@ typedef struct Job {
     Runtime runtime;
     Heap heap;
     Budget budget; /* of the job and its parts */
-    Pool pool;
+    bool uses_threads;
     Progress progress;
 } Job;
 
@@ -31,3 +31,10 @@ Datum job_run(Datum (*body)(Job *job, FunctionCallInfo fcinfo), FunctionCallInfo
 
 /* Calls back when the job ends. */
 void job_on_end(Job *job, MemoryContextCallbackFunction function, void *argument);
+
+/*
+ * Lets other threads start on the ranges while the backend goes on. The work cannot be cancelled,
+ * so it must be short. Whoever owns its memory must call finish_background before freeing it.
+ */
+void job_begin_background(Job *job, int64 count, int64 grain, Task task, void *argument);
+void finish_background(void);

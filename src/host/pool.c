@@ -36,17 +36,15 @@ static bool helpers_are_idle(Pool *pool, unsigned round)
     return pool->n_working == 0;
 }
 
-static void run_ranges(Pool *pool, int worker)
+static void run_ranges(const PoolWork *work, _Atomic int64_t *next, int worker)
 {
-    const PoolWork work = pool->work;
-
     do {
-        int64_t first = atomic_fetch_add(&pool->next, work.grain);
+        int64_t first = atomic_fetch_add(next, work->grain);
 
-        if (first >= work.count)
+        if (first >= work->count)
             return;
-        work.task(work.argument, first, smaller(first + work.grain, work.count), worker);
-    } while (!work.interrupted());
+        work->task(work->argument, first, smaller(first + work->grain, work->count), worker);
+    } while (!work->interrupted());
 }
 
 static void *help(void *argument)
@@ -59,8 +57,8 @@ static void *help(void *argument)
 
         /* Counted before it looks, so the work cannot change under a helper that comes late. */
         pool->n_working++;
-        if (pool->open)
-            run_ranges(pool, worker);
+        if (pool->open && worker < pool->workers)
+            run_ranges(&pool->work, &pool->next, worker);
         if (--pool->n_working == 0)
             announce(pool);
         wait_until(pool, round_is_over, round);
@@ -69,16 +67,17 @@ static void *help(void *argument)
 }
 
 /* Results do not depend on the thread count, so it makes do with the threads that it can get. */
-static void start(Pool *pool, int workers)
+static void start_helpers(Pool *pool, int workers)
 {
     sigset_t all, previous;
 
-    pthread_mutex_init(&pool->lock, NULL);
-    pthread_cond_init(&pool->changed, NULL);
-    pool->started = true;
-    pool->stopping = false;
-    pool->n_named = 0;
-
+    if (!pool->started) {
+        pthread_mutex_init(&pool->lock, NULL);
+        pthread_cond_init(&pool->changed, NULL);
+        pool->started = true;
+        pool->stopping = false;
+        pool->n_named = 0;
+    }
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &previous);
     while (pool->n_helpers < workers - 1 &&
@@ -87,27 +86,54 @@ static void start(Pool *pool, int workers)
     pthread_sigmask(SIG_SETMASK, &previous, NULL);
 }
 
-int64_t pool_run(Pool *pool, int workers, PoolWork work)
+static bool needs_helpers(int workers, const PoolWork *work)
 {
+    return workers > 1 && work->count - work->first > work->grain;
+}
+
+void pool_begin(Pool *pool, int workers, PoolWork work)
+{
+    pool_finish(pool);
     pool->work = work;
+    pool->workers = workers;
     pool->next = work.first;
-    if (workers == 1 || work.count - work.first <= work.grain) {
-        run_ranges(pool, 0);
-        return pool->next;
-    }
-    if (!pool->started)
-        start(pool, workers);
+    pool->unfinished = true;
+    if (!needs_helpers(workers, &work))
+        return;
+    if (pool->n_helpers < workers - 1)
+        start_helpers(pool, workers);
     pool->open = true;
     pool->round++;
     announce(pool);
-    run_ranges(pool, 0);
-    pool->open = false;
-    wait_until(pool, helpers_are_idle, 0);
+}
+
+void pool_finish(Pool *pool)
+{
+    if (!pool->unfinished)
+        return;
+    pool->unfinished = false;
+    run_ranges(&pool->work, &pool->next, 0);
+    if (atomic_exchange(&pool->open, false))
+        wait_until(pool, helpers_are_idle, 0);
+}
+
+int64_t pool_run(Pool *pool, int workers, PoolWork work)
+{
+    _Atomic int64_t next = work.first;
+
+    /* Small work leaves the pool alone, so it does not wait for what was begun there. */
+    if (!needs_helpers(workers, &work)) {
+        run_ranges(&work, &next, 0);
+        return next;
+    }
+    pool_begin(pool, workers, work);
+    pool_finish(pool);
     return pool->next;
 }
 
 void pool_stop(Pool *pool)
 {
+    pool_finish(pool);
     if (!pool->started)
         return;
     pool->stopping = true;

@@ -28,6 +28,8 @@ typedef struct Pool {
     atomic_bool open;     /* helpers may join in */
     atomic_int n_working; /* helpers that have */
     atomic_bool stopping;
+    bool unfinished; /* between pool_begin and pool_finish */
+    int workers;     /* that the work has memory for */
     PoolWork work;
     _Atomic int64_t next;
 } Pool;
@@ -37,6 +39,12 @@ typedef struct Pool {
  * one, and returns where to go on after an interruption. No task is running when it returns.
  */
 int64_t pool_run(Pool *pool, int workers, PoolWork work);
+
+/* Lets the helpers start while the caller does something else. It finishes earlier work first. */
+void pool_begin(Pool *pool, int workers, PoolWork work);
+
+/* Does the rest of pool_run for the work that was begun, if there is any. */
+void pool_finish(Pool *pool);
 
 /* Joins the threads. */
 void pool_stop(Pool *pool);

@@ -7,7 +7,6 @@
 #include "input/dataset.h"
 #include "input/numbers.h"
 #include "input/term_rows.h"
-#include "input/text/batches.h"
 #include "util/arena.h"
 #include "util/utf8.h"
 
@@ -29,7 +28,7 @@ struct Reading {
     TermRows term_rows;
     Lexicon *lexicon;
     bool borrows_features;
-    Batches *batches; /* if the words can be counted on all threads */
+    Batches *batches;
     Shape shape;
     int32 shaped_by; /* the first sample that had a shape */
     const char **column_names;
@@ -156,33 +155,18 @@ static Sample read_jsonb(Reading *reading, Origin origin, Jsonb *object)
     };
 }
 
-static void keep_counts(void *argument, int32 number, Sample counts)
-{
-    Reading *reading = argument;
-
-    reading->arrivals[number].sample =
-        arena_copy_sample(reading->runtime, &reading->values, counts);
-}
-
-static void read_document(Reading *reading, int32 number, const Datum *values, const bool *nulls)
+static void read_columns(Reading *reading, const Datum *values, const bool *nulls)
 {
     const Layout *layout = reading->layout;
-    text **texts = palloc(sizeof(text *) * layout->n_values);
-    int n_texts = 0;
+    struct varlena **columns = palloc(sizeof(struct varlena *) * layout->n_values);
+    int count = 0;
 
-    for (int i = 0; i < layout->n_values; i++) {
-        int index = layout->values[i].index;
-
-        if (!nulls[index] && layout->form == FORM_TEXT)
-            texts[n_texts++] = DatumGetTextPP(values[index]);
-        else if (!nulls[index])
-            lexicon_add_tsvector(reading->lexicon, DatumGetTSVector(values[index]));
-    }
-    if (reading->batches && batches_add(reading->batches, number, texts, n_texts))
-        return;
-    for (int i = 0; i < n_texts; i++)
-        lexicon_add_text(reading->lexicon, texts[i]);
-    keep_counts(reading, number, lexicon_count(reading->lexicon));
+    for (const Column *each = layout->values; each < layout->values + layout->n_values; each++)
+        if (!nulls[each->index])
+            columns[count++] = layout->form == FORM_TEXT
+                                   ? PG_DETOAST_DATUM_PACKED(values[each->index])
+                                   : PG_DETOAST_DATUM(values[each->index]);
+    batches_add(reading->batches, (Columns){columns, count});
 }
 
 static void refuse_long_sample(Origin origin)
@@ -235,7 +219,7 @@ void reading_add(void *argument, const Datum *values, const bool *nulls)
     else if (layout->form == FORM_NUMBERS)
         *sample = read_numbers(reading, values, nulls);
     else if (layout->kind == KIND_DOCUMENT)
-        read_document(reading, origin.number, values, nulls);
+        read_columns(reading, values, nulls);
     else if (nulls[layout->values[0].index])
         return;
     else if (layout->form == FORM_ARRAY)
@@ -326,22 +310,38 @@ static void order_features(Reading *reading, Dataset *dataset)
     dataset->feature_numbers = features.positions;
     dataset->n_feature_numbers = interner_count(reading->features->interner);
     dataset->matrix.n_features = features.count;
-    if (reading->lexicon) {
-        dataset->displays =
-            lexicon_displays(reading->lexicon, features.positions, features.names, features.count);
-        dataset->words = lexicon_dropped(reading->lexicon);
-        lexicon_release(reading->lexicon);
-    }
     keys_release(reading->features);
 }
 
-Vocabulary *vocabulary_create(Job *memory, Kind kind, const TextRules *text, Oid type)
+static void count_documents(Reading *reading, int64 fewest, Dataset *dataset)
+{
+    Corpus corpus = batches_finish(reading->batches);
+    CountedDocuments counted = {0};
+
+    if (reading->borrows_features) {
+        counted.samples = documents_in_lexicon(reading->runtime, reading->lexicon, corpus);
+        dataset->unsorted_names = reading->lexicon->features;
+    } else {
+        counted = documents_with_features(reading->runtime, reading->lexicon, corpus, fewest);
+    }
+    for (int32 number = 0; number < reading->count; number++)
+        reading->arrivals[number].sample = counted.samples[number];
+    RELEASE(reading->runtime, counted.samples);
+    dataset->feature_names = counted.names;
+    dataset->displays = counted.displays;
+    dataset->words = counted.dropped;
+    dataset->matrix.n_features = dataset->n_feature_numbers = counted.n_features;
+}
+
+Vocabulary *vocabulary_create(Job *memory, const Layout *layout, const TextRules *text)
 {
     Vocabulary *vocabulary = ALLOCATE(&memory->runtime, Vocabulary, 1);
 
-    *vocabulary = (Vocabulary){memory, keys_create(&memory->runtime, type)};
-    if (kind == KIND_DOCUMENT)
-        vocabulary->lexicon = lexicon_create(memory, text, vocabulary->features->interner);
+    vocabulary->memory = memory;
+    if (layout->kind == KIND_DOCUMENT)
+        vocabulary->lexicon = lexicon_create(memory, text, layout->form == FORM_TSVECTOR);
+    else
+        vocabulary->features = keys_create(&memory->runtime, layout->feature.type);
     return vocabulary;
 }
 
@@ -356,13 +356,13 @@ Reading *reading_begin(Job *job, const Layout *layout, const TextRules *text,
         reading->labels = keys_create(runtime, layout->label.type);
     reading->borrows_features = vocabulary != NULL;
     if (!vocabulary && layout->kind != KIND_DENSE)
-        vocabulary = vocabulary_create(job, layout->kind, text, layout->feature.type);
+        vocabulary = vocabulary_create(job, layout, text);
     if (vocabulary) {
         reading->features = vocabulary->features;
         reading->lexicon = vocabulary->lexicon;
     }
-    if (layout->form == FORM_TEXT && text->ngrams == 1)
-        reading->batches = batches_create(runtime, reading->lexicon, keep_counts, reading);
+    if (reading->lexicon)
+        reading->batches = batches_create(job, reading->lexicon);
     if (layout->form == FORM_NUMBERS) {
         reading->column_names = number_column_names(runtime, layout);
         reading->shape = (Shape){1, {layout->n_values}};
@@ -375,33 +375,46 @@ int32 reading_count(const Reading *reading)
     return reading->count;
 }
 
-Dataset reading_end(Reading *reading)
+size_t reading_pending_bytes(const Reading *reading)
+{
+    /* A word has several pieces, and a pair is often new and then needs a name. */
+    const size_t word_bytes = 8, pieces_bytes = 64, pair_bytes = 160;
+    const Lexicon *lexicon = reading->lexicon;
+
+    if (!lexicon)
+        return 0;
+    return batches_count_words(reading->batches) *
+           (word_bytes + lexicon->has_pieces * pieces_bytes + lexicon->has_pairs * pair_bytes);
+}
+
+Dataset reading_end(Reading *reading, int64 fewest)
 {
     Kind kind = reading->layout->kind;
     Dataset dataset = {
         .kind = kind, .matrix.dense = kind == KIND_DENSE, .feature_names = reading->column_names};
 
-    if (reading->batches)
-        batches_finish(reading->batches);
+    if (kind == KIND_DOCUMENT)
+        count_documents(reading, fewest, &dataset);
     order_samples(reading, &dataset);
 
     if (kind == KIND_DENSE) {
         dataset.shape = reading->shape;
         dataset.matrix.n_features = shape_size(&reading->shape);
-    } else if (reading->borrows_features) {
+    } else if (kind == KIND_SPARSE && reading->borrows_features) {
         dataset.unsorted_names = reading->features->interner;
-    } else {
+    } else if (kind == KIND_SPARSE) {
         order_features(reading, &dataset);
     }
     return dataset;
 }
 
-Dataset dataset_read(const Source *source, const Layout *layout, const TextRules *text)
+Reading *read_source(const Source *source, const Layout *layout, const TextRules *text,
+                     const Vocabulary *vocabulary)
 {
     Runtime *runtime = &source->job->runtime;
-    Reading *reading = reading_begin(source->job, layout, text, NULL);
+    Reading *reading = reading_begin(source->job, layout, text, vocabulary);
 
     runtime->report(runtime, PHASE_READING, 0, NAN);
     source_scan(source, NULL, reading_add, reading);
-    return reading_end(reading);
+    return reading;
 }

@@ -5,7 +5,7 @@
 #include "input/faults.h"
 #include "input/layout.h"
 #include "input/source.h"
-#include "input/text/lexicon.h"
+#include "input/text/documents.h"
 #include "model/model.h"
 
 /* A dataset goes through these in order. */
@@ -25,7 +25,7 @@ typedef struct Dataset {
     int32 n_labels;
 
     /* Until it is tidy, sparse entries are numbered in the order in which their features came. */
-    int32 *feature_numbers; /* the feature that each such number stands for */
+    int32 *feature_numbers; /* the feature that each such number stands for; NULL if itself */
     int32 n_feature_numbers;
     const Interner *unsorted_names; /* or else their names, if it was read with a vocabulary */
 } Dataset;
@@ -33,22 +33,27 @@ typedef struct Dataset {
 /* The features that have come so far. Readings that share one stem each word only once. */
 typedef struct Vocabulary {
     Job *memory;
-    Keys *features;
-    Lexicon *lexicon; /* NULL unless the samples are documents */
+    Lexicon *lexicon; /* of documents */
+    Keys *features;   /* of other sparse samples */
 } Vocabulary;
 
-/* A vocabulary ends with the job. The type is that of a term table's features, or InvalidOid. */
-Vocabulary *vocabulary_create(Job *memory, Kind kind, const TextRules *text, Oid type);
-
-Dataset dataset_read(const Source *source, const Layout *layout, const TextRules *text);
+/* A vocabulary ends with the job. */
+Vocabulary *vocabulary_create(Job *memory, const Layout *layout, const TextRules *text);
 
 /* A reading takes rows one by one, and lasts as long as the job. The vocabulary may be NULL. */
 typedef struct Reading Reading;
 Reading *reading_begin(Job *job, const Layout *layout, const TextRules *text,
                        const Vocabulary *vocabulary);
 void reading_add(void *reading, const Datum *values, const bool *nulls);
-int32 reading_count(const Reading *reading); /* of samples */
-Dataset reading_end(Reading *reading);
+int32 reading_count(const Reading *reading);          /* of samples */
+size_t reading_pending_bytes(const Reading *reading); /* about what its end will add */
+
+/* It may leave out the features that came fewer times than this. */
+Dataset reading_end(Reading *reading, int64 fewest);
+
+/* Reads all rows of a source, and leaves the end to the caller. */
+Reading *read_source(const Source *source, const Layout *layout, const TextRules *text,
+                     const Vocabulary *vocabulary);
 
 /* The names are UTF-8. Refuses a name that is there twice. */
 const char **number_column_names(Runtime *runtime, const Layout *layout);

@@ -7,6 +7,16 @@
 #include "input/tidy.h"
 #include "input/weighting.h"
 
+KnownFeatures known_features_create(Runtime *runtime, const TextRules *text, const char **names,
+                                    int32 count, double *idf)
+{
+    return (KnownFeatures){.count = count,
+                           .names = names,
+                           .index = name_index_create(runtime, names, names ? count : 0),
+                           .idf = idf,
+                           .blocks = feature_blocks(runtime, text, names, count)};
+}
+
 /* One sample has far fewer entries than a session's vocabulary has names. */
 static bool match_entries(Sample *sample, const Interner *names, const NameIndex *known)
 {
@@ -24,11 +34,12 @@ static void match_numbers(Runtime *runtime, Dataset *dataset, const NameIndex *k
 {
     const Interner *names = dataset->unsorted_names;
     int32 count = names ? interner_count(names) : dataset->n_feature_numbers;
-    int32 *numbers = names ? ALLOCATE(runtime, int32, count) : dataset->feature_numbers;
+    const int32 *given = dataset->feature_numbers;
+    int32 *numbers = given ? dataset->feature_numbers : ALLOCATE(runtime, int32, count);
 
     for (int32 i = 0; i < count; i++) {
         numbers[i] = name_index_find(known, names ? interner_key(names, i)
-                                                  : dataset->feature_names[numbers[i]]);
+                                                  : dataset->feature_names[given ? given[i] : i]);
         CHECK_FOR_INTERRUPTS();
     }
     dataset->feature_numbers = numbers;
@@ -48,8 +59,9 @@ bool dataset_conform(Runtime *runtime, Dataset *dataset, const KnownFeatures *kn
     dataset->feature_names = known->names;
     matrix->n_features = known->count;
     dataset_tidy(runtime, dataset, rules);
-    matrix_apply_weights(runtime, matrix,
-                         &(Weights){rules->weighting, known->count, .idf = known->idf});
+    matrix_apply_weights(
+        runtime, matrix,
+        &(Weights){rules->weighting, known->count, .idf = known->idf, .blocks = known->blocks});
     dataset->state = known->idf ? DATASET_WEIGHTED : DATASET_TIDY;
     return drops_value;
 }

@@ -5,10 +5,14 @@
 
 typedef struct KnownFeatures {
     int32 count;
-    const char **names; /* NULL if features are positions */
-    NameIndex index;    /* unused for dense samples */
-    double *idf;        /* NULL to leave the values unweighted */
+    const char **names;  /* NULL if features are positions */
+    NameIndex index;     /* unused for dense samples */
+    double *idf;         /* NULL to leave the values unweighted */
+    const uint8 *blocks; /* as in Weights */
 } KnownFeatures;
+
+KnownFeatures known_features_create(Runtime *runtime, const TextRules *text, const char **names,
+                                    int32 count, double *idf);
 
 /*
  * Gives a dataset the known features by name and drops all others, then tidies and weights it.

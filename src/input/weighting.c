@@ -8,6 +8,22 @@
 #include "input/weighting.h"
 #include "util/utf8.h"
 
+enum { BLOCK_OF_WORDS, BLOCK_OF_PAIRS, BLOCK_OF_PIECES, N_BLOCKS };
+
+static const double block_norms[N_BLOCKS] = {1, 0.7, 1};
+
+const uint8 *feature_blocks(Runtime *runtime, const TextRules *text, const char *const *names,
+                            int32 count)
+{
+    uint8 *blocks = text->pieces ? ALLOCATE(runtime, uint8, count) : NULL;
+
+    for (int32 i = 0; blocks && i < count; i++)
+        blocks[i] = is_piece(text, names[i]) ? BLOCK_OF_PIECES
+                    : strchr(names[i], ' ')  ? BLOCK_OF_PAIRS
+                                             : BLOCK_OF_WORDS;
+    return blocks;
+}
+
 int64 *matrix_count_samples(Runtime *runtime, const Matrix *matrix)
 {
     int64 *counts = ALLOCATE(runtime, int64, matrix->n_features);
@@ -25,13 +41,14 @@ int64 *matrix_count_samples(Runtime *runtime, const Matrix *matrix)
 }
 
 static void refuse_no_words(const DroppedWords *words, const char *language, Pruning pruning,
-                            int32 rare, int32 common)
+                            int64 rare, int32 common)
 {
     ereport(ERROR, errcode(ERRCODE_DATA_EXCEPTION), errmsg("no words are left to fit"),
             errdetail("The documents had " INT64_FORMAT " stop words of language %s, " INT64_FORMAT
                       " words from stop_words, " INT64_FORMAT " numbers and " INT64_FORMAT
-                      " overlong words. Of the %d distinct other words, min_df = " INT64_FORMAT
-                      " removed %d, and max_df = %g removed %d.",
+                      " overlong words. Of the " INT64_FORMAT
+                      " distinct other words, min_df = " INT64_FORMAT " removed " INT64_FORMAT
+                      ", and max_df = %g removed %d.",
                       words->stop_words, language, words->listed, words->numbers, words->too_long,
                       rare + common, pruning.min_df, rare, pruning.max_df, common),
             rare + common > 0 ? errhint("Lower min_df, or raise max_df.")
@@ -49,14 +66,25 @@ static void refuse_no_features(Pruning pruning, int32 absent, int32 rare, int32 
                               : errhint("Check that the source returns values other than zero."));
 }
 
-/* Sets the count of each feature that goes to 0. */
-static void choose_features(Runtime *runtime, const Dataset *dataset, const Rules *rules,
-                            Pruning pruning, int64 *counts, int64 n_samples)
+static bool is_kept(const Lexicon *keeper, const Dataset *dataset, int32 feature)
 {
+    return keeper && lexicon_always_keeps(keeper, dataset->feature_names[feature]);
+}
+
+/* Leaves a count above 0 only to the features that stay. */
+static void choose_features(Job *job, const Dataset *dataset, const Rules *rules, Pruning pruning,
+                            int64 *counts, int64 n_samples)
+{
+    Runtime *runtime = &job->runtime;
     const Matrix *matrix = &dataset->matrix;
+    const Lexicon *keeper =
+        rules->text.keep_words.count > 0 ? lexicon_create(job, &rules->text, true) : NULL;
     int32 absent = 0, rare = 0, common = 0;
 
     for (int32 i = 0; i < matrix->n_features; i++) {
+        if (counts[i] > 0 && is_kept(keeper, dataset, i))
+            continue;
+
         /* As a quotient, 29 of 100 samples is exactly 0.29. */
         bool is_common = (double)counts[i] / (double)n_samples > pruning.max_df;
         bool is_rare = counts[i] < pruning.min_df;
@@ -70,7 +98,8 @@ static void choose_features(Runtime *runtime, const Dataset *dataset, const Rule
     int32 left = matrix->n_features - absent - rare - common;
 
     if (left == 0 && dataset->kind == KIND_DOCUMENT)
-        refuse_no_words(&dataset->words, from_utf8(rules->text.language), pruning, rare, common);
+        refuse_no_words(&dataset->words, from_utf8(rules->text.language), pruning,
+                        rare + dataset->words.rare, common);
     if (left == 0)
         refuse_no_features(pruning, absent, rare, common);
     if (pruning.max_features == 0 || left <= pruning.max_features)
@@ -79,16 +108,18 @@ static void choose_features(Runtime *runtime, const Dataset *dataset, const Rule
     Ranking commonest = ranking_create(runtime, pruning.max_features);
 
     for (int32 i = 0; i < matrix->n_features; i++) {
-        ranking_offer(&commonest, (double)counts[i], i);
-        counts[i] = 0;
+        if (counts[i] > 0)
+            ranking_offer(&commonest, is_kept(keeper, dataset, i) ? INFINITY : (double)counts[i],
+                          i);
+        counts[i] = -counts[i];
         CHECK_FOR_INTERRUPTS();
     }
     for (int32 i = 0; i < commonest.count; i++)
-        counts[commonest.items[i].index] = (int64)commonest.items[i].value;
+        counts[commonest.items[i].index] *= -1;
     RELEASE(runtime, commonest.items);
 }
 
-/* Closes the gaps that the features with a count of 0 leave. */
+/* Closes the gaps that the other features leave. */
 static void drop_features(Runtime *runtime, Dataset *dataset, int64 *counts, Weights *weights)
 {
     Matrix *matrix = &dataset->matrix;
@@ -107,16 +138,17 @@ static void drop_features(Runtime *runtime, Dataset *dataset, int64 *counts, Wei
     weights->n_features = kept;
 }
 
-Weights dataset_weigh(Runtime *runtime, Dataset *dataset, const Rules *rules, Pruning pruning,
+Weights dataset_weigh(Job *job, Dataset *dataset, const Rules *rules, Pruning pruning,
                       int64 *counts, int64 n_samples)
 {
+    Runtime *runtime = &job->runtime;
     Matrix *matrix = &dataset->matrix;
     Weights weights = {rules->weighting, matrix->n_features};
 
     Assert(dataset->state == DATASET_TIDY);
     dataset->state = DATASET_WEIGHTED;
     if (!matrix->dense) {
-        choose_features(runtime, dataset, rules, pruning, counts, n_samples);
+        choose_features(job, dataset, rules, pruning, counts, n_samples);
         drop_features(runtime, dataset, counts, &weights);
     }
     weights.counts = ALLOCATE(runtime, double, weights.n_features);
@@ -127,6 +159,8 @@ Weights dataset_weigh(Runtime *runtime, Dataset *dataset, const Rules *rules, Pr
         for (int32 i = 0; i < weights.n_features; i++)
             weights.idf[i] = log((1 + (double)n_samples) / (1 + (double)counts[i])) + 1;
     }
+    weights.blocks =
+        feature_blocks(runtime, &rules->text, dataset->feature_names, weights.n_features);
     matrix_apply_weights(runtime, matrix, &weights);
     return weights;
 }
@@ -135,7 +169,20 @@ typedef struct Weighing {
     Matrix *matrix;
     bool logarithmic;
     const double *idf;
+    const uint8 *blocks;
 } Weighing;
+
+static void scale_blocks(Sample sample, const uint8 *blocks)
+{
+    double squares[N_BLOCKS] = {0}, scales[N_BLOCKS];
+
+    for (const Entry *each = sample.entries; each < sample.entries + sample.count; each++)
+        squares[blocks[each->index]] += each->value * each->value;
+    for (int block = 0; block < N_BLOCKS; block++)
+        scales[block] = squares[block] > 0 ? block_norms[block] / sqrt(squares[block]) : 0;
+    for (Entry *each = sample.entries; each < sample.entries + sample.count; each++)
+        each->value *= scales[blocks[each->index]];
+}
 
 static void weigh_samples(void *argument, int64_t first, int64_t end, int worker)
 {
@@ -151,6 +198,8 @@ static void weigh_samples(void *argument, int64_t first, int64_t end, int worker
                 value = 1 + log(value);
             sample_set_value(&sample, i, value * self.idf[sample_feature(&sample, i)]);
         }
+        if (self.blocks)
+            scale_blocks(sample, self.blocks);
 
         double norm = sample_norm(&sample);
 
@@ -165,7 +214,7 @@ void matrix_apply_weights(Runtime *runtime, Matrix *matrix, const Weights *weigh
         matrix_renumber(runtime, matrix, weights->numbers);
     matrix->n_features = weights->n_features;
     if (weights->idf)
-        runtime->parallel_for(
-            runtime, matrix->n_samples, matrix_grain(matrix, 8), weigh_samples,
-            &(Weighing){matrix, weights->weighting == WEIGHTING_LOG_TFIDF, weights->idf});
+        runtime->parallel_for(runtime, matrix->n_samples, matrix_grain(matrix, 8), weigh_samples,
+                              &(Weighing){matrix, weights->weighting == WEIGHTING_LOG_TFIDF,
+                                          weights->idf, weights->blocks});
 }

@@ -9,7 +9,13 @@ typedef struct Weights {
     const int32 *numbers; /* each given feature's new number or NOT_FOUND; NULL if all stay */
     double *counts;       /* of samples, by new number */
     double *idf;          /* by new number; NULL if unweighted */
+    const uint8 *blocks;  /* by new number; NULL unless a sample is scaled in parts */
 } Weights;
+
+/* Pieces outnumber their words, so with them, words, pairs and pieces are each scaled by
+ * themselves. */
+const uint8 *feature_blocks(Runtime *runtime, const TextRules *text, const char *const *names,
+                            int32 count);
 
 typedef struct Pruning {
     int64 min_df;
@@ -21,7 +27,7 @@ typedef struct Pruning {
  * Prunes and weights a tidy dataset in place, by counts of samples that may come from a larger
  * table. It prunes the counts too. If no features are left, the error says what removed them.
  */
-Weights dataset_weigh(Runtime *runtime, Dataset *dataset, const Rules *rules, Pruning pruning,
+Weights dataset_weigh(Job *job, Dataset *dataset, const Rules *rules, Pruning pruning,
                       int64 *counts, int64 n_samples);
 
 /* For each feature, the number of samples that have it. */

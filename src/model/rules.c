@@ -14,6 +14,21 @@ void codec_text_rules(Codec *codec, TextRules *text)
     codec_string(codec, &text->language);
     codec_int32(codec, &text->stop_words.count);
     codec_strings(codec, &text->stop_words.items, text->stop_words.count, false);
+    codec_int32(codec, &text->keep_words.count);
+    codec_strings(codec, &text->keep_words.items, text->keep_words.count, false);
+    text->keep_stop_words = codec_present(codec, text->keep_stop_words);
+    text->pieces = codec_present(codec, text->pieces);
+    codec_int32(codec, &text->n_dictionaries);
+    codec_require_room(codec, text->n_dictionaries, sizeof(int32));
+    if (codec->mode == CODEC_READ)
+        text->dictionaries = ALLOCATE(codec->runtime, DictionaryDefinition, text->n_dictionaries);
+    for (int32 i = 0; i < text->n_dictionaries; i++) {
+        codec_choice(codec, &text->dictionaries[i].word_type, N_WORD_TYPES);
+        codec_string(codec, &text->dictionaries[i].name);
+        codec_string(codec, &text->dictionaries[i].template_name);
+        codec_string(codec, &text->dictionaries[i].options);
+        codec->runtime->poll(codec->runtime);
+    }
 }
 
 void codec_rules(Codec *codec, Rules *rules)
@@ -49,11 +64,17 @@ void check_rules(const Codec *codec, const Rules *rules, Kind kind)
         text->ngrams >= 1 && text->ngrams <= 2 && rules->neighbors >= 0 &&
             rules->neighbors <= PG_INT32_MAX &&
             (!has_gaps || (kind != KIND_DOCUMENT && rules->weighting == WEIGHTING_NONE)) &&
-            (is_plain || !objective->signed_scores) &&
+            (kind == KIND_DOCUMENT || !text->pieces) && (is_plain || !objective->signed_scores) &&
             (objective->loss != LOSS_KL || (is_plain && rules->negatives != NEGATIVES_ALLOW)),
         "Its settings contradict each other.");
     check_range(codec, (double[]){objective->l1_basis, objective->l1_scores, objective->l2_scores},
                 3, 0, LARGEST_PENALTY);
     check_strings(codec, (const char *[]){text->language, rules->shard}, 2);
     check_strings(codec, text->stop_words.items, text->stop_words.count);
+    check_strings(codec, text->keep_words.items, text->keep_words.count);
+    for (int32 i = 0; i < text->n_dictionaries; i++) {
+        const DictionaryDefinition *each = &text->dictionaries[i];
+
+        check_strings(codec, (const char *[]){each->name, each->template_name, each->options}, 3);
+    }
 }

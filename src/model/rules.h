@@ -15,13 +15,28 @@ typedef enum Weighting {
 } Weighting;
 
 /* Rises with any change to how text becomes features, word lists included. */
-#define NEWEST_TEXT_READER 1
+#define NEWEST_TEXT_READER 2
+
+/* The default parser calls these asciiword, word and numword, and numbers them from 1. */
+typedef enum WordType { ASCII_WORD, OTHER_WORD, WORD_WITH_DIGITS, N_WORD_TYPES } WordType;
+
+/* One link of a configuration's chain for a type of word, as CREATE would take it. */
+typedef struct DictionaryDefinition {
+    int32 word_type;
+    const char *name, *template_name; /* qualified */
+    const char *options;
+} DictionaryDefinition;
 
 typedef struct TextRules {
     int32 reader; /* the version that the model was made with */
     int64 ngrams;
     const char *language; /* a qualified name */
-    Strings stop_words;
+    Strings stop_words, keep_words;
+    bool keep_stop_words, pieces;
+
+    /* A copy of a user's own configuration, which serves once that is renamed or dropped. */
+    int32 n_dictionaries;
+    DictionaryDefinition *dictionaries;
 } TextRules;
 
 /* Strings are UTF-8, and each choice is an int32 that holds its enum. */
@@ -33,6 +48,12 @@ typedef struct Rules {
     int64 neighbors;
     int32 metric;
 } Rules;
+
+/* The name of a piece of a word is its characters in brackets, such as "[ car]". */
+static inline bool is_piece(const TextRules *text, const char *feature)
+{
+    return text->pieces && *feature == '[';
+}
 
 extern const char *const kind_names[N_KINDS];
 

@@ -33,7 +33,7 @@ const char **write_bars(const Page *page)
         Ranked items[BARS];
         Ranking top = {items, BARS};
 
-        rank_features(page->basis, c, &top);
+        rank_features((Unpacked){page->model, page->basis}, c, &top);
         ranking_sort(&top);
         begin_card(page, c);
         if (top.count > 0 && page->model->feature_names)

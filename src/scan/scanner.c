@@ -61,11 +61,8 @@ static void request_prepare(Runtime *runtime, PreparedRequest *prepared, const b
 
     prepared->request = request_decode(runtime, message);
     prepared->labels = name_index_create(runtime, request->label_names, frame->n_labels);
-    prepared->features =
-        (KnownFeatures){frame->n_features, request->feature_names, .idf = request->idf};
-    if (frame->kind != KIND_DENSE)
-        prepared->features.index =
-            name_index_create(runtime, request->feature_names, frame->n_features);
+    prepared->features = known_features_create(
+        runtime, &request->rules.text, request->feature_names, frame->n_features, request->idf);
     if (stages[frame->stage]->has_basis) {
         prepared->basis = basis_unpack(runtime, &request->basis);
         prepared->projector = projector_create(runtime, &prepared->basis, request->rules.objective);
@@ -126,8 +123,7 @@ static void renew_vocabulary(Scanner *scanner)
     Job *memory = job_create_part(scanner->job);
     MemoryContext caller = MemoryContextSwitchTo(memory->heap.context);
 
-    scanner->vocabulary =
-        vocabulary_create(memory, scanner->layout.kind, &request->rules.text, InvalidOid);
+    scanner->vocabulary = vocabulary_create(memory, &scanner->layout, &request->rules.text);
     MemoryContextSwitchTo(caller);
 }
 
@@ -159,7 +155,7 @@ static void end_batch(Scanner *scanner)
 {
     MemoryContext caller = MemoryContextSwitchTo(scanner->batch->heap.context);
     Runtime *runtime = &scanner->batch->runtime;
-    Dataset batch = reading_end(scanner->reading);
+    Dataset batch = reading_end(scanner->reading, 1);
     Summary part = {scanner->prepared.request.frame, batch.matrix.n_samples};
 
     stages[part.frame.stage]->read_batch(runtime, &scanner->prepared, &batch, &part,
@@ -191,7 +187,8 @@ static bool batch_is_full(const Scanner *scanner)
     size_t per_sample = BYTES_PER_SAMPLE + sizeof(double) * scanner->prepared.request.frame.rank;
 
     return scanner->n_rows >= FEWEST_BATCH_ROWS &&
-           batch_bytes(scanner) + per_sample * reading_count(scanner->reading) >=
+           batch_bytes(scanner) + reading_pending_bytes(scanner->reading) +
+                   per_sample * reading_count(scanner->reading) >=
                scanner->bytes_at_start + room_for_batch(scanner);
 }
 

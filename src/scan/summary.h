@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/fit/sums.h"
-#include "input/text/lexicon.h"
+#include "input/text/documents.h"
 #include "scan/frequent_names.h"
 #include "scan/message.h"
 

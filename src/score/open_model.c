@@ -120,11 +120,10 @@ const KnownFeatures *model_features(OpenModel *open)
         model_need(open, SCORING_SECTIONS);
 
         Job *part = begin_part(open);
-        NameIndex index = name_index_create(&part->runtime, model->feature_names,
-                                            model->feature_names ? model->n_features : 0);
 
         open->loaded->features =
-            (KnownFeatures){model->n_features, model->feature_names, index, model->idf};
+            known_features_create(&part->runtime, &model->rules.text, model->feature_names,
+                                  model->n_features, model->idf);
         keep_part(open, part);
     }
     return &open->loaded->features;

@@ -140,10 +140,15 @@ ScoredSource project_source(OpenModel *open, const char *text)
         select_columns(runtime, open, &layout);
     layout.label.index = NO_COLUMN;
 
-    Dataset dataset = dataset_read(source, &layout, &model->rules.text);
+    const TextRules *rules = &model->rules.text;
+    Vocabulary *words =
+        layout.kind == KIND_DOCUMENT ? vocabulary_create(open->job, &layout, rules) : NULL;
+    Dataset dataset = reading_end(read_source(source, &layout, rules, words), 1);
 
     check_shape(model, &dataset.shape, "each sample of the source");
     (void)dataset_conform(runtime, &dataset, model_features(open), &model->rules);
+    if (words)
+        lexicon_release(words->lexicon);
     runtime->report(runtime, PHASE_PROJECTING, 0, NAN);
     return (ScoredSource){dataset.ids, model_project(open, &dataset.matrix, false).scores};
 }

@@ -1,6 +1,6 @@
 #include "postgres.h"
 
-#include "input/text/stemmer.h"
+#include "input/text/configuration.h"
 #include "train/arguments.h"
 #include "util/names.h"
 #include "util/utf8.h"
@@ -51,14 +51,14 @@ void check_rank_argument(const FitArguments *arguments, const MethodSpec *method
         check_rank_limit(arguments->rank);
 }
 
-void qualify_language(Options *options)
+void resolve_language(Runtime *runtime, Options *options)
 {
     if (option_is_given(options, OPTION_LANGUAGE))
-        options->rules.text.language =
-            to_utf8(language_qualify(from_utf8(options->rules.text.language)));
+        configuration_resolve(runtime, &options->rules.text);
 }
 
-Options resolve_fit(const FitArguments *arguments, Kind kind, bool has_label_column)
+Options resolve_fit(Runtime *runtime, const FitArguments *arguments, Kind kind,
+                    bool has_label_column)
 {
     const MethodSpec *method = arguments->method
                                    ? method_by_name(arguments->method)
@@ -68,7 +68,7 @@ Options resolve_fit(const FitArguments *arguments, Kind kind, bool has_label_col
     check_rank_argument(arguments, method);
     if (method->rank == RANK_OF_LABELS && !has_label_column)
         refuse_no_labels(psprintf("method \"%s\"", method->name));
-    qualify_language(&options);
+    resolve_language(runtime, &options);
     return options;
 }
 
@@ -83,9 +83,10 @@ Layout layout_for_fit(const Source *source, const FitArguments *arguments)
     return layout_of(source->columns, shard);
 }
 
-Options resolve_for_layout(const FitArguments *arguments, const Layout *layout)
+Options resolve_for_layout(Runtime *runtime, const FitArguments *arguments, const Layout *layout)
 {
-    Options options = resolve_fit(arguments, layout->kind, layout->label.index != NO_COLUMN);
+    Options options =
+        resolve_fit(runtime, arguments, layout->kind, layout->label.index != NO_COLUMN);
 
     if (options.rules.shard && layout->form == FORM_TERMS)
         refuse_together("option \"shard\"", "a term table",

@@ -18,12 +18,13 @@ void check_rank_argument(const FitArguments *arguments, const MethodSpec *method
 void check_rank_limit(int64 rank);
 
 /* Checks all that can be checked before the data is read, and qualifies the language. */
-Options resolve_fit(const FitArguments *arguments, Kind kind, bool has_label_column);
+Options resolve_fit(Runtime *runtime, const FitArguments *arguments, Kind kind,
+                    bool has_label_column);
 
 Layout layout_for_fit(const Source *source, const FitArguments *arguments);
 
 /* Does what resolve_fit does, and also checks the options against the columns. */
-Options resolve_for_layout(const FitArguments *arguments, const Layout *layout);
+Options resolve_for_layout(Runtime *runtime, const FitArguments *arguments, const Layout *layout);
 
-void qualify_language(Options *options);
+void resolve_language(Runtime *runtime, Options *options);
 void refuse_no_labels(const char *what_needs_them);

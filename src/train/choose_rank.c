@@ -6,13 +6,13 @@
 #include "train/training.h"
 #include "util/names.h"
 
-static Options resolve_for_ranks(const FitArguments *arguments, Kind kind)
+static Options resolve_for_ranks(Runtime *runtime, const FitArguments *arguments, Kind kind)
 {
     if (arguments->method && method_by_name(arguments->method)->rank == RANK_OF_LABELS)
         refuse_together(psprintf("method \"%s\"", method_by_name(arguments->method)->name),
                         "choose_rank", "Its rank is the number of labels. Use hals.");
 
-    Options options = resolve_fit(arguments, kind, true);
+    Options options = resolve_fit(runtime, arguments, kind, true);
 
     require_memory_execution(&options, "choose_rank");
     if (option_is_given(&options, OPTION_NEIGHBORS) || option_is_given(&options, OPTION_METRIC))
@@ -42,12 +42,13 @@ int choose_rank(const Source *source, FitArguments arguments, const Ranks *ranks
 {
     Runtime *runtime = &source->job->runtime;
     Layout layout = layout_for_fit(source, &arguments);
-    Training training = {source->job, resolve_for_ranks(&arguments, layout.kind), arguments.rank};
+    Training training = {source->job, resolve_for_ranks(runtime, &arguments, layout.kind),
+                         arguments.rank};
     const Options *options = &training.options;
     bool reached_limit = false;
 
     layout.label.index = NO_COLUMN;
-    training.dataset = read_for_training(source, &layout, options);
+    training.dataset = read_for_training(source, &layout, options, 1);
     memory_prepare(&training);
     (void)settled_rank(&training);
 

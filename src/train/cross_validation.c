@@ -17,12 +17,12 @@ Validation begin_validation(const Source *source, const FitArguments *arguments,
                 errmsg("folds can be at most %d", MAX_FOLDS), errhint("5 or 10 is usual."));
     if (layout.label.index == NO_COLUMN)
         refuse_no_labels("cross-validation");
-    validation.options = resolve_fit(arguments, layout.kind, true);
+    validation.options = resolve_fit(&source->job->runtime, arguments, layout.kind, true);
     require_memory_execution(&validation.options, "cross-validation");
     for (int t = 0; t < n_trials; t++)
         check_neighbors(trials[t].neighbors, validation.options.method->rank == RANK_OF_LABELS,
                         validation.options.method->name);
-    validation.dataset = read_for_training(source, &layout, &validation.options);
+    validation.dataset = read_for_training(source, &layout, &validation.options, 1 - 1.0 / n_folds);
     if (validation.dataset.n_labels == 0)
         refuse_no_labels("cross-validation");
     validation.folds = assign_folds(&source->job->runtime, &validation.dataset, validation.n_folds,

@@ -3,15 +3,23 @@
 
 #include "core/methods/centroid.h"
 #include "input/tidy.h"
+#include "train/options/table.h"
 #include "train/training.h"
 
-Dataset read_for_training(const Source *source, const Layout *layout, const Options *options)
+Dataset read_for_training(const Source *source, const Layout *layout, const Options *options,
+                          double share)
 {
     progress_begin(&source->job->progress, options->verbose);
 
-    Dataset dataset = dataset_read(source, layout, &options->rules.text);
+    Reading *reading = read_source(source, layout, &options->rules.text, NULL);
+    Options smallest = *options;
 
-    require_rows(dataset.matrix.n_samples);
+    require_rows(reading_count(reading));
+    smallest.n_samples = (int64)(share * reading_count(reading));
+    options_fill_defaults(&smallest);
+
+    Dataset dataset = reading_end(reading, smallest.pruning.min_df);
+
     dataset_tidy(&source->job->runtime, &dataset, &options->rules);
     return dataset;
 }
@@ -24,7 +32,7 @@ void memory_prepare(Training *training)
 
     options_settle(options, dataset->matrix.n_samples, dataset->n_labels > 0);
     training->weights =
-        dataset_weigh(runtime, dataset, &options->rules, options->pruning,
+        dataset_weigh(training->job, dataset, &options->rules, options->pruning,
                       matrix_count_samples(runtime, &dataset->matrix), options->n_samples);
     training->summary = matrix_summarize(runtime, &dataset->matrix);
     require_nonzeros(training->summary.n_nonzeros);

@@ -5,7 +5,8 @@
 
 #define READING                                                                                    \
     (BIT(OPTION_VERBOSE) | BIT(OPTION_NEGATIVES) | BIT(OPTION_WEIGHTING) | BIT(OPTION_LANGUAGE) |  \
-     BIT(OPTION_STOP_WORDS) | BIT(OPTION_NGRAMS) | BIT(OPTION_MIN_DF) | BIT(OPTION_MAX_DF) |       \
+     BIT(OPTION_STOP_WORDS) | BIT(OPTION_KEEP_WORDS) | BIT(OPTION_KEEP_STOP_WORDS) |               \
+     BIT(OPTION_NGRAMS) | BIT(OPTION_PIECES) | BIT(OPTION_MIN_DF) | BIT(OPTION_MAX_DF) |           \
      BIT(OPTION_MAX_FEATURES) | BIT(OPTION_NEIGHBORS) | BIT(OPTION_METRIC))
 #define FITTING (READING | BIT(OPTION_SEED) | BIT(OPTION_EXECUTION))
 #define DESCENDING                                                                                 \

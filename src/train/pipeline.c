@@ -169,14 +169,14 @@ Datum fit_source(const Source *source, const FitArguments *arguments, const Line
 {
     Layout layout = layout_for_fit(source, arguments);
     Training training = {.job = source->job,
-                         .options = resolve_for_layout(arguments, &layout),
+                         .options = resolve_for_layout(&source->job->runtime, arguments, &layout),
                          .rank = arguments->rank,
                          .lineage = lineage,
                          .source = source,
                          .layout = &layout};
 
     if (training.options.execution == EXECUTION_MEMORY)
-        training.dataset = read_for_training(source, &layout, &training.options);
+        training.dataset = read_for_training(source, &layout, &training.options, 1);
 
     Model model = train(&training);
 

@@ -168,7 +168,7 @@ static Weights count_features(Scanning *self)
                       self->options->seed, self->drawn);
 
     Weights weights =
-        dataset_weigh(runtime, self->drawn, &self->options->rules, self->options->pruning,
+        dataset_weigh(self->job, self->drawn, &self->options->rules, self->options->pruning,
                       summary.counting.counts, summary.n_samples);
 
     use_features(self);

@@ -34,8 +34,11 @@ void require_rows(int64 n_samples);
 void require_nonzeros(int64 n_nonzeros);
 void warn_of_iteration_limit(const Options *options);
 
+/* It leaves out words that are too rare for any fit on at least this share of the samples. */
+Dataset read_for_training(const Source *source, const Layout *layout, const Options *options,
+                          double share);
+
 /* The back end in memory. It prunes and weights the dataset in place. */
-Dataset read_for_training(const Source *source, const Layout *layout, const Options *options);
 void memory_prepare(Training *training);
 Fit fit_factors(Training *training);
 Fit fit_centroids(Training *training);

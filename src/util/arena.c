@@ -14,23 +14,39 @@ typedef struct ArenaChunk {
     double bytes[];
 } ArenaChunk;
 
+static size_t aligned(size_t bytes)
+{
+    return (size_t)round_up((int64_t)bytes, sizeof(double));
+}
+
+void arena_reserve(Runtime *runtime, Arena *arena, size_t bytes)
+{
+    if (arena->chunks && arena->used + aligned(bytes) <= arena->room)
+        return;
+
+    size_t size = arena->chunks ? 4 * arena->chunk_size : FIRST_CHUNK;
+
+    size = size < LARGEST_CHUNK ? size : LARGEST_CHUNK;
+
+    size_t room = bytes > size - HEADER_ROOM ? aligned(bytes) : size - HEADER_ROOM;
+    ArenaChunk *chunk = runtime->allocate(runtime, 1, sizeof(ArenaChunk) + room);
+
+    chunk->next = arena->chunks;
+    *arena = (Arena){.chunks = chunk, .room = room, .chunk_size = size};
+}
+
 void *arena_take(Runtime *runtime, Arena *arena, size_t bytes)
 {
-    bytes = (size_t)round_up((int64_t)bytes, sizeof(double));
-    if (bytes > arena->room || !arena->chunks) {
-        size_t size = arena->chunks ? 4 * arena->chunk_size : FIRST_CHUNK;
+    arena_reserve(runtime, arena, bytes);
+    arena->used += aligned(bytes);
+    return (char *)arena->chunks->bytes + (arena->used - aligned(bytes));
+}
 
-        size = size < LARGEST_CHUNK ? size : LARGEST_CHUNK;
+void *arena_claim(Arena *arena, size_t bytes)
+{
+    size_t start = __atomic_fetch_add(&arena->used, aligned(bytes), __ATOMIC_RELAXED);
 
-        size_t room = bytes > size - HEADER_ROOM ? bytes : size - HEADER_ROOM;
-        ArenaChunk *chunk = runtime->allocate(runtime, 1, sizeof(ArenaChunk) + room);
-
-        chunk->next = arena->chunks;
-        *arena = (Arena){chunk, (char *)chunk->bytes, room, size};
-    }
-    arena->free += bytes;
-    arena->room -= bytes;
-    return arena->free - bytes;
+    return start + aligned(bytes) <= arena->room ? (char *)arena->chunks->bytes + start : NULL;
 }
 
 char *arena_copy_string(Runtime *runtime, Arena *arena, const char *bytes, size_t length)

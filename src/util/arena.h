@@ -6,12 +6,16 @@
 /* Many small pieces that never move, and are released together. All zero is an empty arena. */
 typedef struct Arena {
     struct ArenaChunk *chunks;
-    char *free;
-    size_t room, chunk_size;
+    size_t used, room, chunk_size; /* of the newest chunk */
 } Arena;
 
 /* Zeroed, and aligned for a double. */
 void *arena_take(Runtime *runtime, Arena *arena, size_t bytes);
+
+/* Tasks may claim the room that the backend has reserved. They get NULL once it is used up. */
+void arena_reserve(Runtime *runtime, Arena *arena, size_t bytes);
+void *arena_claim(Arena *arena, size_t bytes);
+
 char *arena_copy_string(Runtime *runtime, Arena *arena, const char *bytes, size_t length);
 Sample arena_copy_sample(Runtime *runtime, Arena *arena, Sample sample);
 void arena_release(Runtime *runtime, Arena *arena);

@@ -24,17 +24,34 @@ typedef struct Slot {
     uint32 status : 1;
 } Slot;
 
+static inline uint64 load_word(const char *bytes)
+{
+    uint64 word;
+
+    memcpy(&word, bytes, sizeof(word));
+    return word;
+}
+
+/* Two loads cover all but the longest words. */
+#define IS_MEDIUM(key) ((key).length <= 2 * (int32)sizeof(uint64))
+#define TAIL(key) load_word((key).long_bytes + (key).length - sizeof(uint64))
+
 static inline uint32 hash_key(Key key)
 {
-    return IS_SHORT(key) ? (uint32)random_branch(key.short_bytes, 0)
-                         : hash_bytes((const unsigned char *)key.long_bytes, key.length);
+    if (IS_SHORT(key))
+        return (uint32)random_branch(key.short_bytes, 0);
+    if (IS_MEDIUM(key))
+        return (uint32)random_branch(random_branch(load_word(key.long_bytes), 0) ^ TAIL(key), 0);
+    return hash_bytes((const unsigned char *)key.long_bytes, key.length);
 }
 
 static inline bool keys_equal(Key a, Key b)
 {
-    return a.length == b.length &&
-           (IS_SHORT(a) ? a.short_bytes == b.short_bytes
-                        : memcmp(a.long_bytes, b.long_bytes, a.length) == 0);
+    if (a.length != b.length || IS_SHORT(a))
+        return (a.length == b.length) & (a.short_bytes == b.short_bytes);
+    if (IS_MEDIUM(a))
+        return (load_word(a.long_bytes) == load_word(b.long_bytes)) & (TAIL(a) == TAIL(b));
+    return memcmp(a.long_bytes, b.long_bytes, a.length) == 0;
 }
 
 #define SH_PREFIX slots
@@ -136,10 +153,19 @@ int32 interner_find(const Interner *interner, const char *bytes, int32 length)
     return slot ? (int32)slot->number : NOT_FOUND;
 }
 
+static inline void prefetch_slot(const slots_hash *table, const char *bytes, int32 length)
+{
+    __builtin_prefetch(&table->data[hash_key(make_key(bytes, length)) & table->sizemask]);
+}
+
+void interner_prefetch(const Interner *interner, const char *bytes, int32 length)
+{
+    prefetch_slot(&interner->table, bytes, length);
+}
+
 #define LOOKUPS_AT_ONCE 32
 
-void interner_find_all(const Interner *interner, const char *text, const int32 *bounds, int32 count,
-                       int32 *numbers)
+void interner_find_all(const Interner *interner, const Span *spans, int32 count, int32 *numbers)
 {
     slots_hash *table = unconstify(slots_hash *, &interner->table);
     Key keys[LOOKUPS_AT_ONCE];
@@ -148,8 +174,8 @@ void interner_find_all(const Interner *interner, const char *text, const int32 *
     for (int32 first = 0; first < count; first += LOOKUPS_AT_ONCE) {
         int group = Min(LOOKUPS_AT_ONCE, count - first);
 
-        for (int i = 0; i < group; i++, bounds += 2) {
-            keys[i] = make_key(text + bounds[0], bounds[1] - bounds[0]);
+        for (int i = 0; i < group; i++) {
+            keys[i] = make_key(spans[first + i].bytes, spans[first + i].length);
             hashes[i] = hash_key(keys[i]);
             __builtin_prefetch(&table->data[hashes[i] & table->sizemask]);
         }
@@ -175,6 +201,9 @@ static void grow(Interner *interner)
     slots_hash table = empty_table(interner->runtime, count);
 
     for (int32 number = 0; number < count; number++) {
+        const StoredKey *soon = interner->keys[Min(number + LOOKUPS_AT_ONCE, count - 1)];
+
+        prefetch_slot(&table, soon->bytes, soon->length);
         index_key(&table, interner->keys[number], number);
         CHECK_FOR_INTERRUPTS();
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "util/name_index.h"
+#include "util/span.h"
 
 /* Keeps counts and positions well inside 32 bits. */
 #define MAX_INTERNED_KEYS 1000000000
@@ -26,9 +27,11 @@ static inline int32 interner_find_string(const Interner *interner, const char *s
     return interner_find(interner, string, (int32)strlen(string));
 }
 
-/* Key i is the text from bounds[2i] to bounds[2i + 1]. The lookups wait for memory together. */
-void interner_find_all(const Interner *interner, const char *text, const int32 *bounds, int32 count,
-                       int32 *numbers);
+/* Starts to fetch the memory that a lookup of this key will need. */
+void interner_prefetch(const Interner *interner, const char *bytes, int32 length);
+
+/* These lookups wait for memory together. */
+void interner_find_all(const Interner *interner, const Span *spans, int32 count, int32 *numbers);
 
 int32 interner_count(const Interner *interner);
 

@@ -8,7 +8,7 @@
 #define ITEMS 1000
 #define WORKERS 4
 
-static atomic_int visits[ITEMS], arrived, unblocked;
+static atomic_int visits[ITEMS], arrived, unblocked, highest_worker;
 
 static void visit(void *argument, int64_t first, int64_t end, int worker)
 {
@@ -27,6 +27,12 @@ static void inspect_mask(void *argument, int64_t first, int64_t end, int worker)
     arrived++;
     while (arrived < WORKERS)
         sched_yield();
+}
+
+static void note_worker(void *argument, int64_t first, int64_t end, int worker)
+{
+    if (worker > highest_worker)
+        highest_worker = worker;
 }
 
 static bool never(void)
@@ -67,6 +73,18 @@ static void test_pool(void)
 
     pool_run(&pool, WORKERS, (PoolWork){0, WORKERS, 1, inspect_mask, NULL, never});
     check(unblocked == 1, "only the caller's thread can receive signals");
+
+    for (int round = 0; round < 500; round++) {
+        pool_begin(&pool, 1 + round % WORKERS, (PoolWork){0, ITEMS, 7, visit, NULL, never});
+        if (round % 3 == 0)
+            pool_finish(&pool);
+    }
+    pool_finish(&pool);
+    check(all_visited(500), "work that was begun is finished, at the latest by the next");
+
+    for (int round = 0; round < 500; round++)
+        pool_run(&pool, 2, (PoolWork){0, ITEMS, 1, note_worker, NULL, never});
+    check(highest_worker <= 1, "helpers that the work has no memory for stay out");
 
     pool_stop(&pool);
     check(pool.n_helpers == 0, "stopping joins every thread");

@@ -2,7 +2,8 @@
 # The pool's is also built with ThreadSanitizer.
 UNIT_NAMES = $(basename $(notdir $(wildcard test/unit/test_*.c)))
 UNIT_SHARED = $(filter src/core/%,$(SOURCES)) src/host/pool.c src/host/blas_calls.c \
-	src/input/text/markup.c src/input/text/splitter.c test/unit/harness.c
+	src/util/arena.c \
+	$(patsubst %,src/input/text/%.c,addresses characters entities markup normalizer splitter) test/unit/harness.c
 UNIT_FLAGS = $(NUMERIC_FLAGS) -g -Wall $(WERROR) -pthread -D_GNU_SOURCE -Isrc -MMD -MP
 
 UNIT_VARIANTS = plain sanitized threads

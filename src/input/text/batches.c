@@ -1,212 +1,363 @@
 #include "postgres.h"
 
-#include "mb/pg_wchar.h"
-
 #include "input/text/batches.h"
-#include "input/text/splitter.h"
-#include "util/utf8.h"
+#include "input/text/recent_words.h"
 
 #define BATCH_BYTES (512 << 10)
 #define BATCH_DOCUMENTS 8192
 
-/* Short enough that a task need not be cancelled. */
+/* Short enough that a task need not be cancelled. The backend splits longer ones itself. */
 #define LONGEST_DOCUMENT (BATCH_BYTES / 2)
 
-#define DOCUMENTS_PER_TASK 4
+#define BYTES_PER_TASK 8192
+#define BYTES_PER_WORD 6
+
+/* Room for the UTF-16 of a long sentence in a script without spaces. */
+#define UNITS_BYTES (16 << 10)
+
+#define PREFETCH_DISTANCE 24
+#define LEFT_OUT PG_INT32_MIN
 
 typedef struct Document {
-    int32 number;
-    int32 start, length; /* in the batch's text; afterwards, of the runs that are left */
-    int32 n_counts;      /* from counts[start / 2] on: a word takes at least two bytes */
+    int32 start, length; /* in the batch's text */
+    /*
+     * It has NOT_FOUND for each new word, and their spellings replace the text. A task that lacks
+     * memory leaves it no words and the text clean, for the backend to split.
+     */
+    Sequence sequence;
 } Document;
 
-typedef struct WordCount {
-    int32 feature, in_document;
-    int64 total;
-} WordCount;
+typedef struct Batch {
+    char *text;
+    Document *documents;
+    int32 length, count, longest;
+    int64_t text_room, documents_room;
+} Batch;
 
-/* One worker's memory. */
-typedef struct Workspace {
-    WordCount *counts; /* by word */
-    int32 *bounds, *words;
-    int64_t counts_room, bounds_room, words_room;
+/* One thread's memory. */
+typedef struct __attribute__((aligned(CACHE_LINE))) Workspace {
+    Tokenizer tokenizer;
+    const Interner *spellings;
+    RecentWords recent;
+    int64 *totals; /* by word */
+    int32 *words;
+    char *new_words; /* each ends in a zero */
+    int32 n_words, new_bytes;
+    int32 room; /* the document's length, which bounds its new bytes and twice its words */
+    bool is_full;
+    int64_t totals_room, words_room, new_words_room;
 } Workspace;
 
 struct Batches {
-    Runtime *runtime;
+    Job *job;
     Lexicon *lexicon;
-    CountsHandler handler;
-    void *argument;
     Workspace *workspaces;
-    int32 n_words; /* that the workspaces know */
-
-    char *text;
-    SingleEntry *counts;
-    Document *documents;
-    Entry *entries;
-    int32 length, n_documents, longest;
-    struct {
-        int64_t text, counts, documents, entries;
-    } room;
+    Batch filling, splitting;
+    Corpus corpus;
+    int64 n_words;
+    bool *is_left_out; /* by word, as far as it was known when the batch began */
+    int32 n_known;
+    int64_t sequences_room, left_out_room;
 };
 
-Batches *batches_create(Runtime *runtime, Lexicon *lexicon, CountsHandler handler, void *argument)
+static void look_up_words(void *argument, const Span *words, int count)
 {
-    Batches *batches = ALLOCATE(runtime, Batches, 1);
+    Workspace *self = argument;
+    int32 *numbers = self->words + self->n_words;
 
-    *batches = (Batches){.runtime = runtime,
-                         .lexicon = lexicon,
-                         .handler = handler,
-                         .argument = argument,
-                         .workspaces = ALLOCATE(runtime, Workspace, runtime->workers)};
+    self->is_full |= 2 * (self->n_words + count) > self->room;
+    if (self->is_full)
+        return;
+    recent_words_find(self->recent, self->spellings, words, count, numbers);
+    self->n_words += count;
+    for (int i = 0; i < count; i++) {
+        if (numbers[i] != NOT_FOUND)
+            continue;
+        self->is_full |= self->new_bytes + words[i].length >= self->room;
+        if (self->is_full)
+            return;
+        memcpy(self->new_words + self->new_bytes, words[i].bytes, words[i].length);
+        self->new_bytes += words[i].length;
+        self->new_words[self->new_bytes++] = '\0';
+    }
+}
+
+/* Counts the known words, and closes the gaps of those that no later step needs. */
+static int32 total_words(const bool *is_left_out, int64 *totals, int32 *words, int32 count)
+{
+    int32 kept = 0;
+
+    for (int32 i = 0; i < count; i++) {
+        int32 soon = Max(0, words[Min(i + PREFETCH_DISTANCE, count - 1)]);
+
+        __builtin_prefetch(&totals[soon]);
+        __builtin_prefetch(&is_left_out[soon]);
+        if (words[i] != NOT_FOUND) {
+            totals[words[i]]++;
+            words[i] |= is_left_out[words[i]] * LEFT_OUT;
+        }
+    }
+    for (int32 i = 0; i < count; i++) {
+        int32 word = words[kept] = words[i];
+
+        kept += word >= NOT_FOUND;
+    }
+    return kept;
+}
+
+static void split_document(Batches *batches, Workspace *self, Document *document)
+{
+    char *text = batches->splitting.text + document->start;
+    Splitter *splitter = &self->tokenizer.splitter;
+    int64 n_numbers = splitter->n_numbers, n_too_long = splitter->n_too_long;
+
+    self->n_words = self->new_bytes = 0;
+    self->room = document->length;
+    self->is_full = false;
+    document->length = (int32)tokenizer_clean(&self->tokenizer, text, document->length);
+    if (!tokenizer_split(&self->tokenizer, text, document->length, look_up_words, self) ||
+        self->is_full) {
+        splitter->n_numbers = n_numbers;
+        splitter->n_too_long = n_too_long;
+        return;
+    }
+    document->sequence.count =
+        total_words(batches->is_left_out, self->totals, self->words, self->n_words);
+    document->sequence.words =
+        arena_claim(&batches->corpus.memory, sizeof(int32) * document->sequence.count);
+    memcpy(document->sequence.words, self->words, sizeof(int32) * document->sequence.count);
+    memcpy(text, self->new_words, self->new_bytes);
+    document->length = self->new_bytes;
+}
+
+static void split_documents(void *argument, int64_t first, int64_t end, int worker)
+{
+    Batches *batches = argument;
+
+    for (int64_t i = first; i < end; i++)
+        split_document(batches, &batches->workspaces[worker], &batches->splitting.documents[i]);
+}
+
+static void reserve_totals(Batches *batches, Workspace *workspace)
+{
+    RESERVE(&batches->job->runtime, workspace->totals, workspace->totals_room,
+            interner_count(batches->lexicon->spellings));
+}
+
+static void prepare_workspaces(Batches *batches, int64 longest)
+{
+    Runtime *runtime = &batches->job->runtime;
+    const Lexicon *lexicon = batches->lexicon;
+
+    for (Workspace *each = batches->workspaces; each < batches->workspaces + runtime->workers;
+         each++) {
+        Tokenizer *tokenizer = &each->tokenizer;
+
+        if (!each->recent.slots)
+            each->recent = recent_words_create(runtime, batches->splitting.length);
+        reserve_totals(batches, each);
+        RESERVE(runtime, each->words, each->words_room, longest / 2 + 1);
+        RESERVE(runtime, each->new_words, each->new_words_room, longest + 1);
+        if (tokenizer->of_lexemes) {
+            (void)scratch_reserve(runtime, &tokenizer->order.occurrences, 4 * longest);
+        } else {
+            (void)scratch_reserve(runtime, &tokenizer->splitter.normalizer.text, 2 * longest + 64);
+            (void)scratch_reserve(runtime, &tokenizer->splitter.normalizer.units,
+                                  Min(UNITS_BYTES, 4 * longest));
+        }
+    }
+    RESERVE(runtime, batches->is_left_out, batches->left_out_room,
+            interner_count(lexicon->spellings));
+    /* A phrase may have stop words in it. */
+    for (; batches->n_known < lexicon->n_words && !word_lists_have_phrases(&lexicon->lists);
+         batches->n_known++)
+        batches->is_left_out[batches->n_known] =
+            batches->n_known != BREAK_WORD && lexicon->words[batches->n_known].n_stems == 0;
+}
+
+static void add_sequence(Batches *batches, Sequence sequence)
+{
+    Corpus *corpus = &batches->corpus;
+
+    RESERVE(&batches->job->runtime, corpus->sequences, batches->sequences_room, corpus->count + 1);
+    corpus->sequences[corpus->count++] = sequence;
+    batches->n_words += sequence.count;
+}
+
+/* Takes over a sequence that the backend has read itself. */
+static void add_own_sequence(Batches *batches, Sequence own)
+{
+    Runtime *runtime = &batches->job->runtime;
+    Sequence copy = {arena_take(runtime, &batches->corpus.memory, sizeof(int32) * own.count)};
+
+    reserve_totals(batches, batches->workspaces);
+    for (; copy.count < own.count; copy.count++)
+        batches->workspaces->totals[copy.words[copy.count] = own.words[copy.count]]++;
+    RELEASE(runtime, own.words);
+    add_sequence(batches, copy);
+}
+
+static void number_new_words(Batches *batches, const Document *document)
+{
+    const char *next = batches->splitting.text + document->start, *end = next + document->length;
+    Workspace *own = batches->workspaces;
+
+    for (const char *each = next; each < end; each += strlen(each) + 1)
+        interner_prefetch(batches->lexicon->spellings, each, (int32)strlen(each));
+    for (int32 *word = document->sequence.words; next < end; word++) {
+        if (*word != NOT_FOUND)
+            continue;
+
+        int32 length = (int32)strlen(next);
+
+        *word = interner_add(batches->lexicon->spellings, next, length);
+        RESERVE(&batches->job->runtime, own->totals, own->totals_room, *word + 1);
+        own->totals[*word]++;
+        next += length + 1;
+    }
+}
+
+/* Waits for the batch that is being split. Only now may the lexicon get new spellings. */
+static void collect_batch(Batches *batches)
+{
+    Runtime *runtime = &batches->job->runtime;
+    Batch *batch = &batches->splitting;
+
+    finish_background();
+    for (const Document *each = batch->documents; each < batch->documents + batch->count; each++) {
+        if (each->sequence.words) {
+            number_new_words(batches, each);
+            add_sequence(batches, each->sequence);
+        } else {
+            add_own_sequence(batches, read_clean_document(runtime, batches->lexicon,
+                                                          batch->text + each->start, each->length));
+        }
+    }
+    batch->length = batch->count = batch->longest = 0;
+}
+
+static void begin_batch(Batches *batches)
+{
+    collect_batch(batches);
+
+    Batch full = batches->filling;
+
+    batches->filling = batches->splitting;
+    batches->splitting = full;
+    if (full.count == 0)
+        return;
+    prepare_workspaces(batches, full.longest);
+    arena_reserve(&batches->job->runtime, &batches->corpus.memory, sizeof(int32) * (full.length / 2 + full.count));
+    job_begin_background(batches->job, full.count,
+                         divide_up((int64)full.count * BYTES_PER_TASK, full.length),
+                         split_documents, batches);
+    lexicon_define_words(batches->lexicon);
+}
+
+void batches_add(Batches *batches, Columns columns)
+{
+    Runtime *runtime = &batches->job->runtime;
+    Batch *batch = &batches->filling;
+    int64 room = INTALIGN(document_room(batches->lexicon, columns));
+
+    if (room > LONGEST_DOCUMENT || batch->length + room + READABLE_BYTES > BATCH_BYTES ||
+        batch->count == BATCH_DOCUMENTS)
+        begin_batch(batches);
+    if (room > LONGEST_DOCUMENT) {
+        collect_batch(batches);
+        add_own_sequence(batches, read_document(runtime, batches->lexicon, columns));
+        return;
+    }
+    RESERVE(runtime, batch->text, batch->text_room, batch->length + room + READABLE_BYTES);
+    RESERVE(runtime, batch->documents, batch->documents_room, batch->count + 1);
+
+    int32 length = (int32)copy_document(batches->lexicon, columns, batch->text + batch->length);
+
+    batch->documents[batch->count++] = (Document){batch->length, length};
+    batch->longest = Max(batch->longest, length);
+    batch->length += INTALIGN(length + 1);
+}
+
+int64 batches_count_words(const Batches *batches)
+{
+    return batches->n_words +
+           (batches->filling.length + batches->splitting.length) / BYTES_PER_WORD;
+}
+
+static void end_batches(void *argument)
+{
+    Batches *batches = argument;
+
+    finish_background();
+    for (int worker = 0; worker < batches->job->runtime.workers; worker++)
+        normalizer_close(&batches->workspaces[worker].tokenizer.splitter.normalizer);
+}
+
+Batches *batches_create(Job *job, Lexicon *lexicon)
+{
+    Runtime *runtime = &job->runtime;
+    Batches *batches = ALLOCATE(runtime, Batches, 1);
+    const Tokenizer *model = &lexicon->tokenizer;
+
+    *batches = (Batches){job, lexicon, ALLOCATE(runtime, Workspace, runtime->workers)};
+    for (int worker = 0; worker < runtime->workers; worker++) {
+        Tokenizer *own = &batches->workspaces[worker].tokenizer;
+
+        batches->workspaces[worker].spellings = lexicon->spellings;
+        own->of_lexemes = model->of_lexemes;
+        own->order = (LexemeOrder){model->order.by_position, model->order.marks_gaps};
+        own->splitter.marks_breaks = model->splitter.marks_breaks;
+        own->splitter.keeps_numbers = model->splitter.keeps_numbers;
+        own->splitter.normalizer.version = model->splitter.normalizer.version;
+        own->splitter.normalizer.turkish = model->splitter.normalizer.turkish;
+    }
+    job_on_end(job, end_batches, batches);
     return batches;
 }
 
-static void never_poll(Runtime *runtime)
+static void add_up_workspace(Batches *batches, Workspace *workspace)
 {
+    Runtime *runtime = &batches->job->runtime;
+    Corpus *corpus = &batches->corpus;
+    Splitter *splitter = &workspace->tokenizer.splitter;
+
+    for (int64 word = 0; word < Min(workspace->totals_room, batches->lexicon->n_words); word++)
+        corpus->totals[word] += workspace->totals[word];
+    corpus->n_numbers += splitter->n_numbers;
+    corpus->n_too_long += splitter->n_too_long;
+    RELEASE(runtime, workspace->recent.slots);
+    RELEASE(runtime, workspace->totals);
+    RELEASE(runtime, workspace->words);
+    RELEASE(runtime, workspace->new_words);
+    RELEASE(runtime, workspace->tokenizer.order.occurrences.bytes);
+    RELEASE(runtime, splitter->normalizer.text.bytes);
+    RELEASE(runtime, splitter->normalizer.units.bytes);
 }
 
-static void count_document(const Batches *batches, Workspace workspace, Document *document)
+Corpus batches_finish(Batches *batches)
 {
-    char *text = batches->text + document->start;
-    SingleEntry *counts = batches->counts + document->start / 2;
-    int32 length = (int32)text_clean(&(Runtime){.poll = never_poll}, text, document->length);
-    int32 n_runs = text_find_runs(text, length, workspace.bounds), n_present = 0, left = 0,
-          n_counts = 0;
+    Runtime *runtime = &batches->job->runtime;
+    Lexicon *lexicon = batches->lexicon;
 
-    interner_find_all(lexicon_words(batches->lexicon), text, workspace.bounds, n_runs,
-                      workspace.words);
-    for (int64 run = 0; run < n_runs; run++) {
-        int32 word = workspace.words[run], start = workspace.bounds[2 * run];
-
-        if (word == NOT_FOUND || workspace.counts[word].feature == ASK_LEXICON) {
-            /* The byte after the run comes too, to keep runs apart. */
-            int32 bytes = workspace.bounds[2 * run + 1] + 1 - start;
-
-            memmove(text + left, text + start, bytes);
-            left += bytes;
-        } else {
-            workspace.words[n_present] = word;
-            n_present += workspace.counts[word].in_document++ == 0;
-        }
-    }
-    for (int32 i = 0; i < n_present; i++) {
-        WordCount *count = &workspace.counts[workspace.words[i]];
-
-        counts[n_counts] = (SingleEntry){count->feature, (float)count->in_document};
-        n_counts += count->feature != NO_FEATURE;
-        count->total += count->in_document;
-        count->in_document = 0;
-    }
-    document->length = left;
-    document->n_counts = n_counts;
+    begin_batch(batches);
+    collect_batch(batches);
+    lexicon_define_words(lexicon);
+    batches->corpus.totals = ALLOCATE(runtime, int64, lexicon->n_words);
+    batches->corpus.n_numbers = lexicon->tokenizer.splitter.n_numbers;
+    batches->corpus.n_too_long = lexicon->tokenizer.splitter.n_too_long;
+    for (int worker = 0; worker < runtime->workers; worker++)
+        add_up_workspace(batches, &batches->workspaces[worker]);
+    RELEASE(runtime, batches->filling.text);
+    RELEASE(runtime, batches->filling.documents);
+    RELEASE(runtime, batches->splitting.text);
+    RELEASE(runtime, batches->splitting.documents);
+    RELEASE(runtime, batches->is_left_out);
+    return batches->corpus;
 }
 
-static void count_documents(void *argument, int64_t first, int64_t end, int worker)
+void corpus_release(Runtime *runtime, Corpus *corpus)
 {
-    const Batches *batches = argument;
-
-    for (int64_t i = first; i < end; i++)
-        count_document(batches, batches->workspaces[worker], &batches->documents[i]);
-}
-
-static void prepare_workspaces(Batches *batches)
-{
-    Runtime *runtime = batches->runtime;
-    int32 n_words = interner_count(lexicon_words(batches->lexicon));
-
-    for (Workspace *each = batches->workspaces; each < batches->workspaces + runtime->workers;
-         each++) {
-        RESERVE(runtime, each->counts, each->counts_room, n_words);
-        RESERVE(runtime, each->bounds, each->bounds_room, batches->longest + 1);
-        RESERVE(runtime, each->words, each->words_room, batches->longest / 2 + 1);
-    }
-    for (; batches->n_words < n_words; batches->n_words++) {
-        int32 feature = lexicon_feature_of_run(batches->lexicon, batches->n_words);
-
-        for (int worker = 0; worker < runtime->workers; worker++)
-            batches->workspaces[worker].counts[batches->n_words].feature = feature;
-    }
-    RESERVE(runtime, batches->counts, batches->room.counts, batches->length / 2 + 1);
-}
-
-static void complete_document(Batches *batches, const Document *document)
-{
-    const SingleEntry *counts = batches->counts + document->start / 2;
-
-    lexicon_add_clean_text(batches->lexicon, batches->text + document->start, document->length);
-    Sample rest = lexicon_count(batches->lexicon);
-    int32 count = document->n_counts + rest.count;
-
-    RESERVE(batches->runtime, batches->entries, batches->room.entries, count);
-    for (int32 i = 0; i < document->n_counts; i++)
-        batches->entries[i] = (Entry){counts[i].index, counts[i].value};
-    for (int32 i = 0; i < rest.count; i++)
-        batches->entries[document->n_counts + i] = rest.entries[i];
-    batches->handler(batches->argument, document->number,
-                     (Sample){.entries = batches->entries, .count = count});
-}
-
-static void count_batch(Batches *batches)
-{
-    prepare_workspaces(batches);
-    batches->runtime->parallel_for(batches->runtime, batches->n_documents, DOCUMENTS_PER_TASK,
-                                   count_documents, batches);
-    for (int32 i = 0; i < batches->n_documents; i++)
-        complete_document(batches, &batches->documents[i]);
-    batches->length = batches->n_documents = batches->longest = 0;
-}
-
-bool batches_add(Batches *batches, int32 document, text *const *columns, int n_columns)
-{
-    int64 most = 1;
-
-    for (int i = 0; i < n_columns; i++)
-        most += (int64)VARSIZE_ANY_EXHDR(columns[i]) *
-                    (GetDatabaseEncoding() == PG_UTF8 ? 1 : MAX_CONVERSION_GROWTH) +
-                1;
-    if (most > LONGEST_DOCUMENT)
-        return false;
-    if (batches->length + most > BATCH_BYTES || batches->n_documents == BATCH_DOCUMENTS)
-        count_batch(batches);
-    RESERVE(batches->runtime, batches->text, batches->room.text, batches->length + most);
-    RESERVE(batches->runtime, batches->documents, batches->room.documents,
-            batches->n_documents + 1);
-
-    int32 start = batches->length;
-
-    for (int i = 0; i < n_columns; i++) {
-        int32 length = (int32)VARSIZE_ANY_EXHDR(columns[i]);
-        const char *bytes = text_to_utf8(VARDATA_ANY(columns[i]), &length);
-
-        memcpy(batches->text + batches->length, bytes, length);
-        batches->length += length;
-        batches->text[batches->length++] = '\n';
-    }
-    batches->documents[batches->n_documents++] =
-        (Document){document, start, batches->length - start};
-    batches->longest = Max(batches->longest, batches->length - start);
-    batches->length++; /* for the final zero */
-    return true;
-}
-
-void batches_finish(Batches *batches)
-{
-    Runtime *runtime = batches->runtime;
-
-    count_batch(batches);
-    for (Workspace *each = batches->workspaces; each < batches->workspaces + runtime->workers;
-         each++) {
-        for (int32 word = 0; word < batches->n_words; word++)
-            lexicon_add_to_total(batches->lexicon, word, each->counts[word].total);
-        RELEASE(runtime, each->counts);
-        RELEASE(runtime, each->bounds);
-        RELEASE(runtime, each->words);
-    }
-    RELEASE(runtime, batches->text);
-    RELEASE(runtime, batches->counts);
-    RELEASE(runtime, batches->documents);
-    RELEASE(runtime, batches->entries);
-    RELEASE(runtime, batches->workspaces);
-    RELEASE(runtime, batches);
+    RELEASE(runtime, corpus->sequences);
+    RELEASE(runtime, corpus->totals);
+    arena_release(runtime, &corpus->memory);
 }

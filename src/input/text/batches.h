@@ -1,22 +1,30 @@
 /*
- * Counts a source's documents on all threads, a batch at a time. The threads count the words that
- * the lexicon knows, and leave the few others to the backend, which alone may ask a dictionary.
+ * Turns a source's documents into sequences of words on all threads, a batch at a time. While the
+ * other threads split one batch, the backend stems the new words of the one before it, which it
+ * alone may do, and reads the rows of the next.
  */
 #pragma once
 
-#include "input/text/lexicon.h"
-#include "util/arena.h"
+#include "input/text/sequences.h"
 
 typedef struct Batches Batches;
 
-/* Gets each document's counts, as from lexicon_count, some time after it was added. */
-typedef void (*CountsHandler)(void *argument, int32 document, Sample counts);
+/* The sequences may lack words that have no features. */
+typedef struct Corpus {
+    Sequence *sequences; /* in the order in which the documents came */
+    int32 count;
+    int64 *totals;               /* how often each word came */
+    int64 n_numbers, n_too_long; /* that never became words */
+    Arena memory;
+} Corpus;
 
-/* The lexicon must not count pairs, which depend on the order of the words. */
-Batches *batches_create(Runtime *runtime, Lexicon *lexicon, CountsHandler handler, void *argument);
+Batches *batches_create(Job *job, Lexicon *lexicon);
+void batches_add(Batches *batches, Columns columns);
 
-/* False if the document is too long for a batch. */
-bool batches_add(Batches *batches, int32 document, text *const *columns, int n_columns);
+/* About how many words the corpus will hold for the documents so far. */
+int64 batches_count_words(const Batches *batches);
 
-/* Counts what is left, and frees the batches. */
-void batches_finish(Batches *batches);
+/* Every word of the corpus is defined. */
+Corpus batches_finish(Batches *batches);
+
+void corpus_release(Runtime *runtime, Corpus *corpus);

@@ -1,45 +1,72 @@
-/* Documents to counts of features. It remembers each word, so dictionaries are asked only once. */
+/*
+ * Numbers the words as they are spelled, and knows the features of each. It remembers them, so the
+ * dictionaries are asked only once.
+ */
 #pragma once
 
-#include "tsearch/ts_type.h"
+#include "input/text/stemmer.h"
+#include "input/text/tsvectors.h"
+#include "input/text/word_lists.h"
 
-#include "core/data/matrix.h"
-#include "host/job.h"
-#include "model/rules.h"
-#include "util/interner.h"
+/* Every lexicon starts with these two marks. */
+enum { BREAK_WORD, GAP_WORD, FIRST_WORD };
 
-typedef struct Lexicon Lexicon;
+/* A word with no features has one of these in the place of its stem. */
+enum { DROPPED_NUMBER = -1, DROPPED_LONG_WORD = -2, DROPPED_STOP_WORD = -3, DROPPED_LISTED = -4 };
 
-/* How many words were dropped, by cause. */
-typedef struct DroppedWords {
-    int64 numbers, too_long, stop_words, listed;
-} DroppedWords;
+typedef struct Word {
+    int32 stem;          /* its first feature, which stands for it in pairs */
+    int32 first_feature; /* in word_features: its stems, and then its pieces */
+    int32 n_stems, n_features;
+    int32 listed; /* its number in the word lists, or NOT_FOUND */
+} Word;
 
-/* A lexicon numbers features in the given interner, which must be empty, and ends with the job. */
-Lexicon *lexicon_create(Job *job, const TextRules *rules, Interner *features);
+/* A document as the numbers of its words. */
+typedef struct Sequence {
+    int32 *words;
+    int32 count;
+} Sequence;
 
-/* Appends one column to the document at hand. */
-void lexicon_add_text(Lexicon *lexicon, const text *column);
-void lexicon_add_tsvector(Lexicon *lexicon, TSVector vector);
+/* What one thread needs to find the words of documents. */
+typedef struct Tokenizer {
+    bool of_lexemes;
+    Splitter splitter;
+    LexemeOrder order;
+} Tokenizer;
 
-/* Ends the document. Its entries may repeat a feature, and last until the next one ends. */
-Sample lexicon_count(Lexicon *lexicon);
+typedef struct Lexicon {
+    Job *job;
+    bool has_pairs, has_pieces, keeps_stop_words;
+    Tokenizer tokenizer; /* the backend's */
+    Stemmer *stemmer;    /* NULL if no word needs stemming */
+    WordLists lists;
+    MemoryContext word_memory;
 
-/* What lets other threads count the words that the lexicon knows already. */
-#define NO_FEATURE (-1)
-#define ASK_LEXICON (-2)
-const Interner *lexicon_words(const Lexicon *lexicon);
-/* The one feature of a run of text that equals this word, or one of the two marks. */
-int32 lexicon_feature_of_run(const Lexicon *lexicon, int32 word);
-void lexicon_add_to_total(Lexicon *lexicon, int32 word, int64 count);
-/* Adds the runs that they could not count to the document at hand. */
-void lexicon_add_clean_text(Lexicon *lexicon, const char *text, int32 length);
+    Interner *spellings; /* numbers the words; a lexeme is in the database's encoding */
+    Word *words;
+    int32 n_words; /* those that have been defined */
+    int32 *word_features;
+    int32 n_word_features;
+    Interner *features;
+    Interner *pairs; /* keyed by two stems */
+    int32 *pair_features;
 
-/* Each feature's commonest spelling, or NULL where that is its name. Features are renumbered. */
-const char **lexicon_displays(const Lexicon *lexicon, const int32 *positions,
-                              const char *const *names, int32 count);
+    struct {
+        int64_t words, word_features, pair_features;
+    } room;
+} Lexicon;
 
-DroppedWords lexicon_dropped(const Lexicon *lexicon);
+/* A lexicon is for text or for tsvectors, and ends with the job. */
+Lexicon *lexicon_create(Job *job, const TextRules *rules, bool of_lexemes);
 
-/* Frees the words, once the documents have been read. */
+/* Finds the features of the spellings that are new. Meanwhile, tasks may look spellings up. */
+void lexicon_define_words(Lexicon *lexicon);
+
+/* Makes a feature of two stems that are neighbours, and returns it. */
+int32 lexicon_add_pair(Lexicon *lexicon, int32 first, int32 second);
+
+/* Whether the option keep_words has this feature. */
+bool lexicon_always_keeps(const Lexicon *lexicon, const char *feature);
+
+/* Frees the words and features, once the documents have been read. */
 void lexicon_release(Lexicon *lexicon);

@@ -1,14 +1,9 @@
 #include "input/text/markup.h"
 
-#include <stdlib.h>
-#include <string.h>
-#include <unicode/utf8.h>
+#include <unicode/uchar.h>
 
-#define LETTERS "abcdefghijklmnopqrstuvwxyz"
-#define DIGITS "0123456789"
-#define SPACES " \t\r\n\f"
-
-#define LONGEST_ENTITY 32
+#include "input/text/scratch.h"
+#include "input/text/stripping.h"
 
 /* In "if a<b and then c>d" there is no tag, but <td nowrap> is one. A quoted value settles it. */
 #define MOST_BARE_ATTRIBUTES 2
@@ -16,39 +11,10 @@
 /* Bounds how often one stretch of text is read in search of a tag's end. */
 #define MOST_ATTRIBUTES 64
 
-#define COUNT(array) (sizeof(array) / sizeof(*(array)))
-
 /* Elements whose content is not text. */
 static const struct {
     const char *opener, *closer;
 } hidden[] = {{"<!--", "-->"}, {"<script", "</script"}, {"<style", "</style"}};
-
-typedef struct Stripping {
-    char *start;
-    char *in, *out;                   /* out never passes in */
-    bool never_closed[COUNT(hidden)]; /* so that no search is made twice */
-    bool had_escaped_tags;
-} Stripping;
-
-static bool is_letter(char c)
-{
-    return c >= 'a' && c <= 'z';
-}
-
-static bool is_alphanumeric(char c)
-{
-    return is_letter(c) || (c >= '0' && c <= '9');
-}
-
-static bool is_one_of(char c, const char *set)
-{
-    return c != '\0' && strchr(set, c);
-}
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
 
 /* The end of an attribute's value, or NULL if its quote is never closed. */
 static char *value_end(char *value)
@@ -87,6 +53,20 @@ static char *attributes_end(char *next)
     return NULL;
 }
 
+static char *tag_name(char *tag)
+{
+    return tag + 1 + (tag[1] == '/');
+}
+
+static size_t name_length(const char *name)
+{
+    size_t length = 0;
+
+    while (is_alphanumeric(name[length]) || is_one_of(name[length], ":-"))
+        length++;
+    return length;
+}
+
 /* The end of the tag that starts here, or NULL. */
 static char *tag_end(char *tag)
 {
@@ -98,237 +78,188 @@ static char *tag_end(char *tag)
         return *end == '>' ? end + 1 : NULL;
     }
 
-    char *name = tag + 1 + (tag[1] == '/'), *next = name + strspn(name, LETTERS DIGITS ":-");
+    char *name = tag_name(tag), *next = name + name_length(name);
 
     return is_letter(*name) && is_one_of(*next, SPACES "/>") ? attributes_end(next) : NULL;
 }
 
-static char *element_end(Stripping *job)
+static char *find_closer(char *text, const char *closer)
 {
-    char *end = tag_end(job->in);
+    while ((text = strchr(text, *closer)) && !starts_with(text, closer))
+        text++;
+    return text;
+}
+
+/* It notes the hidden elements that are never closed, so that no search is made twice. */
+static char *element_end(char *tag, bool *never_closed)
+{
+    char *end = tag_end(tag);
 
     for (size_t i = 0; i < COUNT(hidden); i++) {
-        if (job->never_closed[i] || !starts_with(job->in, hidden[i].opener))
+        if (never_closed[i] || !starts_with(tag, hidden[i].opener))
             continue;
 
         bool is_comment = i == 0;
-        char *content = job->in + strlen(hidden[i].opener);
+        char *content = tag + strlen(hidden[i].opener);
 
         if (!is_comment && (!end || !is_one_of(*content, SPACES ">")))
             continue;
 
-        char *closer = strstr(content, hidden[i].closer);
+        char *closer = find_closer(content, hidden[i].closer);
 
         if (closer)
             return is_comment ? closer + strlen(hidden[i].closer) : closer;
-        job->never_closed[i] = true;
+        never_closed[i] = true;
     }
     return end;
 }
 
-/* The length of an ASCII letter or digit, or of a letter such as "ö" or "ж"; else 0. */
-static int letter_length(const char *text)
+/* A browser shows the text on both sides of these as one word. */
+static bool is_inline(char *tag)
 {
-    if ((uint8_t)text[0] >= 0xC3 && (uint8_t)text[0] <= 0xDF && U8_IS_TRAIL(text[1]))
-        return 2;
-    return is_alphanumeric(*text);
-}
+    static const char *const names[] = {"a",      "abbr",   "b",    "bdi",  "big",   "cite",
+                                        "code",   "del",    "em",   "font", "i",     "ins",
+                                        "kbd",    "mark",   "nobr", "s",    "small", "span",
+                                        "strike", "strong", "sub",  "tt",   "u",     "wbr"};
+    const char *name = tag_name(tag);
+    size_t length = name_length(name);
 
-/* Skips letters, digits and such other characters. */
-static char *skip(char *next, const char *others)
-{
-    while (letter_length(next) > 0 || is_one_of(*next, others))
-        next += larger(1, letter_length(next));
-    return next;
-}
-
-/* Takes back the letters, digits and such other characters that were just written. */
-static void take_back(Stripping *job, const char *others)
-{
-    while (job->out > job->start) {
-        if (is_alphanumeric(job->out[-1]) || is_one_of(job->out[-1], others))
-            job->out--;
-        else if (job->out - job->start >= 2 && letter_length(job->out - 2) == 2)
-            job->out -= 2;
-        else
-            return;
-    }
-}
-
-static bool just_wrote(const Stripping *job, const char *word)
-{
-    ptrdiff_t length = (ptrdiff_t)strlen(word), written = job->out - job->start;
-
-    return written >= length && starts_with(job->out - length, word) &&
-           (written == length || !is_alphanumeric(job->out[-length - 1]));
-}
-
-static char *url_end(Stripping *job)
-{
-    take_back(job, job->in[0] == '.' ? ".-" : "");
-    return skip(job->in, "-._~:/?#[]@!$&'()*+,;=%|");
-}
-
-/* At a dot: www.host, or a common kind of host followed by a path. */
-static bool is_within_url(const Stripping *job)
-{
-    static const char *const endings[] = {".com/", ".org/", ".net/", ".edu/", ".gov/", ".io/"};
-
-    if (!is_alphanumeric(job->in[1]))
-        return false;
-    for (size_t i = 0; i < COUNT(endings); i++)
-        if (starts_with(job->in, endings[i]))
+    for (size_t i = 0; i < COUNT(names); i++)
+        if (is_named(name, length, names[i]))
             return true;
-    return just_wrote(job, "www");
+    return starts_with(tag, "<!--");
 }
 
-static char *address_end(Stripping *job)
+static void replace_element(Stripping *self, char *end)
 {
-    char *domain = job->in + 1, *dot = skip(domain, "-"), *written = job->out;
+    char *name = tag_name(self->in);
 
-    if (dot == domain || *dot != '.' || !is_alphanumeric(dot[1]))
-        return NULL;
-    take_back(job, "._%+-$");
-    if (job->out == written)
-        return NULL;
-    if (just_wrote(job, "mailto:"))
-        job->out -= strlen("mailto:");
-    return skip(dot, ".-");
+    if (self->version == 1) {
+        if (!starts_with(self->in, "<wbr"))
+            *self->out++ = ' ';
+    } else if (is_named(name, name_length(name), "br")) {
+        *self->out++ = '\n';
+        end += strspn(end, SPACES);
+    } else if (!is_inline(self->in)) {
+        *self->out++ = PARAGRAPH_END;
+    }
+    self->in = end;
 }
 
-static void write_character(Stripping *job, UChar32 character)
+/* Returns false at the end of the text, which is then ready for another pass. */
+static inline __attribute__((always_inline)) bool copy_until(Stripping *self, ByteTest stops)
 {
-    size_t length = 0;
+    size_t plain = bytes_before(self->in, (size_t)(self->end - self->in), stops);
 
-    if (character >= 'A' && character <= 'Z')
-        character += 'a' - 'A';
-    U8_APPEND_UNSAFE(job->out, length, character);
-    job->out += length;
+    if (self->out != self->in)
+        memmove(self->out, self->in, plain);
+    self->in += plain;
+    self->out += plain;
+    if (self->in < self->end)
+        return true;
+    *self->out = '\0';
+    self->end = self->out;
+    self->in = self->out = self->start;
+    return false;
 }
 
-static bool is_named(const char *name, size_t length, const char *wanted)
+static inline bool may_be_markup(const char *byte)
 {
-    return length == strlen(wanted) && starts_with(name, wanted);
+    return (*byte == '<') | (*byte == '&') | (*byte == '@') | ((*byte == ':') & (byte[1] == '/')) |
+           ((*byte == '.') & is_alphanumeric(byte[1]));
 }
 
-/* Only the entities that can be part of a word or a tag matter; all others separate words. */
-static void write_named_entity(Stripping *job, const char *name, size_t length)
+/* Returns whether an entity stood for the start of a tag. */
+static bool strip_once(Runtime *runtime, Stripping *self)
 {
-    static const struct {
-        const char *name;
-        UChar32 character;
-    } letters[] = {{"szlig", 0xDF}, {"aelig", 0xE6}, {"oelig", 0x153}, {"oslash", 0xF8},
-                   {"eth", 0xF0},   {"thorn", 0xFE}, {"shy", 0xAD},    {"lt", '<'},
-                   {"gt", '>'},     {"quot", '"'}},
-      accents[] = {{"grave", 0x300}, {"acute", 0x301}, {"circ", 0x302},  {"tilde", 0x303},
-                   {"uml", 0x308},   {"ring", 0x30A},  {"caron", 0x30C}, {"cedil", 0x327}};
+    bool never_closed[COUNT(hidden)] = {0}, had_escaped_tags = false;
+    char *end;
 
-    for (size_t i = 0; i < COUNT(letters); i++) {
-        if (is_named(name, length, letters[i].name)) {
-            write_character(job, letters[i].character);
-            return;
+    while (copy_until(self, may_be_markup)) {
+        if (*self->in == '&' && decode_entity(self)) {
+            had_escaped_tags |= self->out[-1] == '<';
+        } else if (*self->in == '<' && (end = element_end(self->in, never_closed))) {
+            replace_element(self, end);
+        } else if ((end = address_end(self))) {
+            *self->out++ = ' ';
+            self->in = end;
+        } else {
+            *self->out++ = *self->in++;
         }
+        poll_unless_task(runtime);
     }
-    for (size_t i = 0; i < COUNT(accents); i++) {
-        if (is_named(name + 1, length - 1, accents[i].name)) {
-            write_character(job, *name);
-            write_character(job, accents[i].character);
-            return;
-        }
-    }
-    write_character(job, ' ');
+    return had_escaped_tags;
 }
 
-/* The end of "name;" or "#number;", or NULL. */
-static char *entity_end(char *name)
+/* The other two are the last bytes of a soft hyphen and of U+2010. */
+static inline bool may_end_hyphen(const char *byte)
 {
-    char *next = name + (*name == '#');
-
-    while (next - name < LONGEST_ENTITY && is_alphanumeric(*next))
-        next++;
-    if (*next == ';' && next - name >= 2)
-        return next + 1;
-    return starts_with(name, "nbsp") ? name + strlen("nbsp") : NULL;
+    return ((*byte == '-') | (*byte == '\xAD') | (*byte == '\x90')) & ((uint8_t)byte[1] <= ' ');
 }
 
-/* No entity is shorter than what it stands for. */
-static bool decode_entity(Stripping *job)
+/* Where the hyphen is that ends what was written and follows a letter, or NULL. */
+static char *final_hyphen(const Stripping *self)
 {
-    char *name = job->in + 1, *end = entity_end(name);
+    const UChar32 soft_hyphen = 0xAD, hyphen = 0x2010;
+    int32_t length = (int32_t)smaller(self->out - self->start, 2 * (int64_t)U8_MAX_LENGTH);
+    char *tail = self->out - length;
+    UChar32 last, before;
 
-    if (!end)
-        return false;
-    /* Text that was escaped twice. */
-    while (starts_with(name, "amp;") && entity_end(end)) {
-        name = end;
-        end = entity_end(name);
-    }
-    if (*name == '#') {
-        long code = name[1] == 'x' ? strtol(name + 2, NULL, 16) : strtol(name + 1, NULL, 10);
-
-        write_character(job, code > 0 && code <= 0x10FFFF && !U_IS_SURROGATE(code) ? (UChar32)code
-                                                                                   : ' ');
-    } else {
-        write_named_entity(job, name, (size_t)(end - 1 - name));
-    }
-    job->had_escaped_tags |= job->out[-1] == '<';
-    job->in = end;
-    return true;
-}
-
-/* The end of the markup that the character at hand belongs to, or NULL. */
-static char *markup_end(Stripping *job)
-{
-    switch (*job->in) {
-    case '<':
-        return element_end(job);
-    case '@':
-        return address_end(job);
-    case ':':
-        return starts_with(job->in, "://") ? url_end(job) : NULL;
-    case '.':
-        return is_within_url(job) ? url_end(job) : NULL;
-    default:
+    U8_PREV((const uint8_t *)tail, 0, length, last);
+    if (length == 0 || (last != '-' && last != soft_hyphen && last != hyphen))
         return NULL;
+
+    char *place = tail + length;
+
+    U8_PREV((const uint8_t *)tail, 0, length, before);
+    return before >= 0 && U_GET_GC_MASK(before) & (U_GC_L_MASK | U_GC_M_MASK) ? place : NULL;
+}
+
+static bool starts_with_letter(const char *text)
+{
+    int32_t i = 0;
+    UChar32 first;
+
+    U8_NEXT((const uint8_t *)text, i, -1, first);
+    return first > 0 && u_isalpha(first);
+}
+
+/* Where the next line's text starts, if only spaces are left of this line; or NULL. */
+static char *next_line(char *text)
+{
+    text += strspn(text, " \t");
+    if (!is_one_of(*text, "\r\n"))
+        return NULL;
+    text += 1 + starts_with(text, "\r\n");
+    return text + strspn(text, " \t");
+}
+
+static void join_hyphenated_words(Runtime *runtime, Stripping *self)
+{
+    while (copy_until(self, may_end_hyphen)) {
+        *self->out++ = *self->in++;
+
+        char *hyphen = final_hyphen(self), *rest = hyphen ? next_line(self->in) : NULL;
+
+        if (rest && starts_with_letter(rest)) {
+            self->out = hyphen;
+            self->in = rest;
+        }
+        poll_unless_task(runtime);
     }
 }
 
-static Stripping strip_once(Runtime *runtime, char *text)
+size_t markup_strip(Runtime *runtime, char *text, size_t length, int version)
 {
-    Stripping job = {0};
+    Stripping self = {version};
 
-    job.start = job.in = job.out = text;
-
-    for (;;) {
-        size_t plain = strcspn(job.in, "<&@:.");
-
-        if (job.out != job.in)
-            memmove(job.out, job.in, plain);
-        job.in += plain;
-        job.out += plain;
-        runtime->poll(runtime);
-        if (*job.in == '\0')
-            break;
-        if (*job.in == '&' && decode_entity(&job))
-            continue;
-
-        char *end = markup_end(&job);
-
-        /* <wbr> marks a place within a word. */
-        if (!end || !starts_with(job.in, "<wbr"))
-            *job.out++ = (char)(end ? ' ' : *job.in);
-        job.in = end ? end : job.in + 1;
-    }
-    *job.out = '\0';
-    return job;
-}
-
-size_t markup_strip(Runtime *runtime, char *text)
-{
-    Stripping done = strip_once(runtime, text);
-
+    text[length] = '\0';
+    self.start = self.in = self.out = text;
+    self.end = text + length;
     /* Feeds carry their HTML escaped. */
-    if (done.had_escaped_tags)
-        done = strip_once(runtime, text);
-    return (size_t)(done.out - text);
+    if (strip_once(runtime, &self))
+        (void)strip_once(runtime, &self);
+    if (version > 1)
+        join_hyphenated_words(runtime, &self);
+    return (size_t)(self.end - text);
 }

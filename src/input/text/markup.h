@@ -3,9 +3,11 @@
 
 #include "core/runtime.h"
 
+#define PARAGRAPH_END '\f'
+
 /*
- * Blanks tags, comments, scripts, styles, URLs and e-mail addresses, and decodes entities, in
- * place. The text is UTF-8 with its ASCII in lower case, and ends in its only zero byte. Returns
- * the new length.
+ * Removes tags, comments, scripts, styles, URLs and e-mail addresses, decodes entities, and joins
+ * words that were hyphenated at the end of a line, in place. The text is UTF-8, with room for a zero
+ * after it. Returns the new length. In a task, the runtime is NULL.
  */
-size_t markup_strip(Runtime *runtime, char *text);
+size_t markup_strip(Runtime *runtime, char *text, size_t length, int version);

@@ -1,205 +1,215 @@
 #include "postgres.h"
 
-#include "access/genam.h"
-#include "access/htup_details.h"
-#include "access/table.h"
-#include "catalog/namespace.h"
-#include "catalog/pg_namespace.h"
-#include "catalog/pg_ts_config.h"
-#include "catalog/pg_ts_dict.h"
+#include <unicode/uchar.h>
+
+#include "catalog/pg_ts_template.h"
+#include "commands/defrem.h"
+#include "miscadmin.h"
 #include "tsearch/ts_cache.h"
 #include "tsearch/ts_public.h"
 #include "utils/fmgroids.h"
-#include "utils/guc.h"
-#include "utils/inval.h"
-#include "utils/lsyscache.h"
-#include "utils/syscache.h"
 
-#include "host/settings.h"
+#include "input/text/configuration.h"
 #include "input/text/fillers.h"
 #include "input/text/stemmer.h"
-#include "util/interner.h"
-#include "util/names.h"
 #include "util/utf8.h"
 
-/* The default parser calls these asciiword, word and numword, and numbers them from 1. */
-typedef enum WordType { ASCII_WORD, OTHER_WORD, WORD_WITH_DIGITS, N_WORD_TYPES } WordType;
+/* A dictionary of the catalog, or one that was made from its definition. */
+typedef struct Dictionary {
+    WordType word_type;
+    Oid oid;
+    FmgrInfo *lexize;
+    Datum data;
+} Dictionary;
 
 struct Stemmer {
-    ListDictionary chains[N_WORD_TYPES];
+    int version;
+    bool is_turkish;
+    int32 count;
+    Dictionary *dictionaries;
     Interner *fillers;
 };
 
-static Oid find_configuration(const char *name)
-{
-    List *parts = parse_qualified_name(name, 2);
-
-    return parts == NIL ? InvalidOid : get_ts_config_oid(parts, true);
-}
-
-static const char *nearest_language(const char *name)
-{
-    Relation catalog = table_open(TSConfigRelationId, AccessShareLock);
-    SysScanDesc scan = systable_beginscan(catalog, InvalidOid, false, NULL, 0, NULL);
-    const char *nearest = NULL;
-
-    for (HeapTuple row; !nearest && (row = systable_getnext(scan));) {
-        const char *candidate = pstrdup(NameStr(((Form_pg_ts_config)GETSTRUCT(row))->cfgname));
-
-        nearest = nearest_name(name, &candidate, 1);
-    }
-    systable_endscan(scan);
-    table_close(catalog, AccessShareLock);
-    return nearest;
-}
-
-static HeapTuple catalog_row(int cache, Oid oid)
-{
-    HeapTuple row = SearchSysCacheCopy1(cache, ObjectIdGetDatum(oid));
-
-    if (!row)
-        ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
-                errmsg("a text search configuration or dictionary was dropped while in use"));
-    return row;
-}
-
-const char *language_qualify(const char *name)
-{
-    Oid oid = find_configuration(name);
-
-    if (!OidIsValid(oid)) {
-        const char *meant = nearest_language(name);
-
-        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-                errmsg("option \"language\": there is no text search configuration \"%s\"", name),
-                meant ? errhint("Did you mean \"%s\"?", meant)
-                      : errhint("Use a name from pg_ts_config, such as \"german\", or \"simple\" "
-                                "for no stemming and no stop words."));
-    }
-
-    Form_pg_ts_config row = (Form_pg_ts_config)GETSTRUCT(catalog_row(TSCONFIGOID, oid));
-
-    const char *schema = get_namespace_name(row->cfgnamespace), *own = NameStr(row->cfgname);
-    int settings = fix_text_settings();
-    const char *qualified = quote_qualified_identifier(schema, own);
-
-    AtEOXact_GUC(true, settings);
-    return qualified;
-}
-
-static void refuse_language(const char *language, const char *reason)
+static void refuse_language(const TextRules *rules, const char *reason)
 {
     ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-            errmsg("option \"language\": text search configuration %s %s", language, reason),
+            errmsg("option \"language\": text search configuration %s %s",
+                   from_utf8(rules->language), reason),
             errhint("nnmf splits text itself and looks up single words. To use this configuration, "
                     "give a source of to_tsvector() values."));
 }
 
-static void admit_dictionary(Stemmer *stemmer, const char *language, Oid oid)
+/* An error here would cost a restore the rows of any table that has a generated column on it. */
+static void warn_of_lost_template(const DictionaryDefinition *definition)
 {
-    Form_pg_ts_dict row = (Form_pg_ts_dict)GETSTRUCT(catalog_row(TSDICTOID, oid));
-    const char *fillers =
-        row->dictnamespace == PG_CATALOG_NAMESPACE ? fillers_for(NameStr(row->dictname)) : NULL;
-
-    if (lookup_ts_dictionary_cache(oid)->lexizeOid == F_THESAURUS_LEXIZE)
-        refuse_language(language, "uses a thesaurus");
-    while (fillers && *fillers) {
-        size_t length = strcspn(fillers, " ");
-
-        (void)interner_add(stemmer->fillers, fillers, (int32)length);
-        fillers += length + strspn(fillers + length, " ");
-    }
+    ereport(WARNING,
+            errmsg("text is read without the dictionary %s, whose template %s does not exist",
+                   from_utf8(definition->name), from_utf8(definition->template_name)),
+            errhint("Create the model's text search configuration again, or fit a new model."));
 }
 
-Stemmer *stemmer_create(Runtime *runtime, const char *language)
+static Dictionary make_dictionary(Job *job, const DictionaryDefinition *definition,
+                                  const FormData_pg_ts_template *template)
 {
-    Oid oid = find_configuration(language);
+    MemoryContext caller = MemoryContextSwitchTo(job->heap.context);
+    Dictionary made = {.lexize = palloc(sizeof(FmgrInfo))};
 
-    if (!OidIsValid(oid))
-        ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
-                errmsg("the model's text search configuration %s does not exist", language),
-                errhint("Create it again under that name."));
+    fmgr_info(template->tmpllexize, made.lexize);
+    if (OidIsValid(template->tmplinit))
+        made.data = OidFunctionCall1(template->tmplinit, PointerGetDatum(deserialize_deflist(
+                                                             utf8_to_text(definition->options))));
+    MemoryContextSwitchTo(caller);
+    return made;
+}
 
+static Dictionary open_dictionary(Job *job, const TextRules *rules, const Stemmer *stemmer,
+                                  const Configuration *configuration, int32 number)
+{
+    const DictionaryDefinition *definition = &configuration->definitions[number];
+    const FormData_pg_ts_template *template = find_template(definition->template_name);
+
+    if (template && template->tmpllexize == F_THESAURUS_LEXIZE)
+        refuse_language(rules, "uses a thesaurus");
+    if (configuration->dictionaries)
+        return (Dictionary){.oid = configuration->dictionaries[number]};
+    for (int32 earlier = 0; earlier < number; earlier++)
+        if (strcmp(configuration->definitions[earlier].name, definition->name) == 0)
+            return stemmer->dictionaries[earlier];
+    if (!template)
+        warn_of_lost_template(definition);
+    return template ? make_dictionary(job, definition, template) : (Dictionary){0};
+}
+
+Stemmer *stemmer_create(Job *job, const TextRules *rules)
+{
+    Runtime *runtime = &job->runtime;
+    Configuration configuration = configuration_of(runtime, rules);
     Stemmer *stemmer = ALLOCATE(runtime, Stemmer, 1);
-    const TSConfigCacheEntry *configuration = lookup_ts_config_cache(oid);
 
-    /* The chains are copied, since a change to the catalog rebuilds the cache's entry. */
-    for (int type = 0; type < N_WORD_TYPES && type + 1 < configuration->lenmap; type++) {
-        const ListDictionary *chain = &configuration->map[type + 1];
+    if (configuration.has_own_parser)
+        refuse_language(rules, "has a parser of its own");
+    *stemmer = (Stemmer){.version = rules->reader,
+                         .count = configuration.count,
+                         .dictionaries = ALLOCATE(runtime, Dictionary, configuration.count),
+                         .fillers = interner_create(runtime, 0)};
+    for (int32 i = 0; i < configuration.count; i++) {
+        const DictionaryDefinition *definition = &configuration.definitions[i];
 
-        stemmer->chains[type] = (ListDictionary){chain->len, ALLOCATE(runtime, Oid, chain->len)};
-        for (int i = 0; i < chain->len; i++)
-            stemmer->chains[type].dictIds[i] = chain->dictIds[i];
+        stemmer->dictionaries[i] = open_dictionary(job, rules, stemmer, &configuration, i);
+        stemmer->dictionaries[i].word_type = definition->word_type;
+        stemmer->is_turkish |= rules->reader > 1 && strstr(definition->options, "turkish");
+        add_fillers(stemmer->fillers, definition->name, rules->reader);
+        CHECK_FOR_INTERRUPTS();
     }
-    if (lookup_ts_parser_cache(configuration->prsId)->tokenOid != F_PRSD_NEXTTOKEN)
-        refuse_language(language, "has a parser of its own");
-    stemmer->fillers = interner_create(runtime, 0);
-    for (int type = 0; type < N_WORD_TYPES; type++)
-        for (int i = 0; i < stemmer->chains[type].len; i++)
-            admit_dictionary(stemmer, language, stemmer->chains[type].dictIds[i]);
     return stemmer;
 }
 
-static WordType word_type(const char *word)
+bool stemmer_is_turkish(const Stemmer *stemmer)
 {
-    if (strpbrk(word, "0123456789"))
-        return WORD_WITH_DIGITS;
-    return pg_is_ascii(word) ? ASCII_WORD : OTHER_WORD;
+    return stemmer->is_turkish;
+}
+
+static WordType word_type(Span word)
+{
+    bool has_digit = false, is_ascii = true;
+
+    for (int32 i = 0; i < word.length; i++) {
+        has_digit |= (uint8)(word.bytes[i] - '0') < 10;
+        is_ascii &= !IS_HIGHBIT_SET(word.bytes[i]);
+    }
+    return has_digit ? WORD_WITH_DIGITS : is_ascii ? ASCII_WORD : OTHER_WORD;
+}
+
+/* Takes and gives the database's encoding. NULL means that the dictionary does not know it. */
+static const TSLexeme *ask(const Dictionary *dictionary, const char *word)
+{
+    TSDictionaryCacheEntry *entry =
+        OidIsValid(dictionary->oid) ? lookup_ts_dictionary_cache(dictionary->oid) : NULL;
+    DictSubState state = {0};
+
+    if (!word || (!entry && !dictionary->lexize))
+        return NULL;
+    return (TSLexeme *)DatumGetPointer(FunctionCall4(
+        entry ? &entry->lexize : dictionary->lexize,
+        entry ? PointerGetDatum(entry->dictData) : dictionary->data, PointerGetDatum(word),
+        Int32GetDatum((int32)strlen(word)), PointerGetDatum(&state)));
+}
+
+static bool is_from_filter(const TSLexeme *answer)
+{
+    return answer && answer->lexeme && answer->flags & TSL_FILTER;
+}
+
+static const char *lexeme_to_utf8(const char *lexeme)
+{
+    return text_to_utf8(lexeme, &(int32){(int32)strlen(lexeme)});
+}
+
+/* Raises the letters beyond ASCII that start within this many bytes. */
+static const char *with_capitals(const char *utf8, int32 reach)
+{
+    int32 length = (int32)strlen(utf8), written = 0;
+    char *raised = palloc0((Size)length * U8_MAX_LENGTH + 1);
+
+    for (int32 i = 0; i < length;) {
+        bool raises = i < reach;
+        UChar32 c;
+
+        U8_NEXT_OR_FFFD((const uint8 *)utf8, i, length, c);
+        c = raises && c >= 0x80 ? u_toupper(c) : c;
+        U8_APPEND_UNSAFE(raised, written, c);
+    }
+    return try_from_utf8(raised);
+}
+
+/* In the locale C a dictionary lowers only ASCII, so it knows "Übung" only with its capital. */
+static const TSLexeme *ask_in_any_case(const Stemmer *stemmer, const Dictionary *dictionary,
+                                       const char *word)
+{
+    const TSLexeme *answer = ask(dictionary, word);
+
+    if (answer || stemmer->version == 1 || pg_is_ascii(word))
+        return answer;
+    answer = ask(dictionary, with_capitals(lexeme_to_utf8(word), 1));
+    answer = answer ? answer : ask(dictionary, with_capitals(lexeme_to_utf8(word), PG_INT32_MAX));
+    return is_from_filter(answer) ? NULL : answer;
 }
 
 /* As in to_tsvector, a filter passes its result on, and the first other answer is final. */
-static const TSLexeme *ask_chain(const ListDictionary *chain, const char *word)
+static const TSLexeme *ask_chain(const Stemmer *stemmer, WordType type, const char **word,
+                                 bool applies_filters)
 {
-    for (int i = 0; i < chain->len; i++) {
-        TSDictionaryCacheEntry *dictionary = lookup_ts_dictionary_cache(chain->dictIds[i]);
-        DictSubState state = {0};
-        const TSLexeme *answer = (TSLexeme *)DatumGetPointer(FunctionCall4(
-            &dictionary->lexize, PointerGetDatum(dictionary->dictData), PointerGetDatum(word),
-            Int32GetDatum((int32)strlen(word)), PointerGetDatum(&state)));
+    for (int32 i = 0; i < stemmer->count; i++) {
+        if (stemmer->dictionaries[i].word_type != type)
+            continue;
 
-        if (answer && answer->lexeme && answer->flags & TSL_FILTER)
-            word = answer->lexeme;
-        else if (answer)
+        const TSLexeme *answer = ask_in_any_case(stemmer, &stemmer->dictionaries[i], *word);
+
+        if (is_from_filter(answer) && applies_filters)
+            *word = answer->lexeme;
+        else if (answer && !is_from_filter(answer))
             return answer;
     }
     return NULL;
 }
 
-bool stemmer_is_filler(const Stemmer *stemmer, const char *word)
+Stemming stemmer_ask(const Stemmer *stemmer, Span word)
 {
-    return interner_find_string(stemmer->fillers, word) != NOT_FOUND;
-}
+    WordType type = word_type(word);
+    const char *local = try_from_utf8(word.bytes), *filtered = local;
+    const TSLexeme *answer = local ? ask_chain(stemmer, type, &filtered, true) : NULL;
+    Stemming stemming = {filtered == local ? word.bytes : lexeme_to_utf8(filtered)};
 
-List *stemmer_lexemes(const Stemmer *stemmer, const char *word)
-{
-    const char *local = try_from_utf8(word);
-    List *lexemes = NIL;
-
-    if (!local)
-        return NIL;
-    for (const TSLexeme *each = ask_chain(&stemmer->chains[word_type(word)], local);
-         each && each->lexeme; each++) {
-        int32 length = (int32)strlen(each->lexeme);
-
-        lexemes = lappend(lexemes, unconstify(char *, text_to_utf8(each->lexeme, &length)));
+    stemming.is_stop_word = (answer && !answer->lexeme) ||
+                            interner_find(stemmer->fillers, word.bytes, word.length) != NOT_FOUND ||
+                            (stemmer->version > 1 && is_function_word(word));
+    for (; answer && answer->lexeme; answer++)
+        stemming.lexemes =
+            lappend(stemming.lexemes, unconstify(char *, lexeme_to_utf8(answer->lexeme)));
+    /* A stop list has "für", and would let the "fur" that unaccent makes of it pass. */
+    if (stemmer->version > 1 && filtered != local) {
+        answer = ask_chain(stemmer, type, &local, false);
+        stemming.is_stop_word |= answer && !answer->lexeme;
     }
-    return lexemes;
-}
-
-static uint64 generation;
-
-static void next_generation(Datum argument, int cache, uint32 hash)
-{
-    generation++;
-}
-
-uint64 stemmer_generation(void)
-{
-    if (generation == 0) {
-        CacheRegisterSyscacheCallback(TSCONFIGOID, next_generation, 0);
-        CacheRegisterSyscacheCallback(TSCONFIGMAP, next_generation, 0);
-        CacheRegisterSyscacheCallback(TSDICTOID, next_generation, 0);
-        generation = 1;
-    }
-    return generation;
+    return stemming;
 }

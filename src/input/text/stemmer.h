@@ -3,19 +3,23 @@
 
 #include "nodes/pg_list.h"
 
-#include "core/runtime.h"
+#include "host/job.h"
+#include "model/rules.h"
+#include "util/span.h"
 
 typedef struct Stemmer Stemmer;
 
-/* The qualified name of the configuration that a user's name stands for. */
-const char *language_qualify(const char *name);
+/* It lasts as long as the job, and keeps no pointer into the rules. */
+Stemmer *stemmer_create(Job *job, const TextRules *rules);
 
-Stemmer *stemmer_create(Runtime *runtime, const char *qualified_language);
+bool stemmer_is_turkish(const Stemmer *stemmer);
 
-bool stemmer_is_filler(const Stemmer *stemmer, const char *word);
+/* Its strings are UTF-8, and may be palloc'd. */
+typedef struct Stemming {
+    const char *filtered; /* the word as filters such as unaccent leave it */
+    List *lexemes;
+    bool is_stop_word; /* a filler is one, but has lexemes too */
+} Stemming;
 
-/* The word's lexemes, as palloc'd UTF-8 strings like the word itself; NIL for a stop word. */
-List *stemmer_lexemes(const Stemmer *stemmer, const char *word);
-
-/* Rises whenever a configuration or dictionary may have changed. */
-uint64 stemmer_generation(void);
+/* The word ends in a zero. If no dictionary knows it, it has no lexemes and is no stop word. */
+Stemming stemmer_ask(const Stemmer *stemmer, Span word);

@@ -112,11 +112,23 @@ const OptionSpec option_specs[N_OPTIONS] = {
     [OPTION_STOP_WORDS] = {
         FIELD("stop_words", rules.text.stop_words), .type = TYPE_STRINGS,
         .not_for = ~BIT(KIND_DOCUMENT),
-        .description = "An array of further words to drop, stemmed like the text."},
+        .description = "An array of further words or phrases to drop, stemmed like the text."},
+    [OPTION_KEEP_WORDS] = {
+        FIELD("keep_words", rules.text.keep_words), .type = TYPE_STRINGS,
+        .not_for = ~BIT(KIND_DOCUMENT),
+        .description = "An array of words that are never dropped, stemmed like the text."},
+    [OPTION_KEEP_STOP_WORDS] = {
+        FIELD("keep_stop_words", rules.text.keep_stop_words), .type = TYPE_BOOLEAN,
+        .not_for = ~BIT(KIND_DOCUMENT), .defaults = {{"false"}},
+        .description = "Drop no stop word, filler or number, other than those of stop_words."},
     [OPTION_NGRAMS] = {
         INTEGER("ngrams", rules.text.ngrams, 1, 2), .not_for = ~BIT(KIND_DOCUMENT),
         .defaults = {{"1"}},
         .description = "1 for single words; 2 adds pairs of neighbouring words."},
+    [OPTION_PIECES] = {
+        FIELD("pieces", rules.text.pieces), .type = TYPE_BOOLEAN, .not_for = ~BIT(KIND_DOCUMENT),
+        .defaults = {{"false"}},
+        .description = "Add short runs of each word's characters, against typos and compounds."},
     [OPTION_MIN_DF] = {
         INTEGER("min_df", pruning.min_df, 1, PG_INT32_MAX), .not_for = BIT(KIND_DENSE),
         .defaults = {{"2", has_many_documents,

@@ -1,0 +1,186 @@
+#include "postgres.h"
+
+#include "miscadmin.h"
+#include "port/pg_bitutils.h"
+
+#include "input/text/counting.h"
+#include "input/text/pairs.h"
+
+#define WORDS_PER_TASK 4096
+
+/* A round ends early if the arena's chunk is used up, so its length bounds the tasks that idle. */
+#define WORDS_PER_ROUND (1 << 20)
+
+static void reserve_counter(Runtime *runtime, Counter *counter, int32 n_features)
+{
+    RESERVE(runtime, counter->counts, counter->counts_room, n_features);
+    RESERVE(runtime, counter->marks, counter->marks_room, n_features / 64 + 1);
+    RESERVE(runtime, counter->groups, counter->groups_room, n_features / 64 / 64 + 1);
+}
+
+/* Returns whether the feature is new to the document. */
+static inline bool count_feature(Counter counter, int32 feature)
+{
+    if (feature == NOT_FOUND)
+        return false;
+    counter.marks[feature / 64U] |= UINT64CONST(1) << feature % 64U;
+    counter.groups[feature / 64U / 64] |= UINT64CONST(1) << feature / 64U % 64;
+    return counter.counts[feature]++ == 0;
+}
+
+static int32 count_pairs(const Lexicon *lexicon, Counter counter, Neighbors *neighbors, int32 end)
+{
+    int32 stems[WORDS_AT_ONCE][2], pairs[WORDS_AT_ONCE], n_distinct = 0, count = 0;
+    Span keys[WORDS_AT_ONCE];
+
+    for (; next_neighbors(lexicon, neighbors, end); count++) {
+        stems[count][0] = lexicon->words[neighbors->first].stem;
+        stems[count][1] = lexicon->words[neighbors->second].stem;
+        keys[count] = (Span){(const char *)stems[count], sizeof(stems[count])};
+    }
+    if (count > 0)
+        interner_find_all(lexicon->pairs, keys, count, pairs);
+    for (int32 i = 0; i < count; i++)
+        if (pairs[i] != NOT_FOUND)
+            n_distinct += count_feature(counter, lexicon->pair_features[pairs[i]]);
+    return n_distinct;
+}
+
+/* Each step of the way is fetched for all words at once, so that they wait for memory together. */
+static int32 count_words(const Lexicon *lexicon, Counter counter, const int32 *numbers, int count)
+{
+    int32 starts[WORDS_AT_ONCE], lengths[WORDS_AT_ONCE], n_distinct = 0;
+
+    for (int i = 0; i < count; i++)
+        __builtin_prefetch(&lexicon->words[numbers[i]]);
+    for (int i = 0; i < count; i++) {
+        starts[i] = lexicon->words[numbers[i]].first_feature;
+        lengths[i] = lexicon->words[numbers[i]].n_features;
+        __builtin_prefetch(&lexicon->word_features[starts[i]]);
+    }
+    for (int i = 0; i < count; i++)
+        if (lengths[i] > 0)
+            __builtin_prefetch(&counter.counts[Max(0, lexicon->word_features[starts[i]])]);
+    for (int i = 0; i < count; i++)
+        for (int32 f = starts[i]; f < starts[i] + lengths[i]; f++)
+            n_distinct += count_feature(counter, lexicon->word_features[f]);
+    return n_distinct;
+}
+
+/* Returns the number of distinct features. */
+static int32 count_features(const Runtime *runtime, const Lexicon *lexicon, Counter counter,
+                            Sequence sequence)
+{
+    Neighbors neighbors = {sequence.words};
+    int32 n_distinct = 0;
+
+    for (int32 first = 0; first < sequence.count && !runtime->cancelled(); first += WORDS_AT_ONCE) {
+        int count = Min(WORDS_AT_ONCE, sequence.count - first);
+
+        n_distinct += count_words(lexicon, counter, sequence.words + first, count);
+        if (lexicon->has_pairs)
+            n_distinct += count_pairs(lexicon, counter, &neighbors, first + count);
+    }
+    return n_distinct;
+}
+
+/* The marks give the features in order, which spares a sort. The entries may be NULL. */
+static Sample empty_counter(Counter counter, int32 n_distinct, Entry *entries)
+{
+    for (int32 group = 0, count = 0; count < n_distinct; counter.groups[group++] = 0) {
+        for (uint64 places = counter.groups[group]; places; places &= places - 1) {
+            int32 place = 64 * group + pg_rightmost_one_pos64(places);
+
+            for (uint64 marks = counter.marks[place]; marks; marks &= marks - 1, count++) {
+                int32 feature = 64 * place + pg_rightmost_one_pos64(marks);
+
+                if (entries)
+                    entries[count] = (Entry){feature, counter.counts[feature]};
+                counter.counts[feature] = 0;
+            }
+            counter.marks[place] = 0;
+        }
+    }
+    return (Sample){.entries = entries, .count = n_distinct};
+}
+
+Sample count_document(Runtime *runtime, Lexicon *lexicon, Counter *counter, Sequence sequence)
+{
+    lexicon_define_words(lexicon);
+    (void)drop_phrases(lexicon, &sequence, runtime->cancelled);
+    runtime->poll(runtime);
+    for (Neighbors each = {sequence.words};
+         lexicon->has_pairs && next_neighbors(lexicon, &each, sequence.count);) {
+        (void)lexicon_add_pair(lexicon, lexicon->words[each.first].stem,
+                               lexicon->words[each.second].stem);
+        CHECK_FOR_INTERRUPTS();
+    }
+    reserve_counter(&lexicon->job->runtime, counter, interner_count(lexicon->features));
+
+    int32 n_distinct = count_features(runtime, lexicon, *counter, sequence);
+
+    runtime->poll(runtime);
+    return empty_counter(*counter, n_distinct, ALLOCATE(runtime, Entry, n_distinct));
+}
+
+typedef struct Counting {
+    const Runtime *runtime;
+    const Lexicon *lexicon;
+    const Sequence *sequences; /* these two start with the round's first */
+    Sample *samples;
+    Counter counters[MAX_THREADS];
+    Arena entries;
+    atomic_bool is_full;
+} Counting;
+
+/* A document that finds no room gets its count but no entries, and waits for the next round. */
+static void count_documents(void *argument, int64_t first, int64_t end, int worker)
+{
+    Counting *self = argument;
+    Counter counter = self->counters[worker];
+
+    for (int64_t j = first; j < end && !self->is_full; j++) {
+        if (self->samples[j].entries)
+            continue;
+
+        int32 count = count_features(self->runtime, self->lexicon, counter, self->sequences[j]);
+
+        self->samples[j] =
+            empty_counter(counter, count, arena_claim(&self->entries, sizeof(Entry) * count));
+        if (!self->samples[j].entries)
+            self->is_full = true;
+    }
+}
+
+Sample *count_corpus(Runtime *runtime, const Lexicon *lexicon, const Corpus *corpus,
+                     int32 n_features)
+{
+    Sample *samples = ALLOCATE(runtime, Sample, corpus->count);
+    Counting self = {runtime, lexicon};
+
+    for (int worker = 0; worker < runtime->workers; worker++)
+        reserve_counter(runtime, &self.counters[worker], n_features);
+    for (int32 first = 0; first < corpus->count;) {
+        int64 n_words = 0, count = 0, largest = 0;
+
+        for (; first + count < corpus->count && n_words < WORDS_PER_ROUND; count++) {
+            n_words += corpus->sequences[first + count].count + 1;
+            if (!samples[first + count].entries)
+                largest = Max(largest, samples[first + count].count);
+        }
+        arena_reserve(runtime, &self.entries, sizeof(Entry) * largest);
+        self.sequences = corpus->sequences + first;
+        self.samples = samples + first;
+        self.is_full = false;
+        runtime->parallel_for(runtime, count, divide_up(count * WORDS_PER_TASK, n_words),
+                              count_documents, &self);
+        while (first < corpus->count && samples[first].entries)
+            first++;
+    }
+    for (int worker = 0; worker < runtime->workers; worker++) {
+        RELEASE(runtime, self.counters[worker].counts);
+        RELEASE(runtime, self.counters[worker].marks);
+        RELEASE(runtime, self.counters[worker].groups);
+    }
+    return samples;
+}

@@ -1,0 +1,127 @@
+#include "postgres.h"
+
+#include "input/text/markup.h"
+#include "input/text/sequences.h"
+#include "util/utf8.h"
+
+int64 document_room(const Lexicon *lexicon, Columns columns)
+{
+    int growth = GetDatabaseEncoding() == PG_UTF8 ? 1 : MAX_CONVERSION_GROWTH;
+    int64 room = 1;
+
+    for (int i = 0; i < columns.count; i++)
+        room += lexicon->tokenizer.of_lexemes
+                    ? VARSIZE(columns.values[i])
+                    : growth * (int64)VARSIZE_ANY_EXHDR(columns.values[i]) + 1;
+    return room;
+}
+
+int64 copy_document(const Lexicon *lexicon, Columns columns, char *copy)
+{
+    char column_end = lexicon->tokenizer.splitter.normalizer.version > 1 ? PARAGRAPH_END : '\n';
+    int64 written = 0;
+
+    if (lexicon->tokenizer.of_lexemes && columns.count > 0) {
+        memcpy(copy, *columns.values, VARSIZE(*columns.values));
+        return VARSIZE(*columns.values);
+    }
+    for (int i = 0; i < columns.count; i++) {
+        int32 length = (int32)VARSIZE_ANY_EXHDR(columns.values[i]);
+        const char *bytes = text_to_utf8(VARDATA_ANY(columns.values[i]), &length);
+
+        memcpy(copy + written, bytes, length);
+        written += length;
+        copy[written++] = column_end;
+    }
+    return written;
+}
+
+int64 tokenizer_clean(const Tokenizer *tokenizer, char *document, int64 length)
+{
+    return tokenizer->of_lexemes ? length
+                                 : (int64)splitter_clean(&tokenizer->splitter, document, length);
+}
+
+bool tokenizer_split(Tokenizer *tokenizer, const char *document, int64 length, WordsHandler handler,
+                     void *argument)
+{
+    if (!tokenizer->of_lexemes)
+        return splitter_split(&tokenizer->splitter, document, length, handler, argument);
+    return length == 0 || split_tsvector(tokenizer->splitter.normalizer.runtime, &tokenizer->order,
+                                         (const TSVectorData *)document, handler, argument);
+}
+
+typedef struct Numbering {
+    Runtime *runtime;
+    Interner *spellings;
+    Sequence sequence;
+    int64_t room;
+} Numbering;
+
+static void number_words(void *argument, const Span *words, int count)
+{
+    Numbering *self = argument;
+    Sequence *sequence = &self->sequence;
+
+    if (sequence->count > MAX_INTERNED_KEYS)
+        ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+                errmsg("a document has more than %d words", MAX_INTERNED_KEYS),
+                errhint("Divide it into several rows."));
+    RESERVE(self->runtime, sequence->words, self->room, sequence->count + count);
+    for (int i = 0; i < count; i++)
+        sequence->words[sequence->count++] =
+            interner_add(self->spellings, words[i].bytes, words[i].length);
+}
+
+Sequence read_clean_document(Runtime *runtime, Lexicon *lexicon, const char *document, int64 length)
+{
+    Numbering numbering = {runtime, lexicon->spellings};
+
+    (void)tokenizer_split(&lexicon->tokenizer, document, length, number_words, &numbering);
+    return numbering.sequence;
+}
+
+Sequence read_document(Runtime *runtime, Lexicon *lexicon, Columns columns)
+{
+    char *copy = ALLOCATE(runtime, char, document_room(lexicon, columns));
+    int64 length =
+        tokenizer_clean(&lexicon->tokenizer, copy, copy_document(lexicon, columns, copy));
+    Sequence sequence = read_clean_document(runtime, lexicon, copy, length);
+
+    RELEASE(runtime, copy);
+    return sequence;
+}
+
+/* Where the longest phrase that starts at this word ends. */
+static int32 phrase_end(const Lexicon *lexicon, Sequence sequence, int32 start)
+{
+    int32 end = start, node = PHRASE_START;
+
+    for (int32 i = start; i < sequence.count; i++) {
+        node = word_lists_step(&lexicon->lists, node, lexicon->words[sequence.words[i]].listed);
+        if (node == NOT_FOUND)
+            break;
+        end = lexicon->lists.ends_phrase[node] ? i + 1 : end;
+    }
+    return end;
+}
+
+int32 drop_phrases(const Lexicon *lexicon, Sequence *sequence, bool (*cancelled)(void))
+{
+    int32 kept = 0, n_dropped = 0;
+
+    if (!word_lists_have_phrases(&lexicon->lists))
+        return 0;
+    for (int32 i = 0, covered = 0; i < sequence->count && !cancelled(); i++) {
+        int32 number = sequence->words[i];
+        const Word *word = &lexicon->words[number];
+
+        covered = (int32)larger(covered, phrase_end(lexicon, *sequence, i));
+        if (i >= covered || word->n_stems == 0 || lexicon->lists.flags[word->listed] & LIST_KEEPS)
+            sequence->words[kept++] = number;
+        else
+            n_dropped++;
+    }
+    sequence->count = kept;
+    return n_dropped;
+}
