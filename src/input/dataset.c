@@ -323,6 +323,8 @@ static void count_documents(Reading *reading, int64 fewest, Dataset *dataset)
         dataset->unsorted_names = reading->lexicon->features;
     } else {
         counted = documents_with_features(reading->runtime, reading->lexicon, corpus, fewest);
+        /* Counts come in the order of their features, and are all valid. */
+        dataset->state = DATASET_TIDY;
     }
     for (int32 number = 0; number < reading->count; number++)
         reading->arrivals[number].sample = counted.samples[number];

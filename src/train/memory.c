@@ -20,7 +20,8 @@ Dataset read_for_training(const Source *source, const Layout *layout, const Opti
 
     Dataset dataset = reading_end(reading, smallest.pruning.min_df);
 
-    dataset_tidy(&source->job->runtime, &dataset, &options->rules);
+    if (dataset.state == DATASET_READ)
+        dataset_tidy(&source->job->runtime, &dataset, &options->rules);
     return dataset;
 }
 

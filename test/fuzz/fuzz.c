@@ -13,6 +13,7 @@
 #include "utils/resowner.h"
 
 #include "api/call.h"
+#include "input/text/characters.h"
 #include "input/text/splitter.h"
 #include "model/format.h"
 #include "scan/message.h"
@@ -101,11 +102,15 @@ static void run_query(bytea *input)
     SPI_freetuptable(SPI_tuptable);
 }
 
-static void inspect_word(void *splitter, const char *word, int32_t length)
+static void inspect_words(void *folder, const Span *words, int count)
 {
-    if (length < 1 || length > MAX_WORD_BYTES || !pg_verify_mbstr(PG_UTF8, word, length, true))
-        elog(ERROR, "the splitter made a word that is empty, too long or not UTF-8");
-    (void)splitter_fold(splitter, word, &length);
+    for (const Span *word = words; word < words + count; word++) {
+        if (word->length > MAX_WORD_BYTES ||
+            !pg_verify_mbstr(PG_UTF8, word->bytes, word->length, true))
+            elog(ERROR, "the splitter made a word that is too long or not UTF-8");
+        (void)word_kind(*word);
+        (void)fold_case(folder, *word);
+    }
 }
 
 static void fail_in_icu(const char *error)
@@ -113,13 +118,20 @@ static void fail_in_icu(const char *error)
     elog(ERROR, "ICU failed: %s", error);
 }
 
+/* Tries each version of the reader, and then the newest one for Turkish. */
 static void split(Job *job, const uint8_t *bytes, size_t size)
 {
-    Splitter splitter = {&job->runtime, fail_in_icu};
+    for (int round = 1; round <= NEWEST_TEXT_READER + 1; round++) {
+        Normalizer folder = {&job->runtime, fail_in_icu, Min(round, NEWEST_TEXT_READER),
+                             .turkish = round > NEWEST_TEXT_READER};
+        Splitter splitter = {folder, .marks_breaks = round > 1};
+        char *text = memcpy(ALLOCATE(&job->runtime, char, size + 1), bytes, size);
 
-    splitter_split(&splitter, memcpy(ALLOCATE(&job->runtime, char, size + 1), bytes, size), size,
-                   inspect_word, &splitter);
-    splitter_close(&splitter);
+        (void)splitter_split(&splitter, text, splitter_clean(&splitter, text, size), inspect_words,
+                             &folder);
+        normalizer_close(&splitter.normalizer);
+        normalizer_close(&folder);
+    }
 }
 
 /* Any error will do but an internal one. */

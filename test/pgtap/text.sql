@@ -1,14 +1,6 @@
 \ir prelude.psql
 SELECT plan(98);
 
-CREATE FUNCTION documents(VARIADIC bodies text[]) RETURNS text LANGUAGE sql
-RETURN format('SELECT id, body FROM unnest(%L::text[]) WITH ORDINALITY AS u(body, id)', bodies);
-
--- The counted features of a text, as "feature:count" in order.
-CREATE FUNCTION words(body text, options jsonb DEFAULT '{}') RETURNS text LANGUAGE sql
-RETURN (SELECT string_agg(feature || ':' || weight, ' ' ORDER BY feature COLLATE "C")
-        FROM nnmf.basis(nnmf.from_basis(documents(body), options)));
-
 SELECT is(words(body), want, description)
 FROM (VALUES
     ('Refunds were REFUNDED to the card', 'card:1 refund:2', 'case, stems and stop words'),
@@ -129,8 +121,8 @@ CREATE TEXT SEARCH DICTIONARY phrases (TEMPLATE = thesaurus, DictFile = thesauru
 ALTER TEXT SEARCH CONFIGURATION "My Words".plain ALTER MAPPING FOR asciiword WITH phrases, english_stem;
 SELECT fit_refuses('tickets', '22023', '%uses a thesaurus%', 'a thesaurus', 1, NULL, '{"language": "\"My Words\".plain"}');
 DROP TEXT SEARCH CONFIGURATION "My Words".plain;
-SELECT refuses($$SELECT nnmf.assign(m, 'cafe') FROM own$$, '42704', '%does not exist%', 'text needs the configuration');
-SELECT is(nnmf.assign(m::text::nnmf.model, 'cafe'::tsvector), 1, 'but nothing else does') FROM own;
+SELECT is(nnmf.assign(m, 'cafés'), 1, 'once the configuration is gone, the model reads by its own copy') FROM own;
+SELECT is(nnmf.assign(m::text::nnmf.model, 'cafe'::tsvector), 1, 'and still takes a tsvector') FROM own;
 
 SELECT lives_ok(format($$SELECT words('Ärger wörter слова λέξεις wordsmith', '{"language": "%s"}')$$, cfgname), cfgname)
 FROM pg_ts_config WHERE cfgnamespace = 'pg_catalog'::regnamespace;

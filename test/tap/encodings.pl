@@ -3,6 +3,7 @@ use strict;
 use warnings;
 
 use NnmfTest;
+use PostgreSQL::Test::Utils;
 use Test::More;
 
 my $node = start_node('encodings');
@@ -33,5 +34,35 @@ is( $node->safe_psql('raw', q{
         CREATE EXTENSION nnmf;
         SELECT string_agg(feature, ' ') FROM nnmf.basis(nnmf.fit($$SELECT 1, E'red\377blue \303'$$, 1))}),
     'blue red', 'stray bytes in SQL_ASCII separate words');
+
+# The server reads a dictionary's file from its own installation, which the tests' scripts copy.
+my ($shared) = run_command([ 'pg_config', '--sharedir' ]);
+
+append_to_file("$shared/tsearch_data/nnmf_test.syn", "\303\234bung aufgabe\n");
+is( $node->safe_psql('utf8c', q{
+        CREATE TEXT SEARCH DICTIONARY synonyms (TEMPLATE = synonym, SYNONYMS = nnmf_test);
+        CREATE TEXT SEARCH CONFIGURATION school (COPY = german);
+        ALTER TEXT SEARCH CONFIGURATION school ALTER MAPPING FOR word WITH synonyms, german_stem;
+        SELECT feature, weight FROM nnmf.basis(nnmf.from_basis($$SELECT 1, U&'\00DCbung \00FCbung'$$, '{"language": "school"}'))}),
+    'aufgabe|2', 'a synonym with a capital beyond ASCII matches in the locale C');
+unlink "$shared/tsearch_data/nnmf_test.syn";
+
+# A restore computes a generated column again, with whatever configurations the dump has.
+$node->safe_psql('utf8c', q{
+    CREATE EXTENSION unaccent;
+    ALTER TEXT SEARCH CONFIGURATION school ALTER MAPPING FOR word WITH unaccent, german_stem;
+    DROP TEXT SEARCH DICTIONARY synonyms;
+    SELECT format('CREATE TABLE routed (body text, topic int GENERATED ALWAYS AS (nnmf.assign(%L, body)) STORED)',
+                  nnmf.fit('docs', 1, NULL, '{"language": "school"}')) \gexec
+    INSERT INTO routed VALUES (U&'Caf\00E9s'), ('Haus')});
+for my $change ('RENAME TO college', 'DROP')
+{
+    my $copy = lc $change =~ s/\W//gr;
+
+    $node->safe_psql('utf8c', $change eq 'DROP' ? 'DROP TEXT SEARCH CONFIGURATION college' : "ALTER TEXT SEARCH CONFIGURATION school $change");
+    $node->safe_psql('postgres', "CREATE DATABASE after_$copy");
+    $node->safe_psql("after_$copy", (run_command([ 'pg_dump', '-d', $node->connstr('utf8c') ]))[0]);
+    is($node->safe_psql("after_$copy", 'SELECT sum(topic) FROM routed'), 2, "a dump restores every row after $change");
+}
 
 done_testing();

@@ -47,7 +47,7 @@ $node->safe_psql('postgres', qq{
 my $session = open_session($node);
 my $few = '"max_iterations": 2';
 for my $call (
-    qq{fit('docs', 2, 'hals', '{$few, "ngrams": 2, "stop_words": ["w1"]}')},
+    qq{fit('docs', 2, 'hals', '{$few, "ngrams": 2, "pieces": true, "stop_words": ["w1", "w2 w3"], "keep_words": ["w4"]}')},
     q{fit('docs')},
     (map { qq{fit('images', 2, '$_', '{$few}')} } qw(anls mu onmf_l onmf_r)),
     qq{fit('wide', 1, NULL, '{$few}')},

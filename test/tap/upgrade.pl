@@ -14,7 +14,7 @@ plan skip_all => 'the released commits are not here, because there is no git his
 # Weights, neighbours and the text rules are all in use, in models that are large enough for TOAST.
 my $stored = q{
     CREATE TABLE docs AS
-    SELECT id, 'c' || id % 4 AS label, body || ' Refunds w' || id AS body,
+    SELECT id, 'c' || id % 4 AS label, body || ' Refunds w' || id || U&' C++ un<b>real</b> pay-\000Ament. \+01F60D \0E17\0E33 \7684 [a](http://b.org),jam' AS body,
            jsonb_build_object('w' || id % 7, 1 + id % 3, 'v' || id, 2) AS object, ARRAY[id % 5, id % 3, 1, id % 7] AS x
     FROM tickets;
     CREATE TABLE models AS
@@ -41,6 +41,7 @@ my $answers = q{
     FROM models JOIN samples USING (sample) GROUP BY 1 ORDER BY 1;
     SELECT md5(string_agg(s::text, ',')) FROM models, nnmf.scores(model, format('SELECT id, %s FROM docs', sample)) s;
     SELECT md5(string_agg(b::text, ',')) FROM models, nnmf.basis(model) b;
+    SELECT md5(string_agg(f::text, ',')) FROM models JOIN samples USING (sample), nnmf.features(model, value) f;
     SELECT * FROM summaries ORDER BY 1;
     SELECT count(*) FROM nearest;
     SELECT name, version, source FROM nnmf.models;

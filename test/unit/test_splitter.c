@@ -3,29 +3,44 @@
 #include <unicode/ustring.h>
 
 #include "harness.h"
+#include "input/text/characters.h"
 #include "input/text/splitter.h"
 
 static const char *const pieces[] = {
-    "<",      ">",    "</",     "<!--",   "-->",        "<script>", "</script", "&",
-    "&#",     "&#x",  ";",      "amp",    "@",          ".",        "://",      "www",
-    " ",      "=",    "eacute", "65536",  "Word",       "é",        "ß",        "İ",
-    "\u0301", "北京", "\uFDFA", "\u00A0", "\U0001D400", "\xC3",     "\x80",     "\xF0\x9F"};
+    "<",      ">",      "</",     "<!--",       "-->",  "<script>", "</script", "&",   "&#",
+    "&#x",    ";",      "amp",    "@",          ".",    "://",      "www",      " ",   "=",
+    "eacute", "65536",  "Word",   "-",          "\n",   "+",        "#",        "net", "I",
+    "'",      "<b>",    "<br>",   "(",          ",",    "é",        "ß",        "İ",   "\u0301",
+    "北京",   "\uFDFA", "\u00A0", "\U0001D400", "\xC3", "\x80",     "\xF0\x9F", "😍",   "\u200D",
+    "\u00AD", "ทำ",     "\u0E4D", "\u0E32",     "🇩"};
 
-static bool all_well_formed = true;
-static int64_t n_words;
+#define FIRST_BEYOND_ASCII 32
 
-static void inspect(void *argument, const char *word, int32_t length)
+typedef struct Seen {
+    bool is_well_formed;
+    int64_t n_words;
+    uint64_t checksum;
+} Seen;
+
+static void inspect(void *argument, const Span *words, int count)
 {
-    UErrorCode status = U_ZERO_ERROR;
-    UChar units[MAX_WORD_BYTES + 1];
+    Seen *seen = argument;
 
-    u_strFromUTF8(units, MAX_WORD_BYTES + 1, NULL, word, length, &status);
-    all_well_formed &= U_SUCCESS(status) && length > 0 && length <= MAX_WORD_BYTES;
-    for (int32_t i = 0; i < length; i++)
-        all_well_formed &=
-            word[i] & 0x80 || strchr("abcdefghijklmnopqrstuvwxyz0123456789", word[i]);
-    (void)splitter_fold(argument, word, &length);
-    n_words++;
+    for (const Span *word = words; word < words + count; word++) {
+        UErrorCode status = U_ZERO_ERROR;
+        UChar units[MAX_WORD_BYTES + 1];
+
+        u_strFromUTF8(units, MAX_WORD_BYTES + 1, NULL, word->bytes, word->length, &status);
+        seen->is_well_formed &= U_SUCCESS(status) && word->length <= MAX_WORD_BYTES;
+        for (int32_t i = 0; i < word->length; i++) {
+            seen->is_well_formed &=
+                word->bytes[i] & 0x80 ||
+                strchr("abcdefghijklmnopqrstuvwxyz0123456789+#&.", word->bytes[i]);
+            seen->checksum = random_branch(seen->checksum, (uint8_t)word->bytes[i]);
+        }
+        seen->checksum = random_branch(seen->checksum, word->length);
+        seen->n_words += word->length > 0;
+    }
 }
 
 static void fail(const char *error)
@@ -33,32 +48,50 @@ static void fail(const char *error)
     abort();
 }
 
-int main(void)
+static size_t write_jumble(char *jumble, int trial)
 {
-    const int n_pieces = sizeof(pieces) / sizeof(*pieces), first_beyond_ascii = 21;
-    TestHost host;
-    Splitter splitter = {host_begin(&host, 1), fail};
+    const int n_pieces = sizeof(pieces) / sizeof(*pieces);
+    bool is_long = trial % 500 == 0;
+    char *end = jumble;
+
+    for (int i = 0; i < (is_long ? 4000 : trial % 24); i++)
+        end = stpcpy(end, pieces[(int)draw(is_long ? FIRST_BEYOND_ASCII : 0, n_pieces - 1e-9)]);
+    return (size_t)(end - jumble);
+}
+
+static void try_reader(Runtime *runtime, int version, bool turkish)
+{
+    Splitter splitter = {{runtime, fail, version, turkish}, .marks_breaks = version > 1};
+    Seen on_backend = {true}, in_task = {true};
     static char jumble[40000];
 
-    for (int trial = 0; trial < 20000; trial++) {
-        bool is_long = trial % 500 == 0;
-        size_t length = 0;
+    for (int trial = 0; trial < 10000; trial++) {
+        size_t length = write_jumble(jumble, trial);
+        char *exact = memcpy(ALLOCATE(runtime, char, length + 1), jumble, length);
 
-        for (int i = 0; i < (is_long ? 4000 : trial % 24); i++) {
-            const char *piece =
-                pieces[(int)draw(is_long ? first_beyond_ascii : 0, n_pieces - 1e-9)];
-
-            length = (size_t)(stpcpy(jumble + length, piece) - jumble);
-        }
-
-        char *exact = memcpy(ALLOCATE(splitter.runtime, char, length + 1), jumble, length);
-
-        splitter_split(&splitter, exact, length, inspect, &splitter);
-        RELEASE(splitter.runtime, exact);
+        length = splitter_clean(&splitter, exact, length);
+        splitter_split(&splitter, exact, length, inspect, &on_backend);
+        /* The backend has just made the room that a task needs for this text. */
+        splitter.normalizer.runtime = NULL;
+        splitter_split(&splitter, exact, length, inspect, &in_task);
+        splitter.normalizer.runtime = runtime;
+        RELEASE(runtime, exact);
     }
-    check(all_well_formed && n_words > 20000, "all %lld words are short, lower-case UTF-8",
-          (long long)n_words);
-    splitter_close(&splitter);
+    check(on_backend.is_well_formed && on_backend.n_words > 20000,
+          "reader %d%s: all %lld words are short, lower-case UTF-8", version,
+          turkish ? " for Turkish" : "", (long long)on_backend.n_words);
+    check(in_task.checksum == on_backend.checksum, "and a task finds the same ones");
+    normalizer_close(&splitter.normalizer);
+}
+
+int main(void)
+{
+    TestHost host;
+    Runtime *runtime = host_begin(&host, 1);
+
+    try_reader(runtime, 1, false);
+    try_reader(runtime, 2, false);
+    try_reader(runtime, 2, true);
     host_end(&host);
     return checks_done();
 }

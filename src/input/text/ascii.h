@@ -63,7 +63,8 @@ static inline __attribute__((always_inline)) uint64_t test_block(const char *blo
 }
 
 /* How many bytes come before the first that passes the test. The text ends in a zero. */
-static inline __attribute__((always_inline)) size_t bytes_before(const char *text, size_t length, ByteTest test)
+static inline __attribute__((always_inline)) size_t bytes_before(const char *text, size_t length,
+                                                                 ByteTest test)
 {
     size_t done = 0;
 

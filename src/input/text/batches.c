@@ -247,7 +247,8 @@ static void begin_batch(Batches *batches)
     if (full.count == 0)
         return;
     prepare_workspaces(batches, full.longest);
-    arena_reserve(&batches->job->runtime, &batches->corpus.memory, sizeof(int32) * (full.length / 2 + full.count));
+    arena_reserve(&batches->job->runtime, &batches->corpus.memory,
+                  sizeof(int32) * (full.length / 2 + full.count));
     job_begin_background(batches->job, full.count,
                          divide_up((int64)full.count * BYTES_PER_TASK, full.length),
                          split_documents, batches);

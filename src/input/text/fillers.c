@@ -42,54 +42,47 @@ static const char german[] =
 
 /* These four include what elision leaves behind, and the forms that people type without accents. */
 static const char french[] =
-    "jusqu jusque lorsqu lorsque puisqu puisque quoiqu quoique quelqu presqu aujourd hui "
-    "a les cet cette ça ca cela ceci celui celle ceux celles ils elles leurs dont où quoi quel "
-    "quelle quels quelles lequel laquelle lesquels lesquelles quelque quelques chaque plusieurs "
-    "tout tous toute toutes autre autres aucun aucune certains certaines mêmes meme rien "
-    "donc ni si comme quand parce puis alors ainsi aussi cependant pourtant enfin ensuite "
-    "sans sous chez vers entre depuis pendant avant après apres contre selon dès parmi malgré "
-    "très tres trop plus moins peu assez beaucoup tant tellement bien vraiment plutôt presque "
-    "encore déjà deja toujours jamais souvent ici là oui non comment pourquoi deux "
-    "être etre etait ete avoir faire fait fais font faut va vais vont peut peux peuvent pu doit "
-    "dit "
-    "bonjour bonsoir merci cordialement svp";
+    "jusqu jusque lorsqu lorsque puisqu puisque quoiqu quoique quelqu presqu aujourd hui a les "
+    "cet cette ça ca cela ceci celui celle ceux celles ils elles leurs dont où quoi quel quelle "
+    "quels quelles lequel laquelle lesquels lesquelles quelque quelques chaque plusieurs tout "
+    "tous toute toutes autre autres aucun aucune certains certaines mêmes meme rien donc ni si "
+    "comme quand parce puis alors ainsi aussi cependant pourtant enfin ensuite sans sous chez "
+    "vers entre depuis pendant avant après apres contre selon dès parmi malgré très tres trop "
+    "plus moins peu assez beaucoup tant tellement bien vraiment plutôt presque encore déjà deja "
+    "toujours jamais souvent ici là oui non comment pourquoi deux être etre etait ete avoir faire "
+    "fait fais font faut va vais vont peut peux peuvent pu doit dit bonjour bonsoir merci "
+    "cordialement svp";
 
 static const char spanish[] =
     "ser sido siendo haber tener hacer hace hacen hecho hizo puede pueden puedo podría va van voy "
     "dijo dice u si mas aquel aquella aquellos aquellas aquello usted ustedes cuál cuáles cuales "
     "quién cómo cuándo dónde cuánto cuyo cuya cada toda todas mucha muchas poca pocos pocas mismo "
     "misma mismos mismas tal tan tanta unas algún algun alguna alguno alguien ningún ningun "
-    "ninguna "
-    "ninguno nadie cualquier varios varias dos tras hacia según segun mediante aunque pues sino "
-    "mientras entonces luego además ademas tampoco tambien así asi aquí aqui ahí allí ahora "
-    "después "
-    "despues siempre nunca aún aun todavía todavia casi solo sólo bien bastante demasiado menos "
-    "vez "
-    "veces estan habia hola gracias favor saludos";
+    "ninguna ninguno nadie cualquier varios varias dos tras hacia según segun mediante aunque "
+    "pues sino mientras entonces luego además ademas tampoco tambien así asi aquí aqui ahí allí "
+    "ahora después despues siempre nunca aún aun todavía todavia casi solo sólo bien bastante "
+    "demasiado menos vez veces estan habia hola gracias favor saludos";
 
 static const char portuguese[] =
     "é ser sido sendo estar ter tido têm haver havia fazer faz fez feito pode podem posso vai vou "
     "vão disse diz d pra pro tá ta uns umas dum duma nuns numas nele nela neste nesta nesse nessa "
     "nisso nisto deste desta desse dessa disso disto daquele daquela naquele naquela mim ti si "
     "todo toda todos todas tudo nada algo algum alguma alguns algumas alguém ninguém nenhum "
-    "nenhuma "
-    "cada outro outra outros outras mesma muita muitos muitas pouco tanto tão quais qualquer "
-    "quanto "
-    "onde porque porquê pois porém embora enquanto então assim sobre sob desde após contra durante "
-    "antes ainda agora aqui ali lá aí sempre nunca apenas quase bem menos sim dois duas vez vezes "
-    "nao sao ja so ate voce voces vc tambem entao estao olá ola obrigado obrigada favor";
+    "nenhuma cada outro outra outros outras mesma muita muitos muitas pouco tanto tão quais "
+    "qualquer quanto onde porque porquê pois porém embora enquanto então assim sobre sob desde "
+    "após contra durante antes ainda agora aqui ali lá aí sempre nunca apenas quase bem menos sim "
+    "dois duas vez vezes nao sao ja so ate voce voces vc tambem entao estao olá ola obrigado "
+    "obrigada favor";
 
 static const char italian[] =
-    "d m n s t v quest quell anch nient senz tant tutt cos com po "
-    "essere stato stata stati state avere fare fa fatto può puo posso possono deve va detto "
-    "me te sé ce ve esso essa essi glielo ciò quel quei quegli quali qual qualche qualcosa "
-    "qualcuno "
-    "ogni tutta tutte altro altra altri altre alcuni alcune nessun nessuno nessuna niente nulla "
-    "stesso stessa molto molta molti molte poco tanto troppo meno due fra senza sopra sotto dopo "
-    "prima durante verso presso fino oppure però pero quindi dunque mentre quando poi allora "
-    "invece "
-    "inoltre infatti comunque così cosi già gia ancora sempre mai ora qui qua lì là solo quasi "
-    "proprio davvero bene cosa sì no né piu perche perchè ciao salve buongiorno grazie saluti";
+    "d m n s t v quest quell anch nient senz tant tutt cos com po essere stato stata stati state "
+    "avere fare fa fatto può puo posso possono deve va detto me te sé ce ve esso essa essi glielo "
+    "ciò quel quei quegli quali qual qualche qualcosa qualcuno ogni tutta tutte altro altra altri "
+    "altre alcuni alcune nessun nessuno nessuna niente nulla stesso stessa molto molta molti "
+    "molte poco tanto troppo meno due fra senza sopra sotto dopo prima durante verso presso fino "
+    "oppure però pero quindi dunque mentre quando poi allora invece inoltre infatti comunque così "
+    "cosi già gia ancora sempre mai ora qui qua lì là solo quasi proprio davvero bene cosa sì no "
+    "né piu perche perchè ciao salve buongiorno grazie saluti";
 
 static const struct {
     const char *dictionary, *words;
@@ -121,56 +114,57 @@ static const char chinese_characters[] =
 
 /* Each word has a space on both sides. */
 static const char chinese_and_japanese[] =
-    " 地 太 到 去 来 來 说 說 上 下 中 里 裡 后 後 时 時 多 跟 向 比 等 只 已 却 卻 并 並 将 將 该 "
-    "該 "
-    "每 各 此 啥 谁 誰 点 點 次 用 做 想 因为 因為 如果 虽然 雖然 然后 然後 已经 已經 非常 比较 "
-    "比較 "
-    "特别 特別 觉得 覺得 感觉 感覺 应该 應該 自己 大家 时候 時候 一直 一下 一点 一點 一次 有点 "
-    "有點 "
-    "这里 這裡 那里 那裡 这种 這種 这次 這次 只是 只有 只能 其实 其實 由于 由於 因此 并且 並且 "
-    "或者 "
-    "关于 關於 通过 通過 现在 現在 知道 谢谢 謝謝 "
+    " 地 太 到 去 来 來 说 說 上 下 中 里 裡 后 後 时 時 多 跟 向 比 等 只 已 却 卻 并 並 将 將 "
+    "该 該 每 各 此 啥 谁 誰 点 點 次 用 做 想 因为 因為 如果 虽然 雖然 然后 然後 已经 已經 "
+    "非常 比较 比較 特别 特別 觉得 覺得 感觉 感覺 应该 應該 自己 大家 时候 時候 一直 一下 一点 "
+    "一點 一次 有点 有點 这里 這裡 那里 那裡 这种 這種 这次 這次 只是 只有 只能 其实 其實 由于 "
+    "由於 因此 并且 並且 或者 关于 關於 通过 通過 现在 現在 知道 谢谢 謝謝 "
     /* Japanese particles, and the endings into which ICU cuts verbs and adjectives. */
-    "から まで より ほど だけ しか など とか って でも ても には では とは にも への での との "
-    "ので "
-    "のに のは のが のを のも のか なの かも かな けど けれど けれども ながら たり たら なら "
-    "ばかり "
-    "くらい ぐらい として について により による によって において という といった とい "
-    "です でし でした でしょ でしょう ます まし ました ませ ません ましょう だっ だった だろう "
-    "だと "
-    "である であり ない なく なか なかっ なかった なくて なければ たい たく たか たん れる れた "
-    "られ られる "
-    "られた せる させ てい てる てく てき てし てくれ でい かっ かった った しま しまい しまう "
-    "しまっ "
-    "する した して しない すれ すると され される された されて でき できる できない いる いた "
-    "いて "
-    "いま いない います ある あり あっ あった あります なる なり なっ なった なって おり いう いい "
-    "くれ くれる ください くだ さい いただ いただき みた みたい よう ような ように そう らしい "
+    "です けれど けれども ながら ばかり くらい ぐらい として について により による によって "
+    "において という といった でした でしょ でしょう ました ません ましょう だった だろう "
+    "である であり なかっ なかった なくて なければ られる られた てくれ かった しまい しまう "
+    "しまっ しない すると される された されて できる できない いない います あった あります "
+    "なった なって くれる ください いただ いただき みたい ような ように らしい "
     /* Pronouns, conjunctions and adverbs. */
-    "これ それ あれ どれ この その あの どの ここ そこ どこ こちら こんな そんな こう どう こと "
-    "もの "
-    "ため とき ところ ほう わけ なん なに また まだ もう さらに そして しかし だから ただ でしたが "
-    "および または とても すごく ちょっと かなり あまり もっと やはり やっぱり さん ありがとう "
-    "ござい "
-    "私 僕 何 事 方 様 的 的に 思 思い 思う 思っ 本当に 少し 非常に ";
+    "こちら こんな そんな ところ さらに そして しかし だから でしたが および または とても "
+    "すごく ちょっと かなり あまり もっと やはり やっぱり ありがとう ござい 私 僕 何 事 方 様 "
+    "的 的に 思 思い 思う 思っ 本当に 少し 非常に ";
+
+#define CHARACTER_BYTES 3
+
+static bool is_hiragana(const char *character)
+{
+    return strncmp(character, "ぁ", CHARACTER_BYTES) >= 0 &&
+           strncmp(character, "ゟ", CHARACTER_BYTES) <= 0;
+}
+
+static bool is_listed(Span word)
+{
+    char padded[MAX_WORD_BYTES + 3];
+
+    snprintf(padded, sizeof(padded), " %.*s ", word.length, word.bytes);
+    return strstr(chinese_and_japanese, padded);
+}
 
 bool is_function_word(Span word)
 {
-    const int character_bytes = 3;
-    char padded[MAX_WORD_BYTES + 3];
     UChar32 first;
     int32 next = 0;
 
     U8_NEXT((const uint8 *)word.bytes, next, word.length, first);
-    if (!is_chinese_or_japanese(first) || word.length % character_bytes != 0)
+    if (!is_chinese_or_japanese(first) || word.length % CHARACTER_BYTES != 0)
         return false;
-    /* No word is one hiragana, or starts with one of these. */
-    if (uscript_hasScript(first, USCRIPT_HIRAGANA) &&
-        (word.length == character_bytes || first == u'っ' || first == u'ん'))
+
+    Span but_last = {word.bytes, word.length - CHARACTER_BYTES};
+
+    /* Hardly any word is two hiragana, starts with one of these, or is a listed one and a particle.
+     */
+    if (is_hiragana(word.bytes) && is_hiragana(word.bytes + but_last.length) &&
+        (but_last.length <= CHARACTER_BYTES || first == u'っ' || first == u'ん' ||
+         is_listed(but_last)))
         return true;
     for (next = 0; next < word.length && memmem(chinese_characters, strlen(chinese_characters),
-                                                word.bytes + next, character_bytes);)
-        next += character_bytes;
-    snprintf(padded, sizeof(padded), " %s ", word.bytes);
-    return next == word.length || strstr(chinese_and_japanese, padded);
+                                                word.bytes + next, CHARACTER_BYTES);)
+        next += CHARACTER_BYTES;
+    return next == word.length || is_listed(word);
 }

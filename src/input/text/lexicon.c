@@ -78,7 +78,8 @@ static NewWord stem_word(Lexicon *lexicon, int32 number)
     Stems stems = is_lexeme ? stems_of_lexeme(lexicon, utf8) : stems_of_word(lexicon, spelling);
 
     if (stems.names)
-        interner_prefetch(lexicon->features, linitial(stems.names), (int32)strlen(linitial(stems.names)));
+        interner_prefetch(lexicon->features, linitial(stems.names),
+                          (int32)strlen(linitial(stems.names)));
     return (NewWord){utf8, stems};
 }
 
@@ -122,7 +123,8 @@ void lexicon_define_words(Lexicon *lexicon)
         for (int i = 0; i < size; i++)
             group[i] = stem_word(lexicon, lexicon->n_words + i);
         for (int i = 0; i < size; i++)
-            lexicon->words[lexicon->n_words + i] = define_word(lexicon, group[i].utf8, group[i].stems);
+            lexicon->words[lexicon->n_words + i] =
+                define_word(lexicon, group[i].utf8, group[i].stems);
         lexicon->n_words += size;
         MemoryContextReset(lexicon->word_memory);
         CHECK_FOR_INTERRUPTS();

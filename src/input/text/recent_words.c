@@ -57,7 +57,8 @@ void recent_words_find(RecentWords recent, const Interner *spellings, const Span
     for (int i = 0; i < count; i++) {
         RecentWord key = keys[i];
         const RecentWord *slot = slots[i];
-        bool is_other = (slot->head != key.head) | (slot->tail != key.tail) | (words[i].length > READABLE_BYTES);
+        bool is_other = (slot->head != key.head) | (slot->tail != key.tail) |
+                        (words[i].length > READABLE_BYTES);
 
         numbers[i] = slot->number | -is_other;
     }

@@ -75,8 +75,8 @@ static const char *name_end(const char *start, const char *end)
 
 static bool is_dot_net(const Splitting *self, const char *start, const char *end)
 {
-    return start > self->text && start[-1] == '.' && end - start == 3 && starts_with(start, "net") &&
-           (start - 1 == self->text || start[-2] != '.');
+    return start > self->text && start[-1] == '.' && end - start == 3 &&
+           starts_with(start, "net") && (start - 1 == self->text || start[-2] != '.');
 }
 
 static bool is_number(const char *start, const char *end)
@@ -110,7 +110,8 @@ static Run examine_run(Splitting *self, const char *gap, Run run)
         self->owes_break |= has_break(normalizer->runtime, gap, run.start);
 
     bool is_too_long = run.end - run.start > (ptrdiff_t)MAX_WORD_BYTES;
-    bool is_dropped_number = !is_too_long && !splitter->keeps_numbers && is_number(run.start, run.end);
+    bool is_dropped_number =
+        !is_too_long && !splitter->keeps_numbers && is_number(run.start, run.end);
 
     splitter->n_too_long += is_too_long;
     splitter->n_numbers += is_dropped_number;
