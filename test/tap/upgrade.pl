@@ -41,7 +41,7 @@ my $answers = q{
     FROM models JOIN samples USING (sample) GROUP BY 1 ORDER BY 1;
     SELECT md5(string_agg(s::text, ',')) FROM models, nnmf.scores(model, format('SELECT id, %s FROM docs', sample)) s;
     SELECT md5(string_agg(b::text, ',')) FROM models, nnmf.basis(model) b;
-    SELECT md5(string_agg(f::text, ',')) FROM models JOIN samples USING (sample), nnmf.features(model, value) f;
+    SELECT md5(string_agg(f::text, ',' ORDER BY number, id, feature)) FROM models JOIN samples USING (sample), nnmf.features(model, value) f;
     SELECT * FROM summaries ORDER BY 1;
     SELECT count(*) FROM nearest;
     SELECT name, version, source FROM nnmf.models;

@@ -1,5 +1,9 @@
 #include "postgres.h"
 
+#if PG_VERSION_NUM >= 160000
+#include "varatt.h"
+#endif
+
 #include "input/text/tsvectors.h"
 
 /* A phrase with more stop words in a row than this is not found in a tsvector. */
