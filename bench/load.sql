@@ -20,13 +20,13 @@ CREATE TABLE gnad_de (LIKE news);
 \copy gnad_de FROM PROGRAM 'gzip -dc gnad_de/docs.csv.gz' CSV HEADER
 CREATE TABLE banking77 (LIKE news);
 \copy banking77 FROM PROGRAM 'gzip -dc banking77/docs.csv.gz' CSV HEADER
-CREATE TABLE banking77_split (doc_id int, split text);
+CREATE TABLE banking77_split (LIKE news_split);
 \copy banking77_split FROM PROGRAM 'gzip -dc banking77/split.csv.gz' CSV HEADER
 CREATE TABLE stackoverflow (LIKE news);
 \copy stackoverflow FROM PROGRAM 'gzip -dc stackoverflow/docs.csv.gz' CSV HEADER
 CREATE TABLE nlupp (doc_id int, label text[], body text);
 \copy nlupp FROM PROGRAM 'gzip -dc nlupp/docs.csv.gz' CSV HEADER
-CREATE TABLE nlupp_split (LIKE banking77_split);
+CREATE TABLE nlupp_split (LIKE news_split);
 \copy nlupp_split FROM PROGRAM 'gzip -dc nlupp/split.csv.gz' CSV HEADER
 
 CREATE TABLE ratings (person int, film int, stars int, split text);

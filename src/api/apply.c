@@ -8,6 +8,7 @@
 
 #include "api/feature_cells.h"
 #include "api/ids.h"
+#include "score/sources.h"
 
 /* Also scores_as, which differs only in the type that it declares. */
 SQL_FUNCTION(nnmf_scores)
@@ -57,18 +58,18 @@ SQL_FUNCTION(nnmf_explain)
     Matrix matrix = sample_argument(open, fcinfo).matrix;
     const double *scores = model_project(open, &matrix, false).scores.values;
     Factor weights = factor_create(&job->runtime, matrix.samples->count, model->rank, DOUBLE);
-    double total = 0;
+    bool has_probabilities = model->basis.decision.kind != DECISION_NONE;
+    double total = 0, strengths[MAX_RANK];
 
     for (int32 i = 0; i < weights.count; i++) {
         packed_row(&model->basis, sample_feature(matrix.samples, i), factor_row(&weights, i));
         CHECK_FOR_INTERRUPTS();
     }
+    projector_strengths(model_projector(open), scores, strengths);
     for (int c = 0; c < model->rank; c++) {
-        double strength = projector_strength(model_projector(open), c, scores[c]);
-
-        total += strength;
-        if (strength > 0)
-            ranking_offer(&strongest, strength, c);
+        total += strengths[c];
+        if (strengths[c] > 0)
+            ranking_offer(&strongest, strengths[c], c);
     }
     ranking_sort(&strongest);
 
@@ -78,12 +79,13 @@ SQL_FUNCTION(nnmf_explain)
         for (int32 i = 0; i < matrix.samples->count; i++) {
             int32 feature = sample_feature(matrix.samples, i);
             double pull = sample_value(matrix.samples, i) * factor_get(&weights, i, next->index) *
-                          copysign(1, scores[next->index]);
+                          (has_probabilities ? 1 : copysign(1, scores[next->index]));
 
             if (pull > 0 && !feature_is_piece(model, feature))
                 ranking_offer(&drivers, pull, feature);
         }
-        ADD_ROW(&rows, int_cell(next->index + 1), float_cell(next->value / total),
+        ADD_ROW(&rows, int_cell(next->index + 1),
+                float_cell(has_probabilities ? next->value : next->value / total),
                 ranked_features_cell(model, &drivers));
     }
     return rows_end(&rows);
@@ -107,6 +109,15 @@ SQL_FUNCTION(nnmf_features)
     return rows_end(&rows);
 }
 
+static void require_reconstruction(const Model *model, const char *function)
+{
+    if (decides_by_margins(&model->basis.decision))
+        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+                errmsg("%s does not apply to method \"%s\"", function, model->method),
+                errhint("Its weights tell labels apart, and do not add up to a sample. A low share "
+                        "in nnmf.votes() marks a sample that fits no label."));
+}
+
 SQL_FUNCTION(nnmf_reconstruct)
 {
     OpenModel *open = model_argument(job, fcinfo, 0, SCORING_SECTIONS);
@@ -114,6 +125,7 @@ SQL_FUNCTION(nnmf_reconstruct)
     ArrayType *array = PG_GETARG_ARRAYTYPE_P(1);
     int count = ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array));
 
+    require_reconstruction(model, "reconstruct");
     if (model->kind != KIND_DENSE)
         ereport(
             ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
@@ -142,6 +154,7 @@ SQL_FUNCTION(nnmf_residual)
     OneSample sample = sample_argument(open, fcinfo);
     double norm = sample_norm(sample.matrix.samples);
 
+    require_reconstruction(open->model, "residual");
     if (!sample.had_features)
         PG_RETURN_NULL();
     if (norm == 0)

@@ -1,9 +1,10 @@
-/* Labels for new samples: classify, votes, neighbors and predict. */
+/* Labels for new samples: classify, labels, votes, neighbors and predict. */
 #include "postgres.h"
 
 #include <math.h>
 
 #include "api/ids.h"
+#include "score/sources.h"
 #include "score/voters.h"
 #include "train/options/table.h"
 #include "util/names.h"
@@ -59,17 +60,40 @@ SQL_FUNCTION(nnmf_votes)
 
     for (int32 i = 0; i < count; i++)
         ADD_ROW(&rows, label_cell(open, votes[i].label), float_cell(votes[i].share),
-                cell_if(!isnan(votes[i].distance), float_cell(votes[i].distance)));
+                measure_cell(votes[i].distance));
     return rows_end(&rows);
 }
 
-static void keep_neighbors(void *argument, int32_t query, const Ranked *nearest, int32_t count,
-                           int worker)
+SQL_FUNCTION(nnmf_labels)
+{
+    OpenModel *open = model_argument(job, fcinfo, 0, SCORING_SECTIONS);
+    const Model *model = open->model;
+    double min_share = PG_GETARG_FLOAT8(2);
+
+    if (!(min_share >= 0 && min_share <= 1))
+        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+                errmsg("min_share must be from 0 to 1, not %g", min_share),
+                errhint("It is a fraction, such as 0.5."));
+
+    Voters voters = model_voters(open, (int32)model->rules.neighbors, model->rules.metric);
+    Factor scores = project_argument(open, fcinfo);
+    int32 count, n_chosen = 0;
+    const Vote *votes = count_votes(&job->runtime, &voters, &scores, &count);
+    const char **names = ALLOCATE(&job->runtime, const char *, count);
+
+    if (vector_norm(scores.values, scores.rank) == 0)
+        PG_RETURN_NULL();
+    for (; n_chosen < count && votes[n_chosen].share >= min_share; n_chosen++)
+        names[n_chosen] = model->labels.names[votes[n_chosen].label];
+    return strings_to_array(names, n_chosen);
+}
+
+static void keep_neighbors(void *argument, const Neighborhood *found, int worker)
 {
     Ranking *kept = argument;
 
-    for (kept->count = 0; kept->count < count; kept->count++)
-        kept->items[kept->count] = nearest[kept->count];
+    for (kept->count = 0; kept->count < found->count; kept->count++)
+        kept->items[kept->count] = found->nearest[kept->count];
 }
 
 /* The arguments after the id type, if there is one, start at next. */
@@ -89,8 +113,9 @@ static Datum neighbor_rows(Job *job, FunctionCallInfo fcinfo, int next)
     Ranking nearest = ranking_create(&job->runtime, Min(top, labels->n_examples));
 
     if (top > 0)
-        neighbors_find(&job->runtime, model_neighbors(open, metric), &scores, top, keep_neighbors,
-                       &nearest);
+        neighbors_find(&job->runtime,
+                       &(NeighborSearch){model_neighbors(open, metric), &scores, top,
+                                         .handler = keep_neighbors, .argument = &nearest});
 
     IdRows out = id_rows_begin(job, fcinfo);
 

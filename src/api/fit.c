@@ -9,6 +9,7 @@
 #include "input/tidy.h"
 #include "train/options/conflicts.h"
 #include "train/training.h"
+#include "util/names.h"
 
 SQL_FUNCTION(nnmf_fit)
 {
@@ -116,6 +117,10 @@ SQL_FUNCTION(nnmf_factorize)
 
     FitArguments arguments = fit_arguments(fcinfo, 1);
     Options options = resolve_fit(&job->runtime, &arguments, KIND_DENSE, false);
+
+    if (options.rules.sample_weight)
+        refuse_together("option \"sample_weight\"", "factorize",
+                        "An array has no column of weights. Use nnmf.fit().");
 
     require_memory_execution(&options, "factorize");
     if (options.rules.weighting != WEIGHTING_NONE)

@@ -35,8 +35,8 @@ SQL_FUNCTION(nnmf_info)
             cell_if(fitted, bigint_cell(fit->n_empty_samples)),
             cell_if(fitted, bigint_cell(fit->iterations)),
             cell_if(fitted, bool_cell(fit->converged)), cell_if(fitted, float_cell(fit->objective)),
-            cell_if(fitted, float_cell(fit->error)),
-            cell_if(fitted, float_cell(fit->relative_error)),
+            cell_if(fitted, measure_cell(fit->error)),
+            cell_if(fitted, measure_cell(fit->relative_error)),
             datum_cell(JsonbPGetDatum(parse_stored_json(model->options))), text_cell(digest));
     return rows_end(&rows);
 }

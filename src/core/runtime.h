@@ -17,6 +17,8 @@
 /* Elementary operations in one task: a fraction of a millisecond. */
 #define TASK_WORK (1 << 17)
 
+#define UNROLLED _Pragma("GCC unroll 16")
+
 typedef enum Precision { SINGLE, DOUBLE } Precision;
 
 typedef union FloatBits {

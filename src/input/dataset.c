@@ -5,6 +5,7 @@
 #include "miscadmin.h"
 
 #include "input/dataset.h"
+#include "input/labelling.h"
 #include "input/numbers.h"
 #include "input/term_rows.h"
 #include "util/arena.h"
@@ -14,13 +15,15 @@
 typedef struct Arrival {
     Sample sample;
     int32 label;
+    double weight; /* NaN until it has been read */
 } Arrival;
 
 struct Reading {
     Job *job;
     Runtime *runtime;
     const Layout *layout;
-    Keys *ids, *features, *labels;
+    Keys *ids, *features;
+    Labelling labelling;
     Arrival *arrivals;
     int32 count;
     int64_t capacity;
@@ -65,7 +68,7 @@ static Origin admit_sample(Reading *reading, const Datum *values, const bool *nu
 
     if (origin.number == reading->count) {
         RESERVE(reading->runtime, reading->arrivals, reading->capacity, reading->count + 1);
-        reading->arrivals[reading->count++].label = NO_LABEL;
+        reading->arrivals[reading->count++] = (Arrival){.label = NO_LABEL, .weight = NAN};
         progress_samples(&reading->job->progress, reading->count);
     } else if (reading->layout->form != FORM_TERMS) {
         refuse_repeated_id(origin);
@@ -75,12 +78,20 @@ static Origin admit_sample(Reading *reading, const Datum *values, const bool *nu
 
 static void read_label(Reading *reading, Origin origin, Datum value)
 {
-    int32 label = keys_add(reading->labels, value), *own = &reading->arrivals[origin.number].label;
+    const Labelling *labelling = &reading->labelling;
+    int32 label = labelling_add(labelling, value), *own = &reading->arrivals[origin.number].label;
 
     if (*own != NO_LABEL && *own != label)
-        refuse_two_labels(origin, keys_describe(reading->labels, *own),
-                          keys_describe(reading->labels, label));
+        refuse_two_labels(origin, labelling_describe(labelling, *own),
+                          labelling_describe(labelling, label));
     *own = label;
+}
+
+static void set_weight(Origin origin, double *own, double weight)
+{
+    if (!(weight >= 0 && weight <= MAX_SAMPLE_WEIGHT) || (!isnan(*own) && *own != weight))
+        refuse_weight(origin, *own, weight);
+    *own = weight;
 }
 
 static Sample take_dense_sample(Reading *reading, int32 count)
@@ -211,8 +222,11 @@ void reading_add(void *argument, const Datum *values, const bool *nulls)
     Origin origin = admit_sample(reading, values, nulls);
     Sample *sample = &reading->arrivals[origin.number].sample;
 
-    if (reading->labels && !nulls[layout->label.index])
+    if (layout->label.index != NO_COLUMN && !nulls[layout->label.index])
         read_label(reading, origin, values[layout->label.index]);
+    if (layout->weight.index != NO_COLUMN)
+        set_weight(origin, &reading->arrivals[origin.number].weight,
+                   column_value(&layout->weight, values, nulls));
 
     if (layout->form == FORM_TERMS)
         read_term(reading, origin, values, nulls);
@@ -246,10 +260,8 @@ const char **number_column_names(Runtime *runtime, const Layout *layout)
 
 static void order_labels(Reading *reading, const SortedKeys *ids, Dataset *dataset)
 {
-    SortedKeys labels = keys_sort(reading->labels);
+    int32 *classes = labelling_end(&reading->labelling, dataset);
 
-    dataset->label_names = labels.names;
-    dataset->n_labels = labels.count;
     dataset->labels = ALLOCATE(reading->runtime, int32, ids->count);
     for (int32 j = 0; j < ids->count; j++)
         dataset->labels[j] = NO_LABEL;
@@ -258,15 +270,28 @@ static void order_labels(Reading *reading, const SortedKeys *ids, Dataset *datas
 
         if (label == NO_LABEL)
             continue;
-        label = labels.positions[label];
+        label = classes[label];
         if (dataset->labels[j] != NO_LABEL && dataset->labels[j] != label)
             refuse_two_labels((Origin){.id = ids->names[j]},
-                              from_utf8(labels.names[dataset->labels[j]]),
-                              from_utf8(labels.names[label]));
+                              from_utf8(class_name(dataset, dataset->labels[j])),
+                              from_utf8(class_name(dataset, label)));
         dataset->labels[j] = label;
     }
-    RELEASE(reading->runtime, labels.positions);
-    keys_release(reading->labels);
+    RELEASE(reading->runtime, classes);
+}
+
+static const double *order_weights(const Reading *reading, const SortedKeys *ids)
+{
+    double *weights = ALLOCATE(reading->runtime, double, ids->count);
+
+    for (int32 j = 0; j < ids->count; j++)
+        weights[j] = NAN;
+    for (int32 number = 0; number < reading->count; number++) {
+        int32 j = ids->positions[number];
+
+        set_weight((Origin){.id = ids->names[j]}, &weights[j], reading->arrivals[number].weight);
+    }
+    return weights;
 }
 
 /* Ids that differ only in bytes that their text does not show are one id. */
@@ -294,8 +319,10 @@ static void order_samples(Reading *reading, Dataset *dataset)
     }
     if (reading->layout->form == FORM_TERMS)
         term_rows_distribute(runtime, &reading->term_rows, ids.positions, &dataset->matrix);
-    if (reading->labels)
+    if (reading->labelling.labels)
         order_labels(reading, &ids, dataset);
+    if (reading->layout->weight.index != NO_COLUMN)
+        dataset->matrix.weights = order_weights(reading, &ids);
     keys_release(reading->ids);
     RELEASE(runtime, seen);
     RELEASE(runtime, ids.positions);
@@ -355,7 +382,7 @@ Reading *reading_begin(Job *job, const Layout *layout, const TextRules *text,
 
     *reading = (Reading){job, runtime, layout, .ids = keys_create(runtime, layout->id.type)};
     if (layout->label.index != NO_COLUMN)
-        reading->labels = keys_create(runtime, layout->label.type);
+        reading->labelling = labelling_create(runtime, layout);
     reading->borrows_features = vocabulary != NULL;
     if (!vocabulary && layout->kind != KIND_DENSE)
         vocabulary = vocabulary_create(job, layout, text);

@@ -1,6 +1,7 @@
 /* A source read into memory, in an order that does not depend on the order of its rows. */
 #pragma once
 
+#include "core/data/labels.h"
 #include "core/data/matrix.h"
 #include "input/faults.h"
 #include "input/layout.h"
@@ -20,15 +21,24 @@ typedef struct Dataset {
     const char **feature_names; /* NULL if features are positions */
     const char **displays;      /* of documents' features, as in Model */
     DroppedWords words;
-    int32 *labels; /* by sample; NULL if the source has no such column */
+    int32 *labels; /* by sample: its label, or its set of them; NULL if the source has no such
+                      column */
     const char **label_names;
-    int32 n_labels;
+    int32 n_labels, n_label_sets;
+    LabelSet *label_sets; /* NULL unless a sample can have several labels */
 
     /* Until it is tidy, sparse entries are numbered in the order in which their features came. */
     int32 *feature_numbers; /* the feature that each such number stands for; NULL if itself */
     int32 n_feature_numbers;
     const Interner *unsorted_names; /* or else their names, if it was read with a vocabulary */
 } Dataset;
+
+static inline Targets dataset_targets(const Dataset *dataset)
+{
+    return (Targets){dataset->n_labels,
+                     dataset->label_sets ? dataset->n_label_sets : dataset->n_labels,
+                     dataset->labels, dataset->label_sets};
+}
 
 /* The features that have come so far. Readings that share one stem each word only once. */
 typedef struct Vocabulary {

@@ -56,6 +56,25 @@ void refuse_value(Origin origin, const char *place, double value)
             errhint("Use the weighting \"tfidf\" for values that are not counts."));
 }
 
+void refuse_weight(Origin origin, double earlier, double weight)
+{
+    const char *sample = describe_sample(origin), *spelled = float8out_internal(weight);
+
+    if (is_unknown(weight))
+        ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
+                errmsg("%s has a NULL sample_weight", sample),
+                errhint("Replace it with a number by coalesce()."));
+    if (weight >= 0 && weight <= MAX_SAMPLE_WEIGHT)
+        ereport(
+            ERROR, errcode(ERRCODE_DATA_EXCEPTION),
+            errmsg("%s has two weights, %s and %s", sample, float8out_internal(earlier), spelled),
+            errhint("Give all rows of a sample the same sample_weight."));
+    ereport(ERROR, errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
+            errmsg("%s has the %ssample_weight %s", sample, weight < 0 ? "negative " : "", spelled),
+            errhint("A weight says how many times a sample counts, from 0 to %.0f.",
+                    MAX_SAMPLE_WEIGHT));
+}
+
 void require_finite_scores(const Factor *scores)
 {
     const double *values = scores->values;

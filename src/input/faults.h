@@ -19,6 +19,9 @@ const char *for_feature(const char *utf8_name);
 /* Raises the error that says why a value is not allowed. */
 void refuse_value(Origin origin, const char *place, double value);
 
+/* The same for a sample's weight. The earlier one is NaN unless another row has given it one. */
+void refuse_weight(Origin origin, double earlier, double weight);
+
 /* Scores overflow if a sample is vastly larger than a given basis. */
 void require_finite_scores(const Factor *scores);
 Projection project_finitely(Runtime *runtime, const Projector *projector,

@@ -65,7 +65,20 @@ static bool choose_form(Layout *layout)
     return layout->n_values > 0;
 }
 
-Layout layout_of(TupleDesc columns, const char *shard)
+static bool set_aside(Column column, const char *name, Column *role)
+{
+    if (!name || role->index != NO_COLUMN || strcmp(to_utf8(column.name), name) != 0)
+        return false;
+    *role = column;
+    return true;
+}
+
+bool label_is_array(const Layout *layout)
+{
+    return layout->label.index != NO_COLUMN && type_is_array(layout->label.type);
+}
+
+Layout layout_of(TupleDesc columns, const Rules *rules)
 {
     static const Kind kinds[] = {
         [FORM_ARRAY] = KIND_DENSE,  [FORM_NUMBERS] = KIND_DENSE, [FORM_JSONB] = KIND_SPARSE,
@@ -75,6 +88,7 @@ Layout layout_of(TupleDesc columns, const char *shard)
         .id.index = NO_COLUMN,
         .label.index = NO_COLUMN,
         .shard.index = NO_COLUMN,
+        .weight.index = NO_COLUMN,
         .feature.index = NO_COLUMN,
         .values = palloc(sizeof(Column) * columns->natts),
     };
@@ -91,11 +105,11 @@ Layout layout_of(TupleDesc columns, const char *shard)
         else if (strcmp(column.name, "feature") == 0 || strcmp(column.name, "term") == 0)
             role = &layout.feature;
 
-        if (shard && strcmp(to_utf8(column.name), shard) == 0 && layout.shard.index == NO_COLUMN) {
-            layout.shard = column;
-            if (!role)
-                continue;
-        }
+        bool is_shard = rules && set_aside(column, rules->shard, &layout.shard);
+        bool is_weight = rules && set_aside(column, rules->sample_weight, &layout.weight);
+
+        if ((is_shard || is_weight) && !role)
+            continue;
         if (!role)
             layout.values[layout.n_values++] = column;
         else if (role->index == NO_COLUMN)

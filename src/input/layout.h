@@ -26,13 +26,16 @@ typedef struct Layout {
     Form form;
     Kind kind;
     Column id, label;
-    Column shard;   /* may be the id or the label as well */
-    Column feature; /* of a term table */
-    Column *values; /* all others */
+    Column shard, weight; /* each may be the id or the label as well */
+    Column feature;       /* of a term table */
+    Column *values;       /* all others */
     int n_values;
+    bool has_label_sets; /* the caller may set this, if the label is an array */
 } Layout;
 
 bool is_text_type(Oid type);
 
-/* Raises an error that lists the forms if the columns are of none. The shard is UTF-8, or NULL. */
-Layout layout_of(TupleDesc columns, const char *shard);
+/* The rules name the columns to set aside, and may be NULL. Refuses columns of no known form. */
+Layout layout_of(TupleDesc columns, const Rules *rules);
+
+bool label_is_array(const Layout *layout);

@@ -6,6 +6,7 @@
 
 #include "core/data/ranking.h"
 #include "input/weighting.h"
+#include "model/checks.h"
 #include "util/utf8.h"
 
 enum { BLOCK_OF_WORDS, BLOCK_OF_PAIRS, BLOCK_OF_PIECES, N_BLOCKS };
@@ -24,17 +25,18 @@ const uint8 *feature_blocks(Runtime *runtime, const TextRules *text, const char 
     return blocks;
 }
 
-int64 *matrix_count_samples(Runtime *runtime, const Matrix *matrix)
+double *matrix_count_samples(Runtime *runtime, const Matrix *matrix)
 {
-    int64 *counts = ALLOCATE(runtime, int64, matrix->n_features);
+    double *counts = ALLOCATE(runtime, double, matrix->n_features);
 
     for (int32 j = 0; j < matrix->n_samples; j++) {
         const Sample sample = matrix->samples[j];
+        double weight = sample_weight(matrix, j);
 
         for (int32 i = 0; sample.values && i < sample.count; i++)
-            counts[i] += sample.values[i] != 0;
+            counts[i] += sample.values[i] != 0 ? weight : 0;
         for (int32 i = 0; sample.entries && i < sample.count; i++)
-            counts[sample.entries[i].index]++;
+            counts[sample.entries[i].index] += weight;
         CHECK_FOR_INTERRUPTS();
     }
     return counts;
@@ -73,7 +75,7 @@ static bool is_kept(const Lexicon *keeper, const Dataset *dataset, int32 feature
 
 /* Leaves a count above 0 only to the features that stay. */
 static void choose_features(Job *job, const Dataset *dataset, const Rules *rules, Pruning pruning,
-                            int64 *counts, int64 n_samples)
+                            double *counts, double total_weight)
 {
     Runtime *runtime = &job->runtime;
     const Matrix *matrix = &dataset->matrix;
@@ -86,8 +88,8 @@ static void choose_features(Job *job, const Dataset *dataset, const Rules *rules
             continue;
 
         /* As a quotient, 29 of 100 samples is exactly 0.29. */
-        bool is_common = (double)counts[i] / (double)n_samples > pruning.max_df;
-        bool is_rare = counts[i] < pruning.min_df;
+        bool is_common = counts[i] / total_weight > pruning.max_df;
+        bool is_rare = pruning.min_df > 1 ? counts[i] < (double)pruning.min_df : counts[i] == 0;
 
         absent += counts[i] == 0;
         rare += is_rare && counts[i] > 0;
@@ -109,8 +111,7 @@ static void choose_features(Job *job, const Dataset *dataset, const Rules *rules
 
     for (int32 i = 0; i < matrix->n_features; i++) {
         if (counts[i] > 0)
-            ranking_offer(&commonest, is_kept(keeper, dataset, i) ? INFINITY : (double)counts[i],
-                          i);
+            ranking_offer(&commonest, is_kept(keeper, dataset, i) ? INFINITY : counts[i], i);
         counts[i] = -counts[i];
         CHECK_FOR_INTERRUPTS();
     }
@@ -120,7 +121,7 @@ static void choose_features(Job *job, const Dataset *dataset, const Rules *rules
 }
 
 /* Closes the gaps that the other features leave. */
-static void drop_features(Runtime *runtime, Dataset *dataset, int64 *counts, Weights *weights)
+static void drop_features(Runtime *runtime, Dataset *dataset, double *counts, Weights *weights)
 {
     Matrix *matrix = &dataset->matrix;
     int32 *numbers = ALLOCATE(runtime, int32, matrix->n_features), kept = 0;
@@ -139,7 +140,7 @@ static void drop_features(Runtime *runtime, Dataset *dataset, int64 *counts, Wei
 }
 
 Weights dataset_weigh(Job *job, Dataset *dataset, const Rules *rules, Pruning pruning,
-                      int64 *counts, int64 n_samples)
+                      double *counts, double total_weight)
 {
     Runtime *runtime = &job->runtime;
     Matrix *matrix = &dataset->matrix;
@@ -148,16 +149,17 @@ Weights dataset_weigh(Job *job, Dataset *dataset, const Rules *rules, Pruning pr
     Assert(dataset->state == DATASET_TIDY);
     dataset->state = DATASET_WEIGHTED;
     if (!matrix->dense) {
-        choose_features(job, dataset, rules, pruning, counts, n_samples);
+        choose_features(job, dataset, rules, pruning, counts, total_weight);
         drop_features(runtime, dataset, counts, &weights);
     }
-    weights.counts = ALLOCATE(runtime, double, weights.n_features);
-    for (int32 i = 0; i < weights.n_features; i++)
-        weights.counts[i] = (double)counts[i];
+    weights.counts = memcpy(ALLOCATE(runtime, double, weights.n_features), counts,
+                            sizeof(double) * weights.n_features);
+    weights.total_weight = total_weight;
     if (rules->weighting != WEIGHTING_NONE) {
         weights.idf = ALLOCATE(runtime, double, weights.n_features);
         for (int32 i = 0; i < weights.n_features; i++)
-            weights.idf[i] = log((1 + (double)n_samples) / (1 + (double)counts[i])) + 1;
+            weights.idf[i] =
+                fmax(1, fmin(LARGEST_IDF, log((1 + total_weight) / (1 + counts[i])) + 1));
     }
     weights.blocks =
         feature_blocks(runtime, &rules->text, dataset->feature_names, weights.n_features);

@@ -8,6 +8,7 @@ typedef struct Weights {
     int32 n_features;
     const int32 *numbers; /* each given feature's new number or NOT_FOUND; NULL if all stay */
     double *counts;       /* of samples, by new number */
+    double total_weight;  /* of all samples */
     double *idf;          /* by new number; NULL if unweighted */
     const uint8 *blocks;  /* by new number; NULL unless a sample is scaled in parts */
 } Weights;
@@ -28,9 +29,9 @@ typedef struct Pruning {
  * table. It prunes the counts too. If no features are left, the error says what removed them.
  */
 Weights dataset_weigh(Job *job, Dataset *dataset, const Rules *rules, Pruning pruning,
-                      int64 *counts, int64 n_samples);
+                      double *counts, double total_weight);
 
-/* For each feature, the number of samples that have it. */
-int64 *matrix_count_samples(Runtime *runtime, const Matrix *matrix);
+/* For each feature, the number of samples that have it, by their weights. */
+double *matrix_count_samples(Runtime *runtime, const Matrix *matrix);
 
 void matrix_apply_weights(Runtime *runtime, Matrix *matrix, const Weights *weights);

@@ -39,8 +39,21 @@ void check_range(const Codec *codec, const double *values, int64 count, double l
     require_intact(codec, within, "It holds a number that is out of range.");
 }
 
+/* Far beyond any that a fit gives. */
+#define LARGEST_SLOPE 1e6
+
+static void check_decision(const Codec *codec, const Decision *decision, int rank)
+{
+    if (decision->kind == DECISION_NONE)
+        return;
+    check_range(codec, &decision->slope, 1, 1 / LARGEST_SLOPE, LARGEST_SLOPE);
+    check_range(codec, &decision->offset, 1, -LARGEST_SLOPE, LARGEST_SLOPE);
+    check_range(codec, decision->intercepts, rank, -MAX_MAGNITUDE, MAX_MAGNITUDE);
+}
+
 void check_packed(const Codec *codec, const PackedBasis *basis, bool is_signed)
 {
+    check_decision(codec, &basis->decision, basis->rank);
     for (int c = 0; c < basis->rank; c++) {
         int exponent;
 

@@ -197,3 +197,13 @@ void codec_packed(Codec *codec, PackedBasis *basis, int32 n_rows, int rank)
         require_intact(codec, packed_find_rows(codec->runtime, basis) == basis->n_values,
                        "Its basis does not have the stated number of weights.");
 }
+
+void codec_decision(Codec *codec, Decision *decision, int rank)
+{
+    codec_choice(codec, &decision->kind, N_DECISION_KINDS);
+    if (decision->kind == DECISION_NONE)
+        return;
+    codec_double(codec, &decision->slope);
+    codec_double(codec, &decision->offset);
+    codec_doubles(codec, &decision->intercepts, rank);
+}

@@ -18,7 +18,7 @@ typedef struct Shape {
 /* What only a fit can know. */
 typedef struct FitFacts {
     int64 n_samples, n_empty_samples, n_nonzeros;
-    double objective, error, relative_error;
+    double objective, error, relative_error; /* the errors are NaN if W does not reconstruct */
     int32 converged;
     int32 iterations;
     double *objectives; /* by iteration */
@@ -33,6 +33,7 @@ typedef struct Labels {
     int32 n_examples;
     const char **example_ids; /* in order */
     int32 *of_examples;
+    double *example_weights;    /* NULL if each counts once */
     PackedBasis example_scores; /* a row for each example, in the place of a feature */
 } Labels;
 
@@ -54,6 +55,7 @@ typedef struct Model {
     const char **displays;      /* spellings; NULL where the name will do */
     double *idf;
     double *sample_counts; /* how many samples had each feature; format 1 lacks them */
+    double total_weight;   /* of all samples, if it has those counts */
 
     Labels labels;
     PackedBasis basis;

@@ -41,6 +41,8 @@ void codec_rules(Codec *codec, Rules *rules)
     codec_text_rules(codec, &rules->text);
     if (codec_present(codec, rules->shard))
         codec_string(codec, &rules->shard);
+    if (codec_present(codec, rules->sample_weight))
+        codec_string(codec, &rules->sample_weight);
     objective->signed_scores = codec_present(codec, objective->signed_scores);
     codec_choice(codec, &objective->loss, N_LOSSES);
     codec_double(codec, &objective->l1_basis);
@@ -69,7 +71,7 @@ void check_rules(const Codec *codec, const Rules *rules, Kind kind)
         "Its settings contradict each other.");
     check_range(codec, (double[]){objective->l1_basis, objective->l1_scores, objective->l2_scores},
                 3, 0, LARGEST_PENALTY);
-    check_strings(codec, (const char *[]){text->language, rules->shard}, 2);
+    check_strings(codec, (const char *[]){text->language, rules->shard, rules->sample_weight}, 3);
     check_strings(codec, text->stop_words.items, text->stop_words.count);
     check_strings(codec, text->keep_words.items, text->keep_words.count);
     for (int32 i = 0; i < text->n_dictionaries; i++) {

@@ -43,7 +43,7 @@ typedef struct TextRules {
 typedef struct Rules {
     int32 negatives, missing, weighting;
     TextRules text;
-    const char *shard; /* the source's column to set aside, or NULL */
+    const char *shard, *sample_weight; /* the source's columns to set aside; each may be NULL */
     Objective objective;
     int64 neighbors;
     int32 metric;

@@ -17,10 +17,38 @@ static void check_fit_facts(const Codec *codec, const Model *model)
                        (fit->converged == 0 || fit->converged == 1),
                    "Its counts contradict each other.");
     check_range(codec, &fit->objective, 1, 0, INFINITY);
-    check_range(codec, &fit->error, 1, 0, DBL_MAX);
-    check_range(codec, &fit->relative_error, 1, 0, DBL_MAX);
+    if (decides_by_margins(&model->basis.decision))
+        require_intact(codec, isnan(fit->error) && isnan(fit->relative_error),
+                       "It has an error that its method cannot have.");
+    else
+        check_range(codec, (double[]){fit->error, fit->relative_error}, 2, 0, DBL_MAX);
     check_range(codec, fit->objectives, fit->iterations, 0, INFINITY);
     check_range(codec, fit->shares, model->rank, 0, 1);
+}
+
+static void check_method(const Codec *codec, const Model *model)
+{
+    const Decision *decision = &model->basis.decision;
+    const Labels *labels = &model->labels;
+    bool has_label[MAX_RANK] = {0};
+    bool is_linear = strcmp(model->method, "linear") == 0;
+
+    require_intact(
+        codec,
+        is_linear == decides_by_margins(decision) &&
+            (is_linear || strcmp(model->method, "centroid") == 0) ==
+                (labels->of_components != NULL) &&
+            (strcmp(model->method, "from_basis") != 0) == model->fitted &&
+            (decision->kind == DECISION_NONE || (model->rules.missing == MISSING_ERROR &&
+                                                 is_least_squares(&model->rules.objective))) &&
+            (decision->kind != DECISION_LABEL_SET || labels->n_examples == 0),
+        "Its parts do not suit its method.");
+    for (int c = 0; labels->of_components && c < model->rank; c++) {
+        require_intact(codec,
+                       labels->n_names == model->rank && !has_label[labels->of_components[c]],
+                       "Its components do not match its labels.");
+        has_label[labels->of_components[c]] = true;
+    }
 }
 
 void model_check(Runtime *runtime, const Model *model, const Subject *subject)
@@ -36,12 +64,16 @@ void model_check(Runtime *runtime, const Model *model, const Subject *subject)
                    JB_ROOT_IS_OBJECT(parse_stored_json(model->options)) &&
                        JB_ROOT_IS_OBJECT(parse_stored_json(model->given_options)),
                    "Its options are no JSON object.");
+    check_method(codec, model);
     if (model->fitted)
         check_fit_facts(codec, model);
     check_strings(codec, model->component_names, model->rank);
     check_distinct_strings(codec, model->feature_names, model->n_features);
     check_strings(codec, model->displays, model->n_features);
-    check_range(codec, model->sample_counts, model->n_features, 0, DBL_MAX);
+    check_range(codec, &model->total_weight, 1, 0, MAX_MAGNITUDE);
+    check_range(codec, model->sample_counts, model->n_features, 0, MAX_MAGNITUDE);
+    check_range(codec, labels->example_weights, labels->n_examples, DBL_TRUE_MIN,
+                MAX_SAMPLE_WEIGHT);
     check_range(codec, model->idf, model->n_features, 1, LARGEST_IDF);
     check_packed(codec, &model->basis, model->rules.objective.loss != LOSS_KL);
     check_distinct_strings(codec, labels->names, labels->n_names);

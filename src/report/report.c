@@ -3,6 +3,7 @@
 #include "report/report.h"
 #include "report/sections.h"
 #include "util/utf8.h"
+#include <math.h>
 
 static void write_head(const Page *page, const char *title)
 {
@@ -42,7 +43,8 @@ static void write_facts(const Page *page)
         write_count(page, "Samples", fit->n_samples);
         write_count(page, "Empty samples", fit->n_empty_samples);
         write_count(page, "Non-zeros", fit->n_nonzeros);
-        write_fact(page, "Relative error", psprintf("%.4g", fit->relative_error));
+        if (!isnan(fit->relative_error))
+            write_fact(page, "Relative error", psprintf("%.4g", fit->relative_error));
         write_fact(page, "Iterations",
                    psprintf("%d, %sconverged", fit->iterations, fit->converged ? "" : "not "));
     }

@@ -27,9 +27,9 @@ typedef struct Subsample {
 
 typedef struct FeatureCounts {
     /* By feature. */
-    int64 *counts;          /* of samples */
+    double *counts;         /* of samples */
     const char **spellings; /* NULL where the name will do */
-    int64 *leads;           /* by how many samples that spelling is ahead of the others */
+    double *leads;          /* by how many samples that spelling is ahead of the others */
     double *largest;        /* magnitude */
 
     Subsample drawn;

@@ -11,7 +11,7 @@
 #include "score/word_cache.h"
 #include "util/utf8.h"
 
-static void refuse_kind(const Model *model, const char *given)
+void refuse_kind(const Model *model, const char *given)
 {
     static const char *const wanted[N_KINDS] = {
         [KIND_DENSE] = "an array of numbers, or in a source also number columns",
@@ -25,7 +25,7 @@ static void refuse_kind(const Model *model, const char *given)
 }
 
 /* A flat array may stand for any shape of its size, and the other way round. */
-static void check_shape(const Model *model, const Shape *shape, const char *subject)
+void check_shape(const Model *model, const Shape *shape, const char *subject)
 {
     bool either_is_flat = shape->n_dimensions == 1 || model->shape.n_dimensions == 1;
 
@@ -91,64 +91,8 @@ OneSample sample_for_model(OpenModel *open, Datum value, Oid type)
     return (OneSample){single.matrix, had_unknown || sample_norm(single.matrix.samples) > 0};
 }
 
-/* Number columns go by name where the model has names, so their order does not matter. */
-static void select_columns(Runtime *runtime, OpenModel *open, Layout *layout)
-{
-    const Model *model = open->model;
-    Column *selected = ALLOCATE(runtime, Column, model->n_features);
-
-    for (int i = 0; i < layout->n_values; i++) {
-        const char *name = to_utf8(layout->values[i].name);
-        int32 feature = name_index_find(&model_features(open)->index, name);
-
-        if (feature != NOT_FOUND && selected[feature].name)
-            ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
-                    errmsg("source has two columns named \"%s\"", layout->values[i].name),
-                    errhint("Leave one of them out."));
-        if (feature != NOT_FOUND)
-            selected[feature] = layout->values[i];
-    }
-    for (int32 feature = 0; feature < model->n_features; feature++)
-        if (!selected[feature].name)
-            ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
-                    errmsg("source has no column for the model's feature \"%s\"",
-                           from_utf8(model->feature_names[feature])),
-                    errhint("Name the columns as in the fit, or give one array in their order."));
-    layout->values = selected;
-    layout->n_values = model->n_features;
-}
-
 Projection model_project(OpenModel *open, const Matrix *matrix, bool with_errors)
 {
     return project_finitely(&open->job->runtime, model_projector(open),
                             (ProjectionRequest){matrix, with_errors});
-}
-
-ScoredSource project_source(OpenModel *open, const char *text)
-{
-    Runtime *runtime = &open->job->runtime;
-    const Model *model = open->model;
-
-    progress_begin(&open->job->progress, false);
-
-    Source *source = source_prepare(open->job, text);
-    Layout layout = layout_of(source->columns, model->rules.shard);
-
-    if (layout.kind != (Kind)model->kind)
-        refuse_kind(model, psprintf("a %s source", kind_names[layout.kind]));
-    if (layout.form == FORM_NUMBERS && model->feature_names)
-        select_columns(runtime, open, &layout);
-    layout.label.index = NO_COLUMN;
-
-    const TextRules *rules = &model->rules.text;
-    Vocabulary *words =
-        layout.kind == KIND_DOCUMENT ? vocabulary_create(open->job, &layout, rules) : NULL;
-    Dataset dataset = reading_end(read_source(source, &layout, rules, words), 1);
-
-    check_shape(model, &dataset.shape, "each sample of the source");
-    (void)dataset_conform(runtime, &dataset, model_features(open), &model->rules);
-    if (words)
-        lexicon_release(words->lexicon);
-    runtime->report(runtime, PHASE_PROJECTING, 0, NAN);
-    return (ScoredSource){dataset.ids, model_project(open, &dataset.matrix, false).scores};
 }

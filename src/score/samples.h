@@ -1,4 +1,4 @@
-/* New samples in a model's terms, one at a time or from a source, and their scores. */
+/* New samples in a model's terms, one at a time, and their scores. */
 #pragma once
 
 #include "score/open_model.h"
@@ -12,9 +12,6 @@ OneSample sample_for_model(OpenModel *open, Datum value, Oid type);
 
 Projection model_project(OpenModel *open, const Matrix *matrix, bool with_errors);
 
-typedef struct ScoredSource {
-    const char **ids;
-    Factor scores;
-} ScoredSource;
-
-ScoredSource project_source(OpenModel *open, const char *source);
+/* Errors for samples that do not suit the model. */
+void refuse_kind(const Model *model, const char *given);
+void check_shape(const Model *model, const Shape *shape, const char *subject);

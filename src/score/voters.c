@@ -7,7 +7,15 @@ void check_neighbors(int64 neighbors, bool components_have_labels, const char *m
 {
     if (neighbors == 0 && !components_have_labels)
         refuse_together("\"neighbors\": 0", psprintf("method \"%s\"", method),
-                        "It picks the strongest centroid. Use at least 1, or the method centroid.");
+                        "It picks the label of the strongest component. Use at least 1, or the "
+                        "method linear or centroid.");
+}
+
+void check_neighbors_of_sets(int64 neighbors)
+{
+    if (neighbors > 0)
+        refuse_together("\"neighbors\" above 0", "sets of labels",
+                        "Each label is decided by its own weights. Use 0.");
 }
 
 static void require_labels(const Model *model)
@@ -23,8 +31,8 @@ void require_examples(const Model *model)
     if (model->labels.n_examples == 0)
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
                 errmsg("the model stores no samples to be neighbors"),
-                errhint("It was fitted with the option \"neighbors\": 0, or all of its labelled "
-                        "samples score zero."));
+                errhint("It was fitted with the option \"neighbors\" at 0, the default for linear, "
+                        "or all of its labelled samples score zero."));
 }
 
 Voters model_voters(OpenModel *open, int32 neighbors, Metric metric)
@@ -34,6 +42,8 @@ Voters model_voters(OpenModel *open, int32 neighbors, Metric metric)
 
     require_labels(open->model);
     check_neighbors(neighbors, labels->of_components, open->model->method);
+    if (open->model->basis.decision.kind == DECISION_LABEL_SET)
+        check_neighbors_of_sets(neighbors);
     if (neighbors == 0) {
         voters.projector = model_projector(open);
         voters.labels = labels->of_components;
@@ -41,6 +51,7 @@ Voters model_voters(OpenModel *open, int32 neighbors, Metric metric)
         require_examples(open->model);
         voters.index = model_neighbors(open, metric);
         voters.labels = labels->of_examples;
+        voters.weights = labels->example_weights;
     }
     return voters;
 }

@@ -5,6 +5,7 @@
 #include "score/open_model.h"
 
 void check_neighbors(int64 neighbors, bool components_have_labels, const char *method);
+void check_neighbors_of_sets(int64 neighbors);
 void require_examples(const Model *model);
 
 Voters model_voters(OpenModel *open, int32 neighbors, Metric metric);

@@ -1,9 +1,12 @@
 #include "postgres.h"
 
+#include "input/numbers.h"
 #include "input/text/configuration.h"
+#include "score/voters.h"
 #include "train/arguments.h"
 #include "util/names.h"
 #include "util/utf8.h"
+#include "utils/builtins.h"
 
 FitArguments arguments_of_model(const Model *model)
 {
@@ -29,8 +32,8 @@ void check_rank_limit(int64 rank)
     if (rank > MAX_RANK)
         ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
                 errmsg("a model can have at most %d components, not " INT64_FORMAT, MAX_RANK, rank),
-                errhint("Use fewer components. Centroids have one for each label; with a rank, "
-                        "labels are not limited."));
+                errhint("Use fewer components. The methods centroid and linear have one for each "
+                        "label; with a rank, labels are not limited."));
 }
 
 void check_rank_argument(const FitArguments *arguments, const MethodSpec *method)
@@ -72,15 +75,42 @@ Options resolve_fit(Runtime *runtime, const FitArguments *arguments, Kind kind,
     return options;
 }
 
+static void require_column(const Source *source, const char *name, const char *option,
+                           const char *hint)
+{
+    if (name && SPI_fnumber(source->columns, from_utf8(name)) <= 0)
+        ereport(
+            ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+            errmsg("source has no column \"%s\" for the option \"%s\"", from_utf8(name), option),
+            errhint("%s", hint));
+}
+
 Layout layout_for_fit(const Source *source, const FitArguments *arguments)
 {
-    const char *shard = options_shard(arguments->options);
+    Rules rules = options_columns(arguments->options);
 
-    if (shard && SPI_fnumber(source->columns, from_utf8(shard)) <= 0)
-        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-                errmsg("source has no column \"%s\" for the option \"shard\"", from_utf8(shard)),
-                errhint("Add the partition or distribution key to its columns."));
-    return layout_of(source->columns, shard);
+    require_column(source, rules.shard, "shard",
+                   "Add the partition or distribution key to its columns.");
+    require_column(source, rules.sample_weight, "sample_weight",
+                   "Add the weights to its columns, under that name.");
+
+    Layout layout = layout_of(source->columns, &rules);
+
+    if (rules.sample_weight && !is_number_type(layout.weight.type))
+        ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+                errmsg("column \"%s\" for the option \"sample_weight\" is of type %s",
+                       layout.weight.name, format_type_be(layout.weight.type)),
+                errhint("Cast it to a number."));
+    return layout;
+}
+
+bool has_label_sets(const Options *options, const Layout *layout)
+{
+    bool has_sets = options->method->by_margins && label_is_array(layout);
+
+    if (has_sets)
+        check_neighbors_of_sets(options->rules.neighbors);
+    return has_sets;
 }
 
 Options resolve_for_layout(Runtime *runtime, const FitArguments *arguments, const Layout *layout)
@@ -88,6 +118,7 @@ Options resolve_for_layout(Runtime *runtime, const FitArguments *arguments, cons
     Options options =
         resolve_fit(runtime, arguments, layout->kind, layout->label.index != NO_COLUMN);
 
+    (void)has_label_sets(&options, layout);
     if (options.rules.shard && layout->form == FORM_TERMS)
         refuse_together("option \"shard\"", "a term table",
                         "Its rows are summed in one process. Store each sample as one jsonb "

@@ -23,6 +23,10 @@ Options resolve_fit(Runtime *runtime, const FitArguments *arguments, Kind kind,
 
 Layout layout_for_fit(const Source *source, const FitArguments *arguments);
 
+/* Whether an array of labels is a set of them. If so, it refuses the options that sets cannot have.
+ */
+bool has_label_sets(const Options *options, const Layout *layout);
+
 /* Does what resolve_fit does, and also checks the options against the columns. */
 Options resolve_for_layout(Runtime *runtime, const FitArguments *arguments, const Layout *layout);
 

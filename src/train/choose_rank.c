@@ -26,8 +26,11 @@ static Options resolve_for_ranks(Runtime *runtime, const FitArguments *arguments
 
 static Holdout hold_out(Runtime *runtime, Matrix *matrix, const Options *options)
 {
-    if (options->sample_weighting == SAMPLES_NCW)
-        *matrix = matrix_divided(runtime, matrix, ncw_divisors(runtime, matrix));
+    const double *divisors = sample_divisors(
+        runtime, matrix, options->sample_weighting == SAMPLES_NCW, options->rules.objective.loss);
+
+    if (divisors)
+        *matrix = matrix_divided(runtime, matrix, divisors);
 
     Holdout holdout = holdout_create(runtime, matrix, (uint64)options->seed);
 

@@ -3,37 +3,70 @@
 #include "score/samples.h"
 #include "train/cross_validation.h"
 #include "train/options/conflicts.h"
+#include "util/arena.h"
 
 #define MAX_FOLDS 10000
 
-Validation begin_validation(const Source *source, const FitArguments *arguments, int32 n_folds,
-                            const Trial *trials, int n_trials)
+Validation begin_validation(const Source *source, const FitArguments *arguments, int32 n_folds)
 {
-    Validation validation = {source->job, .rank = arguments->rank, .n_folds = n_folds};
-    Layout layout = layout_for_fit(source, arguments);
+    Validation validation = {source, layout_for_fit(source, arguments), .rank = arguments->rank,
+                             .n_folds = n_folds};
 
-    if (validation.n_folds > MAX_FOLDS)
+    if (n_folds > MAX_FOLDS)
         ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
                 errmsg("folds can be at most %d", MAX_FOLDS), errhint("5 or 10 is usual."));
-    if (layout.label.index == NO_COLUMN)
+    if (validation.layout.label.index == NO_COLUMN)
         refuse_no_labels("cross-validation");
-    validation.options = resolve_fit(&source->job->runtime, arguments, layout.kind, true);
+    validation.options =
+        resolve_fit(&source->job->runtime, arguments, validation.layout.kind, true);
     require_memory_execution(&validation.options, "cross-validation");
-    for (int t = 0; t < n_trials; t++)
-        check_neighbors(trials[t].neighbors, validation.options.method->rank == RANK_OF_LABELS,
-                        validation.options.method->name);
-    validation.dataset = read_for_training(source, &layout, &validation.options, 1 - 1.0 / n_folds);
-    if (validation.dataset.n_labels == 0)
-        refuse_no_labels("cross-validation");
-    validation.folds = assign_folds(&source->job->runtime, &validation.dataset, validation.n_folds,
-                                    validation.options.seed);
+    validation.layout.has_label_sets = has_label_sets(&validation.options, &validation.layout);
     return validation;
+}
+
+static void deal_folds(Validation *validation, const Trial *trials, int n_trials)
+{
+    const Options *options = &validation->options;
+
+    for (const Trial *trial = trials; trial < trials + n_trials; trial++) {
+        check_neighbors(trial->neighbors, options->method->rank == RANK_OF_LABELS,
+                        options->method->name);
+        if (validation->layout.has_label_sets)
+            check_neighbors_of_sets(trial->neighbors);
+    }
+    validation->dataset = read_for_training(validation->source, &validation->layout, options,
+                                            1 - 1.0 / validation->n_folds);
+    if (validation->dataset.n_labels == 0)
+        refuse_no_labels("cross-validation");
+    validation->folds = assign_folds(&validation->source->job->runtime, &validation->dataset,
+                                     validation->n_folds, options->seed);
+}
+
+/* The predictions are in the order of the fold's samples, or NULL if nobody could vote. */
+static void keep_predictions(const Validation *validation, int32 fold,
+                             const Prediction *predictions, const Trial *trial)
+{
+    Arena members = {0}; /* lives as long as the runtime */
+
+    for (int32 j = 0; j < validation->dataset.matrix.n_samples; j++) {
+        if (validation->folds[j] != fold)
+            continue;
+
+        Prediction own = predictions ? *predictions++ : (Prediction){.abstains = true};
+        size_t bytes = sizeof(int32) * own.labels.count;
+
+        if (bytes > 0)
+            own.labels.members =
+                memcpy(arena_take(&validation->source->job->runtime, &members, bytes),
+                       own.labels.members, bytes);
+        trial->predictions[j] = own;
+    }
 }
 
 /* Learns vocabulary, weights and basis from the other folds, and only then looks at this one. */
 static void test_fold(const Validation *validation, int32 fold, const Trial *trials, int n_trials)
 {
-    Job *job = job_create_part(validation->job);
+    Job *job = job_create_part(validation->source->job);
     Runtime *runtime = &job->runtime;
     Training training = {
         job, validation->options, validation->rank,
@@ -55,12 +88,10 @@ static void test_fold(const Validation *validation, int32 fold, const Trial *tri
         bool has_voters = trial->neighbors == 0 || open->model->labels.n_examples > 0;
         Voters voters =
             has_voters ? model_voters(open, trial->neighbors, trial->metric) : (Voters){0};
-        Vote *winners = has_voters ? find_winners(runtime, &voters, &scores) : NULL;
+        Prediction *predictions = has_voters ? predict_labels(runtime, &voters, &scores) : NULL;
 
-        for (int32 j = 0, next = 0; j < validation->dataset.matrix.n_samples; j++)
-            if (validation->folds[j] == fold)
-                trial->winners[j] = winners ? winners[next++] : (Vote){NO_LABEL};
-        RELEASE(runtime, winners);
+        keep_predictions(validation, fold, predictions, trial);
+        RELEASE(runtime, predictions);
     }
     job_delete(job);
 }
@@ -70,14 +101,15 @@ static void name_fold(void *fold)
     errcontext("cross-validation, fitting without fold %d", *(int32 *)fold + 1);
 }
 
-void run_trials(const Validation *validation, Trial *trials, int n_trials)
+void run_trials(Validation *validation, Trial *trials, int n_trials)
 {
     int32 fold = 0;
     ErrorContextCallback context = {error_context_stack, name_fold, &fold};
 
+    deal_folds(validation, trials, n_trials);
     for (int t = 0; t < n_trials; t++)
-        trials[t].winners =
-            ALLOCATE(&validation->job->runtime, Vote, validation->dataset.matrix.n_samples);
+        trials[t].predictions = ALLOCATE(&validation->source->job->runtime, Prediction,
+                                         validation->dataset.matrix.n_samples);
     error_context_stack = &context;
     for (; fold < validation->n_folds; fold++)
         test_fold(validation, fold, trials, n_trials);

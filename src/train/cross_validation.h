@@ -6,7 +6,8 @@
 #include "train/training.h"
 
 typedef struct Validation {
-    Job *job;
+    const Source *source;
+    Layout layout;
     Options options;
     int rank;
     Dataset dataset;
@@ -18,11 +19,12 @@ typedef struct Validation {
 typedef struct Trial {
     int32 neighbors;
     Metric metric;
-    Vote *winners;
+    Prediction *predictions;
 } Trial;
 
-/* Reads the source and deals its folds. The trials are only checked, and may be none. */
-Validation begin_validation(const Source *source, const FitArguments *arguments, int32 n_folds,
-                            const Trial *trials, int n_trials);
+/* Checks the arguments, and does not read the source yet. */
+Validation begin_validation(const Source *source, const FitArguments *arguments, int32 n_folds);
 
-void run_trials(const Validation *validation, Trial *trials, int n_trials);
+/* Reads the source, deals its folds, and fills in the predictions. */
+
+void run_trials(Validation *validation, Trial *trials, int n_trials);

@@ -61,6 +61,7 @@ Dataset dataset_part(Runtime *runtime, const Dataset *dataset, const int32 *fold
 {
     Dataset part = *dataset;
     int32 n = dataset->matrix.n_samples, count = 0;
+    double *weights = dataset->matrix.weights ? ALLOCATE(runtime, double, n) : NULL;
     Arena values = {0}; /* lives as long as the runtime */
 
     if (dataset->feature_names)
@@ -69,6 +70,7 @@ Dataset dataset_part(Runtime *runtime, const Dataset *dataset, const int32 *fold
     part.displays = NULL;
     part.matrix.samples = ALLOCATE(runtime, Sample, n);
     part.matrix.gaps = dataset->matrix.gaps ? ALLOCATE(runtime, Sample, n) : NULL;
+    part.matrix.weights = weights;
     part.ids = ALLOCATE(runtime, const char *, n);
     part.labels = ALLOCATE(runtime, int32, n);
     for (int32 j = 0; j < n; j++) {
@@ -78,6 +80,8 @@ Dataset dataset_part(Runtime *runtime, const Dataset *dataset, const int32 *fold
             if (part.matrix.gaps)
                 part.matrix.gaps[count] =
                     arena_copy_sample(runtime, &values, dataset->matrix.gaps[j]);
+            if (weights)
+                weights[count] = dataset->matrix.weights[j];
             part.ids[count] = dataset->ids[j];
             part.labels[count++] = dataset->labels[j];
         }

@@ -196,6 +196,7 @@ void inherit_numbers(Runtime *runtime, Unpacked earlier, Model *model, Basis *ba
     choose_numbers(matches, rank, order);
     factor_reorder(runtime, &basis->values, order);
     basis->scales = reordered(runtime, basis->scales, sizeof(double), order, rank);
+    decision_reorder(runtime, &basis->decision, order, rank);
     model->fit.shares = reordered(runtime, model->fit.shares, sizeof(double), order, rank);
     model->component_names =
         reordered(runtime, model->component_names, sizeof(char *), order, rank);

@@ -1,24 +1,32 @@
 /* The back end that holds all samples. */
 #include "postgres.h"
 
+#include "core/fit/classifier.h"
 #include "core/methods/centroid.h"
 #include "input/tidy.h"
 #include "train/options/table.h"
 #include "train/training.h"
+#include "util/utf8.h"
+#include <math.h>
 
 Dataset read_for_training(const Source *source, const Layout *layout, const Options *options,
                           double share)
 {
+    Layout own = *layout;
+
+    own.has_label_sets = has_label_sets(options, layout);
     progress_begin(&source->job->progress, options->verbose);
 
-    Reading *reading = read_source(source, layout, &options->rules.text, NULL);
+    Reading *reading = read_source(source, &own, &options->rules.text, NULL);
     Options smallest = *options;
 
     require_rows(reading_count(reading));
-    smallest.n_samples = (int64)(share * reading_count(reading));
+    smallest.total_weight = floor(share * reading_count(reading));
     options_fill_defaults(&smallest);
 
-    Dataset dataset = reading_end(reading, smallest.pruning.min_df);
+    /* In a sample with a weight, a word that came once can count any number of times. */
+    Dataset dataset =
+        reading_end(reading, options->rules.sample_weight ? 1 : smallest.pruning.min_df);
 
     if (dataset.state == DATASET_READ)
         dataset_tidy(&source->job->runtime, &dataset, &options->rules);
@@ -31,12 +39,14 @@ void memory_prepare(Training *training)
     Dataset *dataset = &training->dataset;
     Options *options = &training->options;
 
-    options_settle(options, dataset->matrix.n_samples, dataset->n_labels > 0);
+    options_settle(options, dataset->matrix.n_samples, matrix_total_weight(&dataset->matrix),
+                   dataset->n_labels > 0);
+    require_weight(options->total_weight);
     training->weights =
         dataset_weigh(training->job, dataset, &options->rules, options->pruning,
-                      matrix_count_samples(runtime, &dataset->matrix), options->n_samples);
+                      matrix_count_samples(runtime, &dataset->matrix), options->total_weight);
     training->summary = matrix_summarize(runtime, &dataset->matrix);
-    require_nonzeros(training->summary.n_nonzeros);
+    require_nonzeros(training->summary.norm > 0 ? training->summary.n_nonzeros : 0);
 }
 
 Fit fit_factors(Training *training)
@@ -55,6 +65,27 @@ Fit fit_centroids(Training *training)
     return fit_scores_only(
         runtime, &dataset->matrix,
         centroid_basis(runtime, &dataset->matrix, dataset->labels, training->rank));
+}
+
+Fit fit_linear(Training *training)
+{
+    const Options *options = &training->options;
+    Targets targets = dataset_targets(&training->dataset);
+
+    if (!targets.sets && targets.n_labels == 1)
+        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+                errmsg("method \"linear\" needs at least two labels, but the only one is \"%s\"",
+                       from_utf8(training->dataset.label_names[0])),
+                errhint("It learns what tells labels apart. Add samples with another label, such "
+                        "as \"other\"."));
+    return fit_classifier(
+        &training->job->runtime, &training->dataset.matrix, &targets,
+        &(ClassifierSettings){.seed = (uint64)options->seed,
+                              .regularization = options->regularization,
+                              .tolerance = options->tolerance,
+                              .max_iterations = (int)options->max_iterations,
+                              .balances = options->class_weight == CLASSES_BALANCED,
+                              .rescales = options->rules.weighting == WEIGHTING_NONE});
 }
 
 Fit take_samples_as_basis(Training *training)

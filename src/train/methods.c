@@ -9,17 +9,17 @@
      BIT(OPTION_NGRAMS) | BIT(OPTION_PIECES) | BIT(OPTION_MIN_DF) | BIT(OPTION_MAX_DF) |           \
      BIT(OPTION_MAX_FEATURES) | BIT(OPTION_NEIGHBORS) | BIT(OPTION_METRIC))
 #define FITTING (READING | BIT(OPTION_SEED) | BIT(OPTION_EXECUTION))
+#define STOPPING (BIT(OPTION_TOLERANCE) | BIT(OPTION_MAX_ITERATIONS))
 #define DESCENDING                                                                                 \
-    (FITTING | BIT(OPTION_INIT) | BIT(OPTION_TOLERANCE) | BIT(OPTION_MAX_ITERATIONS) |             \
-     BIT(OPTION_RESTARTS) | BIT(OPTION_SAMPLE_WEIGHTING))
+    (FITTING | STOPPING | BIT(OPTION_INIT) | BIT(OPTION_RESTARTS) | BIT(OPTION_SAMPLE_WEIGHTING))
 #define OBJECTIVES                                                                                 \
     (BIT(OPTION_MISSING) | BIT(OPTION_LOSS) | BIT(OPTION_L1_BASIS) | BIT(OPTION_L1_SCORES) |       \
      BIT(OPTION_L2_SCORES))
 #define GENETIC (BIT(OPTION_POPULATION) | BIT(OPTION_GENERATIONS) | BIT(OPTION_SCHEME))
 
 const MethodSpec methods[] = {
-    {"hals", DESCENDING | OBJECTIVES | BIT(OPTION_SHARD), RANK_GIVEN, .starts_from_svd = true,
-     .solvers = {&hals_method, &kl_coordinate_method}, .fit = fit_factors,
+    {"hals", DESCENDING | OBJECTIVES | BIT(OPTION_SHARD) | BIT(OPTION_SAMPLE_WEIGHT), RANK_GIVEN,
+     .starts_from_svd = true, .solvers = {&hals_method, &kl_coordinate_method}, .fit = fit_factors,
      .fit_by_scan = scan_factors},
     {"anls", DESCENDING | BIT(OPTION_MISSING), RANK_GIVEN, .solvers = {&anls_method},
      .fit = fit_factors},
@@ -27,10 +27,14 @@ const MethodSpec methods[] = {
      .solvers = {&mu_method, &kl_multiplicative_method}, .fit = fit_factors},
     {"onmf_l", DESCENDING, RANK_GIVEN, .solvers = {&onmf_l_method}, .fit = fit_factors},
     {"onmf_r", DESCENDING, RANK_GIVEN, .solvers = {&onmf_r_method}, .fit = fit_factors},
-    {"centroid", FITTING | BIT(OPTION_SHARD), RANK_OF_LABELS, .fit = fit_centroids,
-     .fit_by_scan = scan_centroids},
+    {"centroid", FITTING | BIT(OPTION_SHARD) | BIT(OPTION_SAMPLE_WEIGHT), RANK_OF_LABELS,
+     .fit = fit_centroids, .fit_by_scan = scan_centroids},
     {"ganmf", DESCENDING | OBJECTIVES | GENETIC, RANK_GIVEN, .starts_from_svd = true,
      .solvers = {&hals_method, &kl_coordinate_method}, .fit = fit_factors},
+    {"linear",
+     FITTING | STOPPING | BIT(OPTION_SAMPLE_WEIGHT) | BIT(OPTION_CLASS_WEIGHT) |
+         BIT(OPTION_REGULARIZATION),
+     RANK_OF_LABELS, .by_margins = true, .fit = fit_linear},
 };
 
 const int n_methods = lengthof(methods);

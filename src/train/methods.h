@@ -14,6 +14,7 @@ typedef struct MethodSpec {
     uint64 options; /* BIT(OptionId) for those that it allows */
     RankSource rank;
     bool needs_non_negative, starts_from_svd;
+    bool by_margins;                 /* it tells labels apart, and reconstructs nothing */
     const Method *solvers[N_LOSSES]; /* by Loss, if it descends */
     Fit (*fit)(Training *training);
     Fit (*fit_by_scan)(Training *training); /* NULL if it must hold the samples */

@@ -14,6 +14,14 @@ void require_rows(int64 n_samples)
                 errhint("Run the query by itself, as the same role, to see why."));
 }
 
+void require_weight(double total_weight)
+{
+    if (total_weight == 0)
+        ereport(ERROR, errcode(ERRCODE_DATA_EXCEPTION),
+                errmsg("every sample has the sample_weight 0"),
+                errhint("Give the samples to learn from a weight above 0."));
+}
+
 void require_nonzeros(int64 n_nonzeros)
 {
     if (n_nonzeros == 0)
@@ -74,6 +82,7 @@ static Model outline_model(Runtime *runtime, const Training *training)
     const Options *options = &training->options;
     RankSource source = options->method->rank;
     int rank = training->rank;
+    bool is_single = source == RANK_GIVEN || (options->method->by_margins && training->weights.idf);
     Model model = {
         .method = options->method->name,
         .fitted = options->method != &given_basis,
@@ -90,10 +99,10 @@ static Model outline_model(Runtime *runtime, const Training *training)
         .displays = dataset->displays,
         .idf = training->weights.idf,
         .sample_counts = options->method != &given_basis ? training->weights.counts : NULL,
+        .total_weight = training->weights.total_weight,
         .labels =
             outline_labels(runtime, dataset, options->labelled && options->rules.neighbors > 0),
-        .basis = largest_packing(dataset->matrix.n_features, rank,
-                                 source == RANK_GIVEN ? SINGLE : DOUBLE),
+        .basis = largest_packing(dataset->matrix.n_features, rank, is_single ? SINGLE : DOUBLE),
     };
 
     model.labels.example_scores = largest_packing(model.labels.n_examples, rank, DOUBLE);
@@ -123,7 +132,7 @@ static FitFacts facts_of(const Training *training, const Fit *fit)
         .n_nonzeros = training->summary.n_nonzeros,
         .objective = fit->objective,
         .error = fit->error,
-        .relative_error = fit->error / training->summary.norm,
+        .relative_error = isnan(fit->error) ? NAN : fit->error / training->summary.norm,
         .converged = fit->converged,
         .iterations = fit->iterations,
         .objectives = fit->objectives,

@@ -85,7 +85,8 @@ static void take_overview(Scanning *self, int rank)
     overview->features = sort_counted(runtime, &overview->features, self->layout->feature.type);
     overview->labels = sort_counted(runtime, &overview->labels, self->layout->label.type);
     end_pass(self);
-    options_settle(self->options, summary.n_samples, overview->labels.count > 0);
+    options_settle(self->options, summary.n_samples, (double)summary.n_samples,
+                   overview->labels.count > 0);
     if (dense)
         require_nonzeros(summary.n_nonzeros);
 
@@ -169,7 +170,7 @@ static Weights count_features(Scanning *self)
 
     Weights weights =
         dataset_weigh(self->job, self->drawn, &self->options->rules, self->options->pruning,
-                      summary.counting.counts, summary.n_samples);
+                      summary.counting.counts, (double)summary.n_samples);
 
     use_features(self);
     self->query.request.idf = weights.idf;

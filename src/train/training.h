@@ -31,6 +31,7 @@ Datum fit_source(const Source *source, const FitArguments *arguments, const Line
 int settled_rank(const Training *training);
 
 void require_rows(int64 n_samples);
+void require_weight(double total_weight);
 void require_nonzeros(int64 n_nonzeros);
 void warn_of_iteration_limit(const Options *options);
 
@@ -42,6 +43,7 @@ Dataset read_for_training(const Source *source, const Layout *layout, const Opti
 void memory_prepare(Training *training);
 Fit fit_factors(Training *training);
 Fit fit_centroids(Training *training);
+Fit fit_linear(Training *training);
 Fit take_samples_as_basis(Training *training);
 
 /* The back end that scans. It knows the summary only once it has fitted. */

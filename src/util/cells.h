@@ -2,6 +2,7 @@
 #pragma once
 
 #include "util/utf8.h"
+#include <math.h>
 
 static inline NullableDatum datum_cell(Datum value)
 {
@@ -22,4 +23,10 @@ static inline NullableDatum cell_if(bool known, NullableDatum cell)
 static inline NullableDatum text_cell(const char *utf8)
 {
     return utf8 ? datum_cell(utf8_to_text(utf8)) : NULL_CELL;
+}
+
+/* NaN stands for what is not known. */
+static inline NullableDatum measure_cell(double value)
+{
+    return cell_if(!isnan(value), float_cell(value));
 }

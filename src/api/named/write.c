@@ -25,7 +25,7 @@ static Datum version_row(Job *job, FunctionCallInfo fcinfo, Version version)
             cell_if(fitted, bigint_cell(model.fit.n_samples)), bigint_cell(model.n_features),
             cell_if(fitted, bigint_cell(model.fit.iterations)),
             cell_if(fitted, bool_cell(model.fit.converged)),
-            cell_if(fitted, float_cell(model.fit.relative_error)), version.seconds);
+            cell_if(fitted, measure_cell(model.fit.relative_error)), version.seconds);
     return rows_end(&rows);
 }
 

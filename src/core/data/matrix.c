@@ -99,6 +99,15 @@ int64_t matrix_stored(const Matrix *matrix)
     return stored;
 }
 
+double matrix_total_weight(const Matrix *matrix)
+{
+    double total = 0;
+
+    for (int32_t j = 0; j < matrix->n_samples; j++)
+        total += sample_weight(matrix, j);
+    return total;
+}
+
 int64_t matrix_grain(const Matrix *matrix, int64_t value_work)
 {
     return grain_for((matrix_stored(matrix) / larger(1, matrix->n_samples) + 1) * value_work);
@@ -129,8 +138,8 @@ static void summarize_samples(void *argument, int64_t first, int64_t end, int wo
         }
         part.n_nonzeros += nonzeros;
         part.n_empty_samples += nonzeros == 0;
-        part.sum += sum;
-        part.norm = hypot(part.norm, sample_norm(sample));
+        part.sum += sample_weight(self->matrix, j) * sum;
+        part.norm = hypot(part.norm, sqrt(sample_weight(self->matrix, j)) * sample_norm(sample));
     }
     self->parts[first / self->grain] = part;
 }

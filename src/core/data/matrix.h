@@ -6,6 +6,8 @@
 /* Leaves room to add up any number of values, or of products with a weight, without overflow. */
 #define MAX_MAGNITUDE 1e290
 
+#define MAX_SAMPLE_WEIGHT 1e9
+
 #define NO_LABEL (-1)
 
 #define N_GROUPS 10
@@ -37,6 +39,7 @@ typedef struct Matrix {
     int32_t n_features, n_samples;
     bool dense;
     Sample *samples;
+    const double *weights; /* optional: how many times each sample counts */
 
     /* Three optional ways to mark entries as unknown. Among the samples, those are zero. */
     bool only_listed;         /* all that sparse samples leave out */
@@ -47,13 +50,18 @@ typedef struct Matrix {
 typedef struct MatrixSummary {
     int64_t n_nonzeros, n_empty_samples;
     double largest; /* magnitude */
-    double sum;     /* of the magnitudes */
+    double sum;     /* of the magnitudes; this and the norm count the samples' weights */
     double norm;
 } MatrixSummary;
 
 static inline bool matrix_is_complete(const Matrix *matrix)
 {
     return !matrix->only_listed && !matrix->gaps && !matrix->groups[SAMPLES];
+}
+
+static inline double sample_weight(const Matrix *matrix, int64_t sample)
+{
+    return matrix->weights ? matrix->weights[sample] : 1;
 }
 
 static inline int32_t sample_feature(const Sample *sample, int32_t i)
@@ -84,6 +92,7 @@ void sample_renumber(Sample *sample, const int32_t *numbers);
 void matrix_renumber(Runtime *runtime, Matrix *matrix, const int32_t *numbers);
 
 int64_t matrix_stored(const Matrix *matrix);
+double matrix_total_weight(const Matrix *matrix);
 
 /* How many samples make one task, if each stored value costs value_work. */
 int64_t matrix_grain(const Matrix *matrix, int64_t value_work);

@@ -20,3 +20,15 @@ static inline double random_uniform(Random stream, uint64_t index)
 {
     return (double)(int64_t)((random_branch(stream, index) >> 11) + 1) * 0x1p-53;
 }
+
+/* Fisher and Yates's shuffle. */
+static inline void random_shuffle(Random stream, int32_t *items, int32_t count)
+{
+    for (int32_t i = 1; i < count; i++) {
+        uint64_t other = (random_branch(stream, i) >> 32) * (uint64_t)(i + 1) >> 32;
+        int32_t item = items[i];
+
+        items[i] = items[other];
+        items[other] = item;
+    }
+}

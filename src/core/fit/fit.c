@@ -30,6 +30,25 @@ static double total_objective(Runtime *runtime, const Matrix *matrix, const doub
     return total;
 }
 
+void fit_measure_shares(Runtime *runtime, const Matrix *matrix, const Projector *projector,
+                        const Factor *scores, Fit *fit)
+{
+    double total = 0, strengths[MAX_RANK];
+
+    for (int c = 0; c < scores->rank; c++)
+        fit->shares[c] = 0;
+    for (int32_t j = 0; j < matrix->n_samples; j++) {
+        runtime->poll(runtime);
+        projector_strengths(projector, factor_row(scores, j), strengths);
+        for (int c = 0; c < scores->rank; c++)
+            fit->shares[c] += sample_weight(matrix, j) * strengths[c];
+    }
+    for (int c = 0; c < scores->rank; c++)
+        total += fit->shares[c];
+    for (int c = 0; total > 0 && c < scores->rank; c++)
+        fit->shares[c] /= total;
+}
+
 /* Sets the fit's error and shares. Returns whether the scores were the only optimal ones. */
 static bool measure(Runtime *runtime, const Matrix *matrix, Objective objective,
                     const double *divisors, const Factor *guess, Fit *fit)
@@ -38,24 +57,10 @@ static bool measure(Runtime *runtime, const Matrix *matrix, Objective objective,
     bool unique = projector_is_unique(projector) && matrix_is_complete(matrix);
     Projection projection =
         project(runtime, projector, (ProjectionRequest){matrix, true, unique ? guess : NULL});
-    int rank = projection.scores.rank;
-    int64_t grain = grain_for(rank);
-    double total = 0;
 
-    for (int c = 0; c < rank; c++)
-        fit->shares[c] = 0;
-    for (int32_t j = 0; j < matrix->n_samples; j++) {
-        const double *scores = factor_row(&projection.scores, j);
-
-        if (j % grain == 0)
-            runtime->poll(runtime);
-        for (int c = 0; c < rank; c++)
-            fit->shares[c] += projector_strength(projector, c, scores[c]);
-    }
-    for (int c = 0; c < rank; c++)
-        total += fit->shares[c];
-    for (int c = 0; total > 0 && c < rank; c++)
-        fit->shares[c] /= total;
+    fit_measure_shares(runtime, matrix, projector, &projection.scores, fit);
+    for (int32_t j = 0; matrix->weights && j < matrix->n_samples; j++)
+        projection.errors[j] *= sqrt(matrix->weights[j]);
     fit->error = vector_norm(projection.errors, matrix->n_samples);
     fit->objective = total_objective(runtime, matrix, divisors, projector, &projection);
     projection_release(runtime, &projection);
@@ -102,7 +107,7 @@ static Run solve_weighted(Runtime *runtime, const Matrix *matrix, const MatrixSu
 Fit fit_matrix(Runtime *runtime, const Matrix *matrix, const MatrixSummary *summary,
                const SolveSettings *settings)
 {
-    double *divisors = settings->ncw ? ncw_divisors(runtime, matrix) : NULL;
+    double *divisors = sample_divisors(runtime, matrix, settings->ncw, settings->objective.loss);
     Run solution = solve_weighted(runtime, matrix, summary, divisors, settings);
 
     runtime->report(runtime, PHASE_PROJECTING, solution.iterations, sqrt(solution.misfit));
@@ -150,8 +155,10 @@ Fit fit_of_known_basis(Runtime *runtime, Basis basis)
 Fit fit_scores_only(Runtime *runtime, const Matrix *matrix, Basis basis)
 {
     Fit fit = fit_of_known_basis(runtime, basis);
+    double *divisors = sample_divisors(runtime, matrix, false, LOSS_FROBENIUS);
 
-    measure(runtime, matrix, (Objective){0}, NULL, NULL, &fit);
+    measure(runtime, matrix, (Objective){0}, divisors, NULL, &fit);
+    RELEASE(runtime, divisors);
     fit.objectives[0] = fit.objective;
     return fit;
 }

@@ -3,11 +3,12 @@
 
 #include "core/fit/solve.h"
 #include "core/project/basis.h"
+#include "core/project/projector.h"
 
 typedef struct Fit {
-    Basis basis;      /* by falling share; a component that no sample uses is zero */
-    double *shares;   /* each component's part of all strength */
-    double error;     /* ‖A − WH‖ for the exact projections H */
+    Basis basis;    /* by falling share; a component that no sample uses is zero */
+    double *shares; /* each component's part of all strength */
+    double error;   /* ‖A − WH‖ for the exact projections H; NaN if W does not reconstruct */
     double objective; /* what the fit minimised, for the same H */
     int iterations;
     double *objectives;
@@ -22,6 +23,10 @@ Fit fit_scores_only(Runtime *runtime, const Matrix *matrix, Basis basis);
 
 /* Starts such a fit, and leaves its error and shares for the caller to measure. */
 Fit fit_of_known_basis(Runtime *runtime, Basis basis);
+
+/* Sets the shares from the samples' scores. */
+void fit_measure_shares(Runtime *runtime, const Matrix *matrix, const Projector *projector,
+                        const Factor *scores, Fit *fit);
 
 /* Sorts the components by share and empties the unused ones. Returns whether any moved. */
 bool fit_renumber(Runtime *runtime, Fit *fit);

@@ -65,12 +65,10 @@ void sums_add(Runtime *runtime, Sums *sums, const Matrix *matrix, const Projecto
         double norm = sample_norm(sample), error = projection->errors[j] / scaling.unit;
         double size = norm / divisor;
 
+        projector_strengths(projector, factor_row(&projection->scores, j), scores);
         for (int c = 0; c < rank; c++) {
-            double strength =
-                projector_strength(projector, c, factor_get(&projection->scores, j, c));
-
-            sums->strengths[c] += strength / scaling.unit;
-            scores[c] = strength / divisor;
+            sums->strengths[c] += scores[c] / scaling.unit;
+            scores[c] /= divisor;
         }
         if (sums->products.count > 0)
             add_products(runtime, &sums->products, sample, divisor, scores);

@@ -87,6 +87,23 @@ static inline double divergence_move(double total, double pull, double mean, dou
     return (pull - total) / ((total - pull) * largest + pull * mean);
 }
 
+/*
+ * Dual coordinate descent on ½‖w‖² + Σ cost·max(0, 1 − sign·w·x)², for one cache line of labels at
+ * once. Every array of reals has such a line for each of its items, and a spare lane has the sign
+ * 0.
+ */
+typedef struct DualStep {
+    const int64_t *offsets;
+    const void *entries;  /* SingleEntry or Entry */
+    const int32_t *order; /* the samples to visit */
+    int64_t count;
+    const double *squares, *ridges; /* by sample: ‖x‖², and 1 / (2·cost) */
+    const void *signs;              /* by sample */
+    void *duals;                    /* by sample */
+    void *weights;                  /* by feature */
+    void *violations;               /* one line, raised to each projected gradient's magnitude */
+} DualStep;
+
 typedef struct Kernels {
     const char *name;
     bool outruns_blas; /* on a product with few columns, for which BLAS mostly copies */
@@ -99,6 +116,9 @@ typedef struct Kernels {
     void (*extrapolate)(int64_t count, double momentum, const void *fresh, const void *old,
                         void *out);
     double (*lower_divergence)(const DivergenceStep *step);
+
+    /* Returns the samples' part of the objective, by the margins that they had when visited. */
+    double (*dual_step)(const DualStep *step);
 } Kernels;
 
 /* Each set is indexed by Precision. */
@@ -122,5 +142,5 @@ void denormals_restore(unsigned mode);
 #define KERNEL_SET(label, outruns_blas, suffix)                                                    \
     {                                                                                              \
         label, outruns_blas, sparse_product_##suffix, dense_product_##suffix, gram_##suffix,       \
-            sweep_##suffix, extrapolate_##suffix, lower_divergence_##suffix                        \
+            sweep_##suffix, extrapolate_##suffix, lower_divergence_##suffix, dual_step_##suffix    \
     }

@@ -148,3 +148,33 @@ static double NAMED(lower_divergence)(const DivergenceStep *step)
                 entries[e].value * (log((double)entries[e].value / NAMED(fitted)(step, e)) - 1);
     return step->measure ? divergence : 0;
 }
+
+static double NAMED(dual_step)(const DualStep *step)
+{
+    const int line = CACHE_LINE / REAL_BYTES;
+    const REAL_ENTRY *entries = step->entries;
+    REAL *weights = step->weights, *violations = step->violations;
+    double objective = 0;
+
+    for (const int32_t *j = step->order; j < step->order + step->count; j++) {
+        for (int c = 0; c < line; c++) {
+            REAL sign = ((const REAL *)step->signs)[*j * line + c], margin = 0;
+            REAL *dual = &((REAL *)step->duals)[*j * line + c];
+
+            for (int64_t e = step->offsets[*j]; e < step->offsets[*j + 1]; e++)
+                margin += entries[e].value * weights[entries[e].index * line + c];
+
+            double slack = sign * sign - sign * margin, gradient = step->ridges[*j] * *dual - slack;
+            double next = fmax(0, *dual - gradient / (step->squares[*j] + step->ridges[*j]));
+
+            objective += (pow(fmax(0, slack), 2) / step->ridges[*j] + *dual * sign * margin) / 2;
+            violations[c] =
+                (REAL)fmax(violations[c], *dual > 0 ? fabs((double)gradient) : -gradient);
+            for (int64_t e = step->offsets[*j]; e < step->offsets[*j + 1]; e++)
+                weights[entries[e].index * line + c] +=
+                    (REAL)(next - *dual) * sign * entries[e].value;
+            *dual = (REAL)next;
+        }
+    }
+    return objective;
+}

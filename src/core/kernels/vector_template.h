@@ -12,7 +12,6 @@
 
 /* Inlined with constant sizes and unrolled, so that small arrays of vectors live in registers. */
 #define INLINE static inline __attribute__((always_inline)) TARGET
-#define UNROLLED _Pragma("GCC unroll 16")
 
 typedef REAL Vector __attribute__((vector_size(VECTOR_BYTES), may_alias));
 typedef REAL_SIZED_INTEGER Mask __attribute__((vector_size(VECTOR_BYTES)));
@@ -31,3 +30,5 @@ INLINE Vector positive_part(Vector values)
 #include "core/kernels/vector_sweep.h"
 
 #include "core/kernels/vector_divergence.h"
+
+#include "core/kernels/vector_margins.h"

@@ -12,10 +12,7 @@ typedef struct Copying {
 static inline void set_entry(const Operand *operand, Side side, int64_t e, int32_t index,
                              double value)
 {
-    if (operand->precision == SINGLE)
-        ((SingleEntry *)operand->lines[side].entries)[e] = (SingleEntry){index, (float)value};
-    else
-        ((Entry *)operand->lines[side].entries)[e] = (Entry){index, value};
+    lines_set_entry(operand->lines[side], operand->precision, e, (Entry){index, value});
 }
 
 static void copy_samples(void *argument, int64_t first, int64_t end, int worker)
@@ -133,8 +130,7 @@ Operand operand_create(Runtime *runtime, const Matrix *matrix, const MatrixSumma
         for (Side side = FEATURES; side <= SAMPLES; side++) {
             operand.lines[side].offsets = ALLOCATE(runtime, int64_t, operand.count[side] + 1);
             operand.lines[side].entries =
-                runtime->allocate(runtime, (size_t)operand.n_stored,
-                                  precision == SINGLE ? sizeof(SingleEntry) : sizeof(Entry));
+                runtime->allocate(runtime, (size_t)operand.n_stored, entry_size(precision));
         }
         for (int32_t j = 0; j < matrix->n_samples; j++)
             operand.lines[SAMPLES].offsets[j + 1] =

@@ -12,6 +12,19 @@ typedef struct SparseLines {
     void *entries; /* SingleEntry or Entry */
 } SparseLines;
 
+static inline size_t entry_size(Precision precision)
+{
+    return precision == SINGLE ? sizeof(SingleEntry) : sizeof(Entry);
+}
+
+static inline void lines_set_entry(SparseLines lines, Precision precision, int64_t e, Entry entry)
+{
+    if (precision == SINGLE)
+        ((SingleEntry *)lines.entries)[e] = (SingleEntry){entry.index, (float)entry.value};
+    else
+        ((Entry *)lines.entries)[e] = entry;
+}
+
 typedef struct Operand {
     Precision precision;
     int32_t count[2];     /* by Side */

@@ -17,10 +17,10 @@ void centroid_add(Runtime *runtime, const Matrix *matrix, const int32_t *labels,
         if (labels[j] == NO_LABEL)
             continue;
         assert(labels[j] >= 0 && labels[j] < sums->rank);
-        sizes[labels[j]]++;
+        sizes[labels[j]] += sample_weight(matrix, j);
         for (int32_t i = 0; i < sample.count; i++)
             ((double *)factor_row(sums, sample_feature(&sample, i)))[labels[j]] +=
-                sample_value(&sample, i);
+                sample_weight(matrix, j) * sample_value(&sample, i);
         runtime->poll(runtime);
     }
 }

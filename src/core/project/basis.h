@@ -6,11 +6,13 @@
 
 #include "core/data/factor.h"
 #include "core/data/matrix.h"
+#include "core/project/decision.h"
 
 typedef struct Basis {
     Factor values; /* in double precision */
     double *scales;
     Precision stored; /* every value is exact in this precision */
+    Decision decision;
 } Basis;
 
 static inline double basis_weight(const Basis *basis, int32_t feature, int component)

@@ -19,6 +19,9 @@
 /* Directions that differ by rounding alone are at distance 0. */
 #define SAME_DIRECTION 1e-28
 
+/* Scores with a smaller cosine have nothing in common but the dust that a fit leaves. */
+#define LEAST_COSINE 1e-6
+
 /* Brings a row into the index's terms. Returns its squared norm there. */
 static double place_row(const NeighborIndex *index, const double *given, double *placed)
 {
@@ -71,28 +74,34 @@ typedef struct Query {
     double square;
     double least_closeness; /* of a point that could still enter */
     Ranking nearest;        /* by negated distance */
+    int32_t *tied_labels, n_tied_labels;
+    double *tied_weights;
 } Query;
 
 typedef struct Search {
     const Runtime *runtime;
-    const NeighborIndex *index;
-    const Factor *queries;
-    int32_t wanted;
-    NeighborHandler handler;
-    void *argument;
+    NeighborSearch request;
 
     /* A batch of each for every worker. */
     int batch;
     Factor placed, weights, closeness;
     Ranked *ranked;
+    int32_t *tied_labels;
+    double *tied_weights;
 } Search;
+
+/* The point's values lie TILE_POINTS apart, and its squared norm follows them. */
+static const double *point_of(const NeighborIndex *index, int32_t number)
+{
+    return (double *)factor_row(&index->tiles,
+                                (int64_t)(number / TILE_POINTS) * (index->rank + 1)) +
+           number % TILE_POINTS;
+}
 
 static double distance(const NeighborIndex *index, const Query *query, int32_t number)
 {
     int rank = index->rank;
-    const double *point =
-        (double *)factor_row(&index->tiles, (int64_t)(number / TILE_POINTS) * (rank + 1)) +
-        number % TILE_POINTS;
+    const double *point = point_of(index, number);
     double differences[MAX_RANK], dot = 0, squares = 0;
 
     if (index->metric == METRIC_L2) {
@@ -112,11 +121,57 @@ static double distance(const NeighborIndex *index, const Query *query, int32_t n
     return squares > SAME_DIRECTION ? squares / 2 : 0;
 }
 
-static void consider(const NeighborIndex *index, Query *query, int32_t point)
+/* Under L2, signed scores on either side of zero can be near, so any shared component will do. */
+static bool has_something_in_common(const NeighborIndex *index, const Query *query, int32_t number,
+                                    double its_distance)
 {
-    Ranking *nearest = &query->nearest;
+    const double *point = point_of(index, number);
+    double dot = 0, own = 0, other = 0;
 
-    ranking_offer(nearest, -distance(index, query, point), point);
+    if (index->metric == METRIC_COSINE)
+        return its_distance < 1 - LEAST_COSINE;
+    for (int c = 0; c < index->rank; c++) {
+        own = fmax(own, fabs(query->given[c]));
+        other = fmax(other, fabs(point[c * TILE_POINTS]));
+    }
+    for (int c = 0; c < index->rank; c++)
+        dot += fabs(query->given[c] / own * (point[c * TILE_POINTS] / other));
+    return !(dot < LEAST_COSINE);
+}
+
+static void forget_ties(Query *query)
+{
+    while (query->n_tied_labels > 0)
+        query->tied_weights[query->tied_labels[--query->n_tied_labels]] = 0;
+}
+
+/* Takes the point that has lost its place, or has got none. */
+static void note_tie(const NeighborSearch *request, Query *query, Ranked left_out)
+{
+    int32_t label = request->labels[left_out.index];
+
+    if (left_out.value != query->nearest.items[0].value) {
+        forget_ties(query);
+        return;
+    }
+    if (query->tied_weights[label] == 0)
+        query->tied_labels[query->n_tied_labels++] = label;
+    query->tied_weights[label] += request->weights ? request->weights[left_out.index] : 1;
+}
+
+static void consider(const NeighborSearch *request, Query *query, int32_t point)
+{
+    const NeighborIndex *index = request->index;
+    Ranking *nearest = &query->nearest;
+    Ranked offered = {-distance(index, query, point), point}, last = nearest->items[0];
+    bool was_full = nearest->count == nearest->capacity;
+
+    if ((was_full && offered.value < last.value) ||
+        (request->labels && !has_something_in_common(index, query, point, -offered.value)))
+        return;
+    ranking_offer(nearest, offered.value, point);
+    if (request->labels && was_full)
+        note_tie(request, query, offered.value > last.value ? last : offered);
     if (nearest->count < nearest->capacity)
         return;
 
@@ -129,10 +184,10 @@ static void consider(const NeighborIndex *index, Query *query, int32_t point)
 }
 
 /* Written so that a NaN, from a query that is huge beside the points, rules nothing out. */
-static void scan_tile(const NeighborIndex *index, Query *query, int32_t first,
+static void scan_tile(const NeighborSearch *request, Query *query, int32_t first,
                       const double *closeness)
 {
-    int count = (int)smaller(TILE_POINTS, index->count - first);
+    int count = (int)smaller(TILE_POINTS, request->index->count - first);
 
     for (int group = 0; group < count; group += GROUP) {
         double least = query->least_closeness, ruled_out = 0;
@@ -141,17 +196,18 @@ static void scan_tile(const NeighborIndex *index, Query *query, int32_t first,
             ruled_out += closeness[group + i] < least ? 1 : 0;
         for (int i = group; ruled_out < GROUP && i < smaller(group + GROUP, count); i++)
             if (!(closeness[i] < query->least_closeness))
-                consider(index, query, first + i);
+                consider(request, query, first + i);
     }
 }
 
 static Query prepare_query(const Search *search, int32_t number, int64_t slot)
 {
-    const NeighborIndex *index = search->index;
+    const NeighborSearch *request = &search->request;
+    const NeighborIndex *index = request->index;
     int rank = index->rank;
     double *placed = factor_row(&search->placed, slot),
            *weights = factor_row(&search->weights, slot);
-    const double *given = factor_row(search->queries, number);
+    const double *given = factor_row(request->queries, number);
     double square = place_row(index, given, placed);
 
     for (int c = 0; c < rank; c++)
@@ -161,22 +217,27 @@ static Query prepare_query(const Search *search, int32_t number, int64_t slot)
                    .given = given,
                    .placed = placed,
                    .square = square,
-                   .least_closeness = -INFINITY,
-                   .nearest = {search->ranked + slot * search->wanted, search->wanted}};
+                   .least_closeness = request->labels && index->metric == METRIC_COSINE
+                                          ? LEAST_COSINE / 2
+                                          : -INFINITY,
+                   .nearest = {search->ranked + slot * request->wanted, request->wanted},
+                   .tied_labels = search->tied_labels + slot * request->n_labels,
+                   .tied_weights = search->tied_weights + slot * request->n_labels};
 }
 
 static void search_batch(void *argument, int64_t first, int64_t end, int worker)
 {
     const Search *search = argument;
-    const NeighborIndex *index = search->index;
+    const NeighborSearch *request = &search->request;
+    const NeighborIndex *index = request->index;
     int depth = index->rank + 1, count = 0;
     int64_t slots = (int64_t)worker * search->batch;
     Query queries[MAX_QUERIES];
     const void *weights[MAX_QUERIES];
 
     for (int32_t number = (int32_t)first; number < end; number++) {
-        if (vector_norm(factor_row(search->queries, number), depth - 1) == 0) {
-            search->handler(search->argument, number, NULL, 0, worker);
+        if (vector_norm(factor_row(request->queries, number), depth - 1) == 0) {
+            request->handler(request->argument, &(Neighborhood){number}, worker);
         } else {
             weights[count] = factor_row(&search->weights, slots + count);
             queries[count] = prepare_query(search, number, slots + count);
@@ -195,7 +256,7 @@ static void search_batch(void *argument, int64_t first, int64_t end, int worker)
                             .width = TILE_POINTS,
                             .stride = TILE_POINTS});
         for (int q = 0; q < count; q++)
-            scan_tile(index, &queries[q], (int32_t)(tile * TILE_POINTS),
+            scan_tile(request, &queries[q], (int32_t)(tile * TILE_POINTS),
                       factor_row(&search->closeness, slots + q));
     }
     for (int q = 0; q < count; q++) {
@@ -204,33 +265,41 @@ static void search_batch(void *argument, int64_t first, int64_t end, int worker)
         ranking_sort(nearest);
         for (int32_t i = 0; i < nearest->count; i++)
             nearest->items[i].value = -nearest->items[i].value;
-        search->handler(search->argument, queries[q].number, nearest->items, nearest->count,
-                        worker);
+        request->handler(request->argument,
+                         &(Neighborhood){.query = queries[q].number,
+                                         .nearest = nearest->items,
+                                         .count = nearest->count,
+                                         .tied_labels = queries[q].tied_labels,
+                                         .n_tied_labels = queries[q].n_tied_labels,
+                                         .tied_weights = queries[q].tied_weights},
+                         worker);
+        forget_ties(&queries[q]);
     }
 }
 
-void neighbors_find(Runtime *runtime, const NeighborIndex *index, const Factor *queries,
-                    int32_t wanted, NeighborHandler handler, void *argument)
+void neighbors_find(Runtime *runtime, const NeighborSearch *request)
 {
-    Search search = {.runtime = runtime,
-                     .index = index,
-                     .queries = queries,
-                     .wanted = (int32_t)smaller(wanted, index->count),
-                     .handler = handler,
-                     .argument = argument};
+    const Factor *queries = request->queries;
+    Search search = {runtime, *request};
+    int32_t wanted = search.request.wanted =
+        (int32_t)smaller(request->wanted, request->index->count);
 
-    search.batch =
-        (int)larger(1, smaller(smaller(MAX_QUERIES, queries->count), grain_for(search.wanted)));
+    search.batch = (int)larger(
+        1, smaller(smaller(MAX_QUERIES, queries->count), grain_for(wanted + request->n_labels)));
 
     int32_t n_slots = search.batch * (queries->count > search.batch ? runtime->workers : 1);
 
     search.placed = factor_create(runtime, n_slots, queries->rank, DOUBLE);
     search.weights = factor_create(runtime, n_slots, queries->rank + 1, DOUBLE);
     search.closeness = factor_create(runtime, n_slots, TILE_POINTS, DOUBLE);
-    search.ranked = ALLOCATE(runtime, Ranked, (int64_t)n_slots * search.wanted);
+    search.ranked = ALLOCATE(runtime, Ranked, (int64_t)n_slots * wanted);
+    search.tied_labels = ALLOCATE(runtime, int32_t, (int64_t)n_slots * request->n_labels);
+    search.tied_weights = ALLOCATE(runtime, double, (int64_t)n_slots * request->n_labels);
     runtime->parallel_for(runtime, queries->count, search.batch, search_batch, &search);
     factor_release(runtime, &search.placed);
     factor_release(runtime, &search.weights);
     factor_release(runtime, &search.closeness);
     RELEASE(runtime, search.ranked);
+    RELEASE(runtime, search.tied_labels);
+    RELEASE(runtime, search.tied_weights);
 }

@@ -16,9 +16,30 @@ typedef struct NeighborIndex {
 
 NeighborIndex *neighbor_index_create(Runtime *runtime, const Factor *scores, Metric metric);
 
-/* Runs in a task. The values are distances, nearest first. A query of zeros has no neighbours. */
-typedef void (*NeighborHandler)(void *argument, int32_t query, const Ranked *nearest, int32_t count,
-                                int worker);
+/* What a search has found for one query. A query of zeros has no neighbours. */
+typedef struct Neighborhood {
+    int32_t query;
+    const Ranked *nearest; /* the values are distances, nearest first */
+    int32_t count;
 
-void neighbors_find(Runtime *runtime, const NeighborIndex *index, const Factor *queries,
-                    int32_t wanted, NeighborHandler handler, void *argument);
+    /* In a search for voters: the further points that are exactly as far as the last of those. */
+    const int32_t *tied_labels;
+    int32_t n_tied_labels;
+    const double *tied_weights; /* by label */
+} Neighborhood;
+
+typedef struct NeighborSearch {
+    const NeighborIndex *index;
+    const Factor *queries;
+    int32_t wanted;
+
+    /* With labels, it looks for voters: the points that have something in common with the query. */
+    const int32_t *labels;
+    int32_t n_labels;
+    const double *weights; /* NULL if each point counts once */
+
+    void (*handler)(void *argument, const Neighborhood *found, int worker); /* runs in a task */
+    void *argument;
+} NeighborSearch;
+
+void neighbors_find(Runtime *runtime, const NeighborSearch *request);

@@ -34,6 +34,10 @@ Projector *projector_create(Runtime *runtime, const Basis *basis, Objective obje
     Projector *projector = ALLOCATE(runtime, Projector, 1);
     int rank = basis->values.rank;
 
+    if (decides_by_margins(&basis->decision)) {
+        *projector = (Projector){.basis = *basis};
+        return projector;
+    }
     *projector = (Projector){.basis = *basis,
                              .objective = objective,
                              .gram = gram_of(runtime, &basis->values),
@@ -56,10 +60,16 @@ Projector *projector_create(Runtime *runtime, const Basis *basis, Objective obje
 
 Projector *projector_of_packed(Runtime *runtime, const PackedBasis *packed, Objective objective)
 {
-    Basis basis = basis_unpack(runtime, packed);
+    PackedBasis needed = *packed;
+
+    /* Margins need no Gram matrix, and so no weight. */
+    needed.n_rows = decides_by_margins(&packed->decision) ? 0 : packed->n_rows;
+
+    Basis basis = basis_unpack(runtime, &needed);
     Projector *projector = projector_create(runtime, &basis, objective);
 
     factor_release(runtime, &projector->basis.values);
+    projector->basis.values.count = packed->n_rows;
     projector->packed = packed;
     return projector;
 }
@@ -290,6 +300,19 @@ static void project_batch(void *argument, int64_t first, int64_t end, int worker
     }
 }
 
+static void decide_batch(void *argument, int64_t first, int64_t end, int worker)
+{
+    const Projecting *self = argument;
+    const Basis *basis = &self->projector->basis;
+    const Sample *samples = self->request.matrix->samples;
+    const Factor *scores = &self->result.scores;
+
+    multiply(self, samples + first, (int)(end - first), factor_row(scores, first));
+    for (int64_t j = first; j < end; j++)
+        decision_scores(&basis->decision, basis->scales, &samples[j], scores->rank,
+                        factor_row(scores, j));
+}
+
 static Workspace workspace_create(Runtime *runtime, const Projector *projector,
                                   const Matrix *matrix, int batch)
 {
@@ -326,7 +349,7 @@ static Projection project_unpacked(Runtime *runtime, const Projector *projector,
                                    ProjectionRequest request)
 {
     const Matrix *matrix = request.matrix;
-    int rank = projector->gram.rank;
+    int rank = projector->basis.values.rank;
 
     assert(matrix->n_features == projector->basis.values.count);
 
@@ -336,9 +359,14 @@ static Projection project_unpacked(Runtime *runtime, const Projector *projector,
     Projecting self = {.runtime = runtime,
                        .projector = projector,
                        .request = request,
-                       .result = {factor_create(runtime, matrix->n_samples, rank, DOUBLE)},
-                       .workspaces = ALLOCATE(runtime, Workspace, workers)};
+                       .result = {factor_create(runtime, matrix->n_samples, rank, DOUBLE)}};
 
+    if (decides_by_margins(&projector->basis.decision)) {
+        assert(!request.with_errors);
+        runtime->parallel_for(runtime, matrix->n_samples, larger(1, batch), decide_batch, &self);
+        return self.result;
+    }
+    self.workspaces = ALLOCATE(runtime, Workspace, workers);
     if (request.with_errors) {
         self.result.errors = ALLOCATE(runtime, double, matrix->n_samples);
         self.result.objectives = ALLOCATE(runtime, double, matrix->n_samples);
@@ -420,18 +448,36 @@ void projection_release(Runtime *runtime, Projection *projection)
     RELEASE(runtime, projection->objectives);
 }
 
-int projector_strongest(const Projector *projector, const double *scores)
+void projector_strengths(const Projector *projector, const double *scores, double *strengths)
+{
+    const Basis *basis = &projector->basis;
+
+    if (basis->decision.kind != DECISION_NONE) {
+        decision_probabilities(&basis->decision, scores, basis->values.rank, strengths);
+        return;
+    }
+    for (int c = 0; c < basis->values.rank; c++)
+        strengths[c] = fabs(scores[c]) * basis->scales[c] * projector->norms[c];
+}
+
+int strongest_of(const double *strengths, int rank)
 {
     double most = 0;
     int strongest = -1;
 
-    for (int c = 0; c < projector->gram.rank; c++) {
-        double strength = projector_strength(projector, c, scores[c]);
-
-        if (strength > most * (1 + TIE)) {
-            most = strength;
+    for (int c = 0; c < rank; c++) {
+        if (strengths[c] > most * (1 + TIE)) {
+            most = strengths[c];
             strongest = c;
         }
     }
     return strongest;
+}
+
+int projector_strongest(const Projector *projector, const double *scores)
+{
+    double strengths[MAX_RANK];
+
+    projector_strengths(projector, scores, strengths);
+    return strongest_of(strengths, projector->basis.values.rank);
 }

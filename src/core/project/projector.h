@@ -47,10 +47,9 @@ static inline bool projector_is_unique(const Projector *projector)
     return projector->equations.whole.n_dependent == 0;
 }
 
-static inline double projector_strength(const Projector *projector, int component, double score)
-{
-    return __builtin_fabs(score) * projector->basis.scales[component] * projector->norms[component];
-}
+/* A strength is |score| times the component's norm, or where the basis decides, a probability. */
+void projector_strengths(const Projector *projector, const double *scores, double *strengths);
 
 /* The strongest component, the lowest of equals, or -1 if all scores are zero. */
 int projector_strongest(const Projector *projector, const double *scores);
+int strongest_of(const double *strengths, int rank);

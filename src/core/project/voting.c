@@ -1,6 +1,10 @@
 #include "core/project/voting.h"
 
 #include <math.h>
+#include <stdlib.h>
+
+/* Shares this close differ by rounding alone. */
+#define SAME_SHARE 1e-12
 
 typedef struct Election {
     const Voters *voters;
@@ -12,64 +16,120 @@ typedef struct Election {
     int32_t count;   /* of a single row's votes */
 } Election;
 
-/* The votes are in the order that breaks ties. */
+/* Equal shares go to the nearer label, and then to the first. So no sample's id ever decides. */
+static int compare_votes(const void *one, const void *other)
+{
+    const Vote *a = one, *b = other;
+
+    if (a->share != b->share)
+        return a->share > b->share ? -1 : 1;
+    if (a->distance < b->distance || a->distance > b->distance)
+        return a->distance < b->distance ? -1 : 1;
+    return (a->order > b->order) - (a->order < b->order);
+}
+
 static void declare_winner(Election *election, int32_t row, const Vote *votes, int32_t count)
 {
-    Vote winner = {NO_LABEL, 0, NAN};
+    Vote winner = {NO_LABEL, .distance = NAN};
 
     for (int32_t i = 0; i < count; i++)
-        winner = votes[i].share > winner.share ? votes[i] : winner;
+        winner = compare_votes(&votes[i], &winner) < 0 ? votes[i] : winner;
     election->winners[row] = winner;
     if (election->scores->count == 1)
         election->count = count;
 }
 
-static void poll_neighbors(void *argument, int32_t row, const Ranked *nearest, int32_t n_nearest,
-                           int worker)
+typedef struct Ballots {
+    Vote *votes;
+    int32_t *places, count;
+    double total;
+} Ballots;
+
+static void cast_vote(Ballots *ballots, int32_t label, double weight, double distance)
 {
-    Election *election = argument;
-    Vote *votes = election->votes + (int64_t)worker * election->most_votes;
-    int32_t *places = election->places + (int64_t)worker * election->voters->n_labels, count = 0;
-
-    for (int32_t i = 0; i < n_nearest; i++) {
-        int32_t label = election->voters->labels[nearest[i].index];
-
-        if (places[label] == 0) {
-            votes[count] = (Vote){label, 0, nearest[i].value};
-            places[label] = ++count;
-        }
-        votes[places[label] - 1].share++;
+    if (ballots->places[label] == 0) {
+        ballots->votes[ballots->count] = (Vote){label, label, 0, distance};
+        ballots->places[label] = ++ballots->count;
     }
-    for (int32_t i = 0; i < count; i++) {
-        votes[i].share /= n_nearest;
-        places[votes[i].label] = 0;
-    }
-    declare_winner(election, row, votes, count);
+    ballots->votes[ballots->places[label] - 1].share += weight;
+    ballots->total += weight;
 }
 
-static void poll_centroids(void *argument, int64_t first, int64_t end, int worker)
+static double voter_weight(const Voters *voters, Ranked voter)
+{
+    return voters->weights ? voters->weights[voter.index] : 1;
+}
+
+/* Those at one distance take the places that are left, and share them if there are too few. */
+static int32_t poll_equals(const Voters *voters, const Neighborhood *found, int32_t first,
+                           Ballots *ballots)
+{
+    double distance = found->nearest[first].value, weight = 0;
+    int32_t end = first;
+
+    for (; end < found->count && found->nearest[end].value == distance; end++)
+        weight += voter_weight(voters, found->nearest[end]);
+
+    int32_t n_tied = end == found->count ? found->n_tied_labels : 0;
+
+    for (int32_t i = 0; i < n_tied; i++)
+        weight += found->tied_weights[found->tied_labels[i]];
+
+    double part = fmin(1, (voters->neighbors - ballots->total) / weight);
+
+    for (int32_t i = first; i < end; i++)
+        cast_vote(ballots, voters->labels[found->nearest[i].index],
+                  part * voter_weight(voters, found->nearest[i]), distance);
+    for (int32_t i = 0; i < n_tied; i++)
+        cast_vote(ballots, found->tied_labels[i], part * found->tied_weights[found->tied_labels[i]],
+                  distance);
+    return part < 1 || ballots->total >= voters->neighbors ? found->count : end;
+}
+
+static void poll_neighbors(void *argument, const Neighborhood *found, int worker)
+{
+    Election *election = argument;
+    Ballots ballots = {election->votes + (int64_t)worker * election->most_votes,
+                       election->places + (int64_t)worker * election->voters->n_labels};
+    double most = 0;
+
+    for (int32_t next = 0; next < found->count;)
+        next = poll_equals(election->voters, found, next, &ballots);
+    for (int32_t i = 0; i < ballots.count; i++)
+        most = fmax(most, ballots.votes[i].share);
+    for (Vote *vote = ballots.votes; vote < ballots.votes + ballots.count; vote++) {
+        vote->share =
+            fmin(1, (vote->share > most * (1 - SAME_SHARE) ? most : vote->share) / ballots.total);
+        ballots.places[vote->label] = 0;
+    }
+    declare_winner(election, found->query, ballots.votes, ballots.count);
+}
+
+static void poll_components(void *argument, int64_t first, int64_t end, int worker)
 {
     Election *election = argument;
     const Voters *voters = election->voters;
     Vote *votes = election->votes + (int64_t)worker * election->most_votes;
+    int rank = election->scores->rank;
+    double strengths[MAX_RANK];
 
     for (int32_t row = (int32_t)first; row < end; row++) {
-        const double *scores = factor_row(election->scores, row);
-        int strongest = projector_strongest(voters->projector, scores);
-        double total = 0, most = 0;
+        projector_strengths(voters->projector, factor_row(election->scores, row), strengths);
+
+        int strongest = strongest_of(strengths, rank);
+        double total = 0, most = strongest >= 0 ? strengths[strongest] : 0;
         int32_t count = 0;
 
-        if (strongest >= 0)
-            most = projector_strength(voters->projector, strongest, scores[strongest]);
-        for (int c = 0; c < election->scores->rank; c++) {
+        for (int c = 0; c < rank; c++) {
             /* One that is stronger by rounding alone is a tie, as it is for assign. */
-            double strength = fmin(most, projector_strength(voters->projector, c, scores[c]));
+            double strength = strengths[c] < most ? strengths[c] : most;
 
             total += strength;
             if (strength > 0)
-                votes[count++] = (Vote){voters->labels[c], strength, NAN};
+                votes[count++] = (Vote){voters->labels[c], c, strength, NAN};
         }
-        for (int32_t i = 0; i < count; i++)
+        for (int32_t i = 0; voters->projector->basis.decision.kind == DECISION_NONE && i < count;
+             i++)
             votes[i].share /= total;
         declare_winner(election, row, votes, count);
     }
@@ -81,18 +141,23 @@ static Election hold_election(Runtime *runtime, const Voters *voters, const Fact
     Election election = {
         .voters = voters,
         .scores = scores,
-        .most_votes = voters->neighbors > 0 ? (int32_t)smaller(voters->neighbors, voters->n_labels)
-                                            : scores->rank,
+        .most_votes = voters->neighbors > 0 ? voters->n_labels : scores->rank,
         .places = ALLOCATE(runtime, int32_t, workers * voters->n_labels),
         .winners = ALLOCATE(runtime, Vote, scores->count),
     };
 
     election.votes = ALLOCATE(runtime, Vote, workers * election.most_votes);
     if (voters->neighbors > 0)
-        neighbors_find(runtime, voters->index, scores, voters->neighbors, poll_neighbors,
-                       &election);
+        neighbors_find(runtime, &(NeighborSearch){.index = voters->index,
+                                                  .queries = scores,
+                                                  .wanted = voters->neighbors,
+                                                  .labels = voters->labels,
+                                                  .n_labels = voters->n_labels,
+                                                  .weights = voters->weights,
+                                                  .handler = poll_neighbors,
+                                                  .argument = &election});
     else
-        runtime->parallel_for(runtime, scores->count, grain_for(scores->rank), poll_centroids,
+        runtime->parallel_for(runtime, scores->count, grain_for(16 * scores->rank), poll_components,
                               &election);
     RELEASE(runtime, election.places);
     return election;
@@ -101,19 +166,11 @@ static Election hold_election(Runtime *runtime, const Voters *voters, const Fact
 Vote *count_votes(Runtime *runtime, const Voters *voters, const Factor *scores, int32_t *count)
 {
     Election election = hold_election(runtime, voters, scores);
-    Ranking by_share = ranking_create(runtime, election.count);
-    Vote *sorted = ALLOCATE(runtime, Vote, election.count);
 
-    for (int32_t i = 0; i < election.count; i++)
-        ranking_offer(&by_share, election.votes[i].share, i);
-    ranking_sort(&by_share);
-    for (int32_t i = 0; i < election.count; i++)
-        sorted[i] = election.votes[by_share.items[i].index];
-    RELEASE(runtime, by_share.items);
-    RELEASE(runtime, election.votes);
+    qsort(election.votes, election.count, sizeof(Vote), compare_votes);
     RELEASE(runtime, election.winners);
     *count = election.count;
-    return sorted;
+    return election.votes;
 }
 
 Vote *find_winners(Runtime *runtime, const Voters *voters, const Factor *scores)
@@ -122,4 +179,47 @@ Vote *find_winners(Runtime *runtime, const Voters *voters, const Factor *scores)
 
     RELEASE(runtime, election.votes);
     return election.winners;
+}
+
+static Prediction predict_set(const Voters *voters, const double *scores, int rank,
+                              int32_t *members)
+{
+    double probabilities[MAX_RANK];
+    bool chosen[MAX_RANK] = {0};
+    Prediction prediction = {.labels.members = members, .share = 1, .abstains = true};
+
+    projector_strengths(voters->projector, scores, probabilities);
+    for (int c = 0; c < rank; c++) {
+        chosen[voters->labels[c]] = probabilities[c] >= 0.5;
+        prediction.share *= fmax(probabilities[c], 1 - probabilities[c]);
+        prediction.abstains &= scores[c] == 0;
+    }
+    for (int32_t label = 0; label < voters->n_labels; label++)
+        if (chosen[label])
+            members[prediction.labels.count++] = label;
+    return prediction;
+}
+
+Prediction *predict_labels(Runtime *runtime, const Voters *voters, const Factor *scores)
+{
+    bool by_sets =
+        voters->neighbors == 0 && voters->projector->basis.decision.kind == DECISION_LABEL_SET;
+    int64_t room = by_sets ? voters->n_labels : 1;
+    Vote *winners = by_sets ? NULL : find_winners(runtime, voters, scores);
+    Prediction *predictions =
+        runtime->allocate(runtime, scores->count, sizeof(Prediction) + room * sizeof(int32_t));
+    int32_t *members = (int32_t *)(predictions + scores->count);
+
+    for (int32_t j = 0; j < scores->count; members += predictions[j++].labels.count) {
+        if (by_sets) {
+            predictions[j] = predict_set(voters, factor_row(scores, j), scores->rank, members);
+        } else {
+            *members = winners[j].label;
+            predictions[j] = (Prediction){
+                {*members != NO_LABEL, members}, winners[j].share, *members == NO_LABEL};
+        }
+        runtime->poll(runtime);
+    }
+    RELEASE(runtime, winners);
+    return predictions;
 }

@@ -8,7 +8,8 @@ static void add_totals(Runtime *runtime, const Matrix *matrix, double *totals)
         const Sample sample = matrix->samples[j];
 
         for (int32_t i = 0; i < sample.count; i++)
-            totals[sample_feature(&sample, i)] += sample_value(&sample, i);
+            totals[sample_feature(&sample, i)] +=
+                sample_weight(matrix, j) * sample_value(&sample, i);
         runtime->poll(runtime);
     }
 }
@@ -23,14 +24,22 @@ double ncw_divisor(const Sample *sample, const double *totals)
     return degree > 0 ? sqrt(degree) * sqrt(norm) : 1;
 }
 
-double *ncw_divisors(Runtime *runtime, const Matrix *matrix)
+double *sample_divisors(Runtime *runtime, const Matrix *matrix, bool ncw, Loss loss)
 {
-    double *totals = ALLOCATE(runtime, double, matrix->n_features);
+    if (!ncw && !matrix->weights)
+        return NULL;
+
+    double *totals = ncw ? ALLOCATE(runtime, double, matrix->n_features) : NULL;
     double *divisors = ALLOCATE(runtime, double, matrix->n_samples);
 
-    add_totals(runtime, matrix, totals);
+    if (ncw)
+        add_totals(runtime, matrix, totals);
     for (int32_t j = 0; j < matrix->n_samples; j++) {
-        divisors[j] = ncw_divisor(&matrix->samples[j], totals);
+        double weight = sample_weight(matrix, j);
+
+        /* A squared error grows with the square of a sample's scale, and a divergence with it. */
+        divisors[j] = (ncw ? ncw_divisor(&matrix->samples[j], totals) : 1) /
+                      (loss == LOSS_KL ? weight : sqrt(weight));
         runtime->poll(runtime);
     }
     RELEASE(runtime, totals);
@@ -40,6 +49,8 @@ double *ncw_divisors(Runtime *runtime, const Matrix *matrix)
 Matrix matrix_divided(Runtime *runtime, const Matrix *matrix, const double *divisors)
 {
     Matrix copy = matrix_copy(runtime, matrix, matrix->dense);
+
+    copy.weights = NULL;
 
     for (int32_t j = 0; j < copy.n_samples; j++) {
         Sample sample = copy.samples[j];

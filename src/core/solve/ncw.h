@@ -1,12 +1,19 @@
-/* Normalised-cut weighting (Xu, Liu and Gong), which keeps large clusters from taking over. */
+/*
+ * Samples that count unequally: by their own weights, and by normalised-cut weighting (Xu, Liu and
+ * Gong), which keeps large clusters from taking over.
+ */
 #pragma once
 
 #include "core/data/matrix.h"
+#include "core/data/objective.h"
 
-/* For each sample j of non-negative data, the root of entry j of AᵀA·1; 1 for an empty one. */
-double *ncw_divisors(Runtime *runtime, const Matrix *matrix);
+/*
+ * What to divide each sample by, so that a plain fit honours its weight and, with ncw, weighs it by
+ * the root of entry j of AᵀA·1. Returns NULL if neither applies. A weight of 0 gives infinity.
+ */
+double *sample_divisors(Runtime *runtime, const Matrix *matrix, bool ncw, Loss loss);
 
-/* One sample's divisor, from the totals of all. */
+/* One sample's ncw divisor, from the totals of all. */
 double ncw_divisor(const Sample *sample, const double *totals);
 
 /* A matrix_copy with each sample divided by its divisor. */

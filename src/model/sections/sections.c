@@ -91,6 +91,7 @@ static bool has_sample_counts(const Model *model)
 
 static void codec_sample_counts(Codec *codec, Model *model)
 {
+    codec_double(codec, &model->total_weight);
     codec_amounts(codec, &model->sample_counts, model->n_features);
 }
 
@@ -110,6 +111,8 @@ static void codec_examples(Codec *codec, Model *model)
     Labels *labels = &model->labels;
 
     codec_label_numbers(codec, &labels->of_examples, labels->n_examples, labels->n_names);
+    if (codec_present(codec, labels->example_weights))
+        codec_amounts(codec, &labels->example_weights, labels->n_examples);
     if (labels->n_examples > 0)
         codec_packed(codec, &labels->example_scores, labels->n_examples, model->rank);
 }
@@ -124,6 +127,17 @@ static void codec_basis(Codec *codec, Model *model)
     codec_packed(codec, &model->basis, model->n_features, model->rank);
 }
 
+static bool has_decision(const Model *model)
+{
+    return model->basis.decision.kind != DECISION_NONE;
+}
+
+static void codec_model_decision(Codec *codec, Model *model)
+{
+    codec_decision(codec, &model->basis.decision, model->rank);
+    require_intact(codec, has_decision(model), "It has an empty section.");
+}
+
 const Section sections[N_SECTIONS] = {
     [SECTION_SUMMARY] = {"summ", codec_summary},
     [SECTION_RULES] = {"rule", codec_model_rules},
@@ -135,5 +149,6 @@ const Section sections[N_SECTIONS] = {
     [SECTION_LABELS] = {"labl", codec_labels},
     [SECTION_EXAMPLES] = {"exam", codec_examples, .needs = SECTION(LABELS)},
     [SECTION_EXAMPLE_IDS] = {"exid", codec_example_ids, .needs = SECTION(LABELS)},
-    [SECTION_BASIS] = {"base", codec_basis},
+    [SECTION_DECISION] = {"deci", codec_model_decision, .is_in = has_decision},
+    [SECTION_BASIS] = {"base", codec_basis, .needs = SECTION(DECISION)},
 };

@@ -15,6 +15,7 @@ typedef enum SectionId {
     SECTION_LABELS,
     SECTION_EXAMPLES,
     SECTION_EXAMPLE_IDS,
+    SECTION_DECISION,
     SECTION_BASIS,
     N_SECTIONS
 } SectionId;

@@ -28,11 +28,11 @@ static void begin(Accumulator *accumulator)
     FeatureCounts *total = &accumulator->total.counting;
     Counting *self = accumulator->state = ALLOCATE(runtime, Counting, 1);
 
-    total->counts = ALLOCATE(runtime, int64, frame->n_features);
+    total->counts = ALLOCATE(runtime, double, frame->n_features);
     total->largest = ALLOCATE(runtime, double, frame->n_features);
     if (frame->kind == KIND_DOCUMENT) {
         total->spellings = ALLOCATE(runtime, const char *, frame->n_features);
-        total->leads = ALLOCATE(runtime, int64, frame->n_features);
+        total->leads = ALLOCATE(runtime, double, frame->n_features);
         self->spellings = interner_create(runtime, 0);
     }
 }
@@ -95,8 +95,8 @@ static void read_batch(Runtime *runtime, const PreparedRequest *prepared, Datase
 }
 
 /* This is Boyer and Moore's vote, which a spelling with a majority wins in any order. */
-static void vote(Interner *copies, const char **leader, int64 *its_lead, const char *spelling,
-                 int64 lead)
+static void vote(Interner *copies, const char **leader, double *its_lead, const char *spelling,
+                 double lead)
 {
     bool agrees = *leader && spelling ? strcmp(*leader, spelling) == 0 : *leader == spelling;
 
@@ -202,14 +202,18 @@ static void codec_counting(Codec *codec, Summary *summary)
     FeatureCounts *counting = &summary->counting;
     int32 n_features = summary->frame.n_features;
 
-    codec_counts(codec, &counting->counts, n_features, summary->n_samples);
+    codec_amounts(codec, &counting->counts, n_features);
     if (summary->frame.kind == KIND_DOCUMENT) {
         codec_strings(codec, &counting->spellings, n_features, true);
         if (codec->mode == CODEC_READ)
             check_strings(codec, counting->spellings, n_features);
-        codec_counts(codec, &counting->leads, n_features, summary->n_samples);
+        codec_amounts(codec, &counting->leads, n_features);
     }
     codec_doubles(codec, &counting->largest, n_features);
+    check_range(codec, counting->counts, n_features, 0,
+                MAX_SAMPLE_WEIGHT * (double)summary->n_samples);
+    check_range(codec, counting->leads, n_features, 0,
+                MAX_SAMPLE_WEIGHT * (double)summary->n_samples);
     check_range(codec, counting->largest, n_features, 0, MAX_MAGNITUDE);
     codec_drawn(codec, &summary->frame, &counting->drawn);
 }

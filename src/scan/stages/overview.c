@@ -4,6 +4,7 @@
 #include "input/tidy.h"
 #include "input/weighting.h"
 #include "scan/stages/stage.h"
+#include <math.h>
 
 enum { FEATURE_NAMES, LABEL_NAMES };
 
@@ -14,6 +15,16 @@ static void begin(Accumulator *accumulator)
 
     names[FEATURE_NAMES] = frequent_names_create(runtime, (int32)accumulator->total.frame.capacity);
     names[LABEL_NAMES] = frequent_names_create(runtime, MAX_INTERNED_KEYS);
+}
+
+static int64 *whole_counts(Runtime *runtime, const Matrix *matrix)
+{
+    const double *counts = matrix_count_samples(runtime, matrix);
+    int64 *whole = ALLOCATE(runtime, int64, matrix->n_features);
+
+    for (int32 i = 0; i < matrix->n_features; i++)
+        whole[i] = (int64)ceil(counts[i]);
+    return whole;
 }
 
 static void read_batch(Runtime *runtime, const PreparedRequest *prepared, Dataset *batch,
@@ -31,8 +42,8 @@ static void read_batch(Runtime *runtime, const PreparedRequest *prepared, Datase
     overview->labels = (NameCounts){batch->n_labels, batch->label_names,
                                     ALLOCATE(runtime, int64, batch->n_labels)};
     if (!matrix->dense)
-        overview->features = (NameCounts){matrix->n_features, batch->feature_names,
-                                          matrix_count_samples(runtime, matrix)};
+        overview->features =
+            (NameCounts){matrix->n_features, batch->feature_names, whole_counts(runtime, matrix)};
     for (int32 j = 0; j < matrix->n_samples; j++) {
         overview->id_bytes += (int64)strlen(batch->ids[j]);
         if (batch->labels && batch->labels[j] != NO_LABEL)

@@ -86,7 +86,11 @@ static void check_execution(const Options *options, Choice kl, Choice missing)
 {
     Choice scan = option_if(options->execution == EXECUTION_SCAN, options, OPTION_EXECUTION);
 
-    exclude(scan, method_if(!options->method->fit_by_scan, options), "Use hals or centroid.");
+    exclude(scan, method_if(!options->method->fit_by_scan, options),
+            "Use hals or centroid, or fit in memory on a sample: "
+            "SELECT ... FROM tickets TABLESAMPLE BERNOULLI (1) REPEATABLE (0).");
+    exclude(scan, option_if(options->rules.sample_weight, options, OPTION_SAMPLE_WEIGHT),
+            "Fit in memory.");
     exclude(scan, kl.key ? kl : missing, "Fit in memory, on a sample of the table if need be.");
     exclude(option_if(options->rules.shard, options, OPTION_SHARD),
             option_if(!scan.key, options, OPTION_EXECUTION),

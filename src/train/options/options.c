@@ -44,7 +44,7 @@ static double read_number(const OptionSpec *spec, const JsonbValue *value)
 
     if (!(number >= spec->minimum && number <= spec->maximum) ||
         (spec->type == TYPE_INTEGER && number != floor(number)))
-        refuse_option_value(spec, psprintf("%s from %.0f to %.0f",
+        refuse_option_value(spec, psprintf("%s from %.16g to %.16g",
                                            spec->type == TYPE_INTEGER ? "an integer" : "a number",
                                            spec->minimum, spec->maximum));
     return number;
@@ -108,26 +108,27 @@ Options options_resolve(Jsonb *object, const MethodSpec *method, Kind kind, bool
     options.rules.objective.signed_scores = method->solvers[0] && method->solvers[0]->signed_scores;
     if (object)
         read_object(object, &options);
-    options_settle(&options, 0, labelled);
+    options_settle(&options, 0, 0, labelled);
     options_check_combination(&options);
     return options;
 }
 
-void options_settle(Options *options, int64 n_samples, bool labelled)
+void options_settle(Options *options, int64 n_samples, double total_weight, bool labelled)
 {
     options->n_samples = n_samples;
+    options->total_weight = total_weight;
     options->labelled = labelled;
     options_check_given(options);
     options_fill_defaults(options);
 }
 
-const char *options_shard(Jsonb *object)
+Rules options_columns(Jsonb *object)
 {
     Options options = {0};
 
     if (object)
         read_object(object, &options);
-    return options.rules.shard;
+    return options.rules;
 }
 
 Jsonb *options_merge(Jsonb *base, Jsonb *changes)

@@ -4,6 +4,7 @@
 #include "input/weighting.h"
 
 typedef enum SampleWeighting { SAMPLES_UNWEIGHTED, SAMPLES_NCW } SampleWeighting;
+typedef enum ClassWeight { CLASSES_UNWEIGHTED, CLASSES_BALANCED } ClassWeight;
 typedef enum Execution { EXECUTION_MEMORY, EXECUTION_SCAN } Execution;
 
 typedef enum OptionId {
@@ -17,6 +18,9 @@ typedef enum OptionId {
     OPTION_MISSING,
     OPTION_WEIGHTING,
     OPTION_SAMPLE_WEIGHTING,
+    OPTION_SAMPLE_WEIGHT,
+    OPTION_CLASS_WEIGHT,
+    OPTION_REGULARIZATION,
     OPTION_LANGUAGE,
     OPTION_STOP_WORDS,
     OPTION_KEEP_WORDS,
@@ -47,14 +51,15 @@ typedef struct Options {
     const struct MethodSpec *method;
     Kind kind;
     bool labelled;
-    int64 n_samples; /* 0 until the source has been read */
-    uint64 given;    /* BIT(OptionId) for those that are not defaults */
+    int64 n_samples;     /* 0 until the source has been read */
+    double total_weight; /* of those samples */
+    uint64 given;        /* BIT(OptionId) for those that are not defaults */
 
     Rules rules;
     Pruning pruning;
     int64 seed, max_iterations, restarts, population, generations;
-    int32 init, sample_weighting, scheme, execution;
-    double tolerance;
+    int32 init, sample_weighting, class_weight, scheme, execution;
+    double tolerance, regularization;
     bool verbose;
 } Options;
 
@@ -67,10 +72,11 @@ static inline bool option_is_given(const Options *options, OptionId id)
 Options options_resolve(Jsonb *object, const struct MethodSpec *method, Kind kind, bool labelled);
 
 /* Fills in the defaults that depend on the data. */
-void options_settle(Options *options, int64 n_samples, bool labelled);
+void options_settle(Options *options, int64 n_samples, double total_weight, bool labelled);
 
-/* Returns the option shard, or NULL. A source's kind depends on it, and other options on that. */
-const char *options_shard(Jsonb *object);
+/* Has the names of the columns to set aside. A source's kind depends on them, and options on that.
+ */
+Rules options_columns(Jsonb *object);
 
 /* The changes override the base, and a JSON null removes an option. Either may be NULL. */
 Jsonb *options_merge(Jsonb *base, Jsonb *changes);

@@ -44,7 +44,12 @@ static bool fits_documents(const Options *options)
 
 static bool has_many_documents(const Options *options)
 {
-    return fits_documents(options) && options->n_samples >= MANY_DOCUMENTS;
+    return fits_documents(options) && options->total_weight >= MANY_DOCUMENTS;
+}
+
+static bool by_margins(const Options *options)
+{
+    return options->method->by_margins;
 }
 
 static bool has_row_genes(const Options *options)
@@ -75,9 +80,10 @@ const OptionSpec option_specs[N_OPTIONS] = {
                      {"0.0005", by_hals, "; for least squares by hals and ganmf, %s on dense data"},
                      {"0.00001", sparse_by_hals, " and %s on other data"},
                      {"0.001", scans, "; with scan, %s"},
-                     {"0.0001", scans_sparse, " and %s"}},
+                     {"0.0001", scans_sparse, " and %s"},
+                     {"0.02", by_margins, ""}},
         .description = "Stop when the error's relative fall per iteration is below this; 0 never "
-                       "stops early."},
+                       "stops early. For linear it bounds the gradient, and is 0.02."},
     [OPTION_MAX_ITERATIONS] = {
         INTEGER("max_iterations", max_iterations, 1, MAX_ITERATIONS), .defaults = {{"2000"}},
         .description = "Stop after this many iterations, with a warning."},
@@ -88,9 +94,9 @@ const OptionSpec option_specs[N_OPTIONS] = {
         FIELD("verbose", verbose), .type = TYPE_BOOLEAN, .defaults = {{"false"}},
         .description = "Send notices with the phase, iteration, error and time."},
     [OPTION_NEGATIVES] = {
-        CHOICE("negatives", rules.negatives, "error", "clip", "allow"), .defaults = {{"error"}},
+        CHOICE("negatives", rules.negatives, "error", "clip", "allow"), .defaults = {{"error"}, {"allow", by_margins, ""}},
         .description = "What a negative value does: error, clip (to zero) or allow (not with mu "
-                       "or kl)."},
+                       "or kl; the default for linear)."},
     [OPTION_MISSING] = {
         CHOICE("missing", rules.missing, "error", "ignore", "absent"),
         .not_for = BIT(KIND_DOCUMENT),
@@ -105,6 +111,17 @@ const OptionSpec option_specs[N_OPTIONS] = {
         CHOICE("sample_weighting", sample_weighting, "none", "ncw"), .defaults = {{"none"}},
         .description = "For clustering, ncw weighs samples of large clusters less while the "
                        "basis is fitted."},
+    [OPTION_SAMPLE_WEIGHT] = {
+        FIELD("sample_weight", rules.sample_weight), .type = TYPE_STRING,
+        .description = "The source's column that says how many times a sample counts."},
+    [OPTION_CLASS_WEIGHT] = {
+        CHOICE("class_weight", class_weight, "none", "balanced"),
+        .defaults = {{"none"}},
+        .description = "With balanced, every label has the same total weight."},
+    [OPTION_REGULARIZATION] = {
+        NUMBER("regularization", regularization, 1e-6, 1e9),
+        .defaults = {{"1"}},
+        .description = "Larger gives smaller weights, which follow single samples less."},
     [OPTION_LANGUAGE] = {
         FIELD("language", rules.text.language), .type = TYPE_STRING, .not_for = ~BIT(KIND_DOCUMENT),
         .defaults = {{"pg_catalog.english", .prose = "english"}},
@@ -119,15 +136,15 @@ const OptionSpec option_specs[N_OPTIONS] = {
         .description = "An array of words that are never dropped, stemmed like the text."},
     [OPTION_KEEP_STOP_WORDS] = {
         FIELD("keep_stop_words", rules.text.keep_stop_words), .type = TYPE_BOOLEAN,
-        .not_for = ~BIT(KIND_DOCUMENT), .defaults = {{"false"}},
+        .not_for = ~BIT(KIND_DOCUMENT), .defaults = {{"false"}, {"true", by_margins, "; %s for linear"}},
         .description = "Drop no stop word, filler or number, other than those of stop_words."},
     [OPTION_NGRAMS] = {
         INTEGER("ngrams", rules.text.ngrams, 1, 2), .not_for = ~BIT(KIND_DOCUMENT),
-        .defaults = {{"1"}},
-        .description = "1 for single words; 2 adds pairs of neighbouring words."},
+        .defaults = {{"1"}, {"2", by_margins, ""}},
+        .description = "1 for single words; 2, the default for linear, adds pairs of neighbours."},
     [OPTION_PIECES] = {
         FIELD("pieces", rules.text.pieces), .type = TYPE_BOOLEAN, .not_for = ~BIT(KIND_DOCUMENT),
-        .defaults = {{"false"}},
+        .defaults = {{"false"}, {"true", by_margins, "; %s for linear"}},
         .description = "Add short runs of each word's characters, against typos and compounds."},
     [OPTION_MIN_DF] = {
         INTEGER("min_df", pruning.min_df, 1, PG_INT32_MAX), .not_for = BIT(KIND_DENSE),
@@ -167,9 +184,9 @@ const OptionSpec option_specs[N_OPTIONS] = {
         .description = "The genes: whole components with hals, or rows with mu as in the paper."},
     [OPTION_NEIGHBORS] = {
         INTEGER("neighbors", rules.neighbors, 0, PG_INT32_MAX), .needs_labels = true,
-        .defaults = {{"10"}},
-        .description = "How many labelled samples vote. With centroid, 0 picks the strongest "
-                       "centroid and stores no samples."},
+        .defaults = {{"10"}, {"0", by_margins, ""}},
+        .description = "How many labelled samples vote. 0 picks the strongest component and "
+                       "stores no samples; it is for centroid, and the default for linear."},
     [OPTION_METRIC] = {
         CHOICE("metric", rules.metric, "cosine", "l2"), .needs_labels = true,
         .defaults = {{"cosine"}},

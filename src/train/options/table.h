@@ -16,10 +16,10 @@ typedef enum OptionType {
 typedef struct Default {
     const char *value;
     bool (*condition)(const Options *options);
-    const char *prose; /* its part of the description in nnmf.options; %s is the value */
+    const char *prose; /* its part of default_value in nnmf.options; %s is the value */
 } Default;
 
-#define MAX_DEFAULTS 5
+#define MAX_DEFAULTS 7
 
 typedef struct OptionSpec {
     const char *name;

@@ -1,0 +1,22 @@
+-- It runs the input function of any type, and that of regclass reads the catalog.
+ALTER FUNCTION nnmf.neighbors_as STABLE;
+
+CREATE FUNCTION nnmf.labels(model nnmf.model, sample anycompatible, min_share float8 DEFAULT 0.5)
+RETURNS text[] AS 'MODULE_PATHNAME', 'nnmf_labels'
+LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 5000;
+COMMENT ON FUNCTION nnmf.labels IS 'The labels whose share reaches min_share, best first';
+
+CREATE TYPE nnmf.label_quality AS (
+    label text,
+    samples bigint,
+    "precision" float8,
+    recall float8,
+    f1 float8);
+COMMENT ON TYPE nnmf.label_quality IS 'A row of nnmf.evaluate()';
+
+CREATE FUNCTION nnmf.evaluate(model nnmf.model, source text)
+RETURNS SETOF nnmf.label_quality AS 'MODULE_PATHNAME', 'nnmf_evaluate'
+LANGUAGE c VOLATILE PARALLEL UNSAFE COST 100000 ROWS 20;
+COMMENT ON FUNCTION nnmf.evaluate IS
+    'Precision and recall for each label of a query or table, and then for all';
+

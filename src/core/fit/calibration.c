@@ -1,0 +1,104 @@
+/* Newton's method on the log loss, with a normal prior that keeps separable samples finite. */
+#include "core/fit/calibration.h"
+
+#include <math.h>
+
+#define USUAL_SLOPE 3
+#define SLOPE_VARIANCE 4
+#define OFFSET_VARIANCE 1
+
+/* Margins that tell nothing still order the labels. */
+#define LEAST_SLOPE 0.01
+
+#define MOST_STEPS 50
+
+/* A full step can overshoot while the probabilities are still far off. */
+#define LONGEST_STEP 2
+#define SHORTEST_STEP 1e-3
+
+/* The derivatives by the slope (s) and by the offset (o). */
+typedef struct Derivatives {
+    double s, o, ss, so, oo;
+} Derivatives;
+
+static Derivatives of_sample(const Decision *decision, const double *margins, int rank,
+                             LabelSet truth)
+{
+    double probabilities[MAX_RANK];
+    Derivatives sum = {0};
+
+    decision_probabilities(decision, margins, rank, probabilities);
+    for (int c = 0; c < rank; c++) {
+        double p = probabilities[c],
+               variance = decision->kind == DECISION_LABEL_SET ? p * (1 - p) : p;
+
+        sum.s += p * margins[c];
+        sum.o += p;
+        sum.ss += variance * margins[c] * margins[c];
+        sum.so += variance * margins[c];
+        sum.oo += variance;
+    }
+
+    /* An offset makes no difference to a softmax. */
+    if (decision->kind == DECISION_ONE_LABEL)
+        sum = (Derivatives){.s = sum.s, .o = 1, .ss = sum.ss - sum.s * sum.s};
+    for (int32_t i = 0; i < truth.count; i++)
+        sum.s -= margins[truth.members[i]];
+    sum.o -= truth.count;
+    return sum;
+}
+
+static Derivatives of_all(Runtime *runtime, const HeldOut *held, const Targets *targets,
+                          const Decision *decision)
+{
+    Derivatives sum = {.s = (decision->slope - USUAL_SLOPE) / SLOPE_VARIANCE,
+                       .o = decision->offset / OFFSET_VARIANCE,
+                       .ss = 1.0 / SLOPE_VARIANCE,
+                       .oo = 1.0 / OFFSET_VARIANCE};
+    double mean_weight = 0;
+
+    for (int32_t row = 0; row < held->margins.count; row++)
+        mean_weight += held->weights[held->samples[row]] / held->margins.count;
+    for (int32_t row = 0; row < held->margins.count; row++) {
+        double weight = held->weights[held->samples[row]] / mean_weight;
+        Derivatives own = of_sample(decision, factor_row(&held->margins, row), held->margins.rank,
+                                    target_labels(targets, held->samples[row]));
+
+        sum.s += weight * own.s;
+        sum.o += weight * own.o;
+        sum.ss += weight * own.ss;
+        sum.so += weight * own.so;
+        sum.oo += weight * own.oo;
+        runtime->poll(runtime);
+    }
+    return sum;
+}
+
+void calibrate(Runtime *runtime, const HeldOut *held, const Targets *targets, Decision *decision)
+{
+    double reach = LONGEST_STEP, last_slope = 0, last_offset = 0;
+
+    decision->slope = USUAL_SLOPE;
+    decision->offset = 0;
+    for (int step = 0; step < MOST_STEPS; step++) {
+        Derivatives d = of_all(runtime, held, targets, decision);
+        double determinant = d.ss * d.oo - d.so * d.so;
+        double slope = (d.so * d.o - d.oo * d.s) / determinant;
+        double offset = (d.so * d.s - d.ss * d.o) / determinant;
+
+        if (decision->slope + slope < LEAST_SLOPE) {
+            slope = LEAST_SLOPE - decision->slope;
+            offset = -(d.o + d.so * slope) / d.oo;
+        }
+
+        double length = hypot(slope, offset);
+
+        if (!(length > SHORTEST_STEP && isfinite(length)))
+            break;
+
+        /* Steps that turn back get shorter, so that they cannot go round in a circle. */
+        reach /= slope * last_slope + offset * last_offset < 0 ? 2 : 1;
+        decision->slope += last_slope = slope * fmin(1, reach / length);
+        decision->offset += last_offset = offset * fmin(1, reach / length);
+    }
+}

@@ -1,0 +1,14 @@
+/* Makes a classifier's probabilities honest, by the margins of samples that it has not seen. */
+#pragma once
+
+#include "core/data/labels.h"
+#include "core/project/decision.h"
+
+typedef struct HeldOut {
+    Factor margins;
+    int32_t *samples;      /* by row of the margins */
+    const double *weights; /* by sample */
+} HeldOut;
+
+/* Sets the slope and the offset. With few or no samples, they stay near values that are usual. */
+void calibrate(Runtime *runtime, const HeldOut *held, const Targets *targets, Decision *decision);

@@ -1,0 +1,279 @@
+/*
+ * A linear support vector machine for each label against the rest (Hsieh et al., 2008).
+ *
+ * Objective: Σ over the labels of ½‖w‖² + Σ cost·max(0, 1 − sign·w·x)², where the sign says whether
+ *            the sample has the label, and w includes the intercept.
+ * Step:      visits the samples in a random order, and minimises the dual in each one's variables.
+ * Storage:   the labels are in groups that fill a cache line. A group has a line for each feature
+ *            and two for each sample, and is one thread's work.
+ * Cost:      2k·nnz multiply-adds per step.
+ */
+#include "core/methods/linear.h"
+
+#include <math.h>
+
+#include "core/kernels/kernels.h"
+
+/* Entries in one task: some milliseconds, if each of them waits for memory. */
+#define SLICE_ENTRIES (1 << 20)
+
+typedef struct LabelGroup {
+    int32_t first_label;
+    Factor weights, signs, duals, violations; /* their rank is the number of labels */
+    double objective;
+    bool converged;
+} LabelGroup;
+
+struct Separator {
+    Runtime *runtime;
+    const Standardized *samples;
+    int32_t n_labels, n_groups;
+    LabelGroup *groups;
+    double *ridges;
+
+    /* The samples of the running slice. */
+    const int32_t *slice;
+    int64_t slice_count;
+};
+
+static void set_signs(const LabelGroup *group, const Targets *targets, int32_t j)
+{
+    LabelSet own = target_labels(targets, j);
+
+    for (int c = 0; c < group->signs.rank; c++)
+        factor_set(&group->signs, j, c, label_set_has(own, group->first_label + c) ? 1 : -1);
+}
+
+Separator *separator_create(Runtime *runtime, const Standardized *samples, int32_t n_samples,
+                            const Targets *targets, const double *costs)
+{
+    Separator *self = ALLOCATE(runtime, Separator, 1);
+    Precision precision = samples->precision;
+    int32_t n_labels = targets->n_labels, line = padded_rank(1, precision);
+
+    *self = (Separator){runtime, samples, n_labels, .n_groups = (int32_t)divide_up(n_labels, line)};
+    self->groups = ALLOCATE(runtime, LabelGroup, self->n_groups);
+    self->ridges = ALLOCATE(runtime, double, n_samples);
+    for (int32_t j = 0; j < n_samples; j++)
+        self->ridges[j] = costs[j] > 0 ? 1 / (2 * costs[j]) : 0;
+    for (int32_t g = 0; g < self->n_groups; g++) {
+        LabelGroup *group = &self->groups[g];
+        int32_t first = g * n_labels / self->n_groups;
+        int count = (g + 1) * n_labels / self->n_groups - first;
+
+        group->first_label = first;
+        group->weights = factor_create(runtime, samples->n_features + 1, count, precision);
+        group->signs = factor_create(runtime, n_samples, count, precision);
+        group->duals = factor_create(runtime, n_samples, count, precision);
+        group->violations = factor_create(runtime, 1, count, precision);
+        for (int32_t j = 0; j < n_samples; j++) {
+            if (costs[j] > 0)
+                set_signs(group, targets, j);
+            runtime->poll(runtime);
+        }
+    }
+    return self;
+}
+
+void separator_release(Separator *self)
+{
+    for (LabelGroup *group = self->groups; group < self->groups + self->n_groups; group++) {
+        factor_release(self->runtime, &group->weights);
+        factor_release(self->runtime, &group->signs);
+        factor_release(self->runtime, &group->duals);
+        factor_release(self->runtime, &group->violations);
+    }
+    RELEASE(self->runtime, self->groups);
+    RELEASE(self->runtime, self->ridges);
+    RELEASE(self->runtime, self);
+}
+
+static void clear(const Factor *lines)
+{
+    memset(lines->values, 0, (size_t)lines->count * CACHE_LINE);
+}
+
+void separator_reset(Separator *self)
+{
+    for (LabelGroup *group = self->groups; group < self->groups + self->n_groups; group++) {
+        clear(&group->weights);
+        clear(&group->duals);
+        self->runtime->poll(self->runtime);
+    }
+}
+
+static void visit_slice(void *argument, int64_t number, int64_t end, int worker)
+{
+    const Separator *self = argument;
+    LabelGroup *group = &self->groups[number];
+
+    if (group->converged)
+        return;
+
+    unsigned mode = denormals_flush();
+
+    group->objective += self->runtime->kernels[self->samples->precision].dual_step(&(DualStep){
+        .offsets = self->samples->lines.offsets,
+        .entries = self->samples->lines.entries,
+        .order = self->slice,
+        .count = self->slice_count,
+        .squares = self->samples->squares,
+        .ridges = self->ridges,
+        .signs = group->signs.values,
+        .duals = group->duals.values,
+        .weights = group->weights.values,
+        .violations = group->violations.values,
+    });
+    denormals_restore(mode);
+}
+
+static void visit_all(Separator *self, const int32_t *samples, int32_t count)
+{
+    const int64_t *offsets = self->samples->lines.offsets;
+
+    for (int32_t next = 0; next < count;) {
+        self->slice = samples + next;
+        for (int64_t entries = 0; next < count && entries < SLICE_ENTRIES; next++)
+            entries += offsets[samples[next] + 1] - offsets[samples[next]];
+        self->slice_count = samples + next - self->slice;
+        self->runtime->parallel_for(self->runtime, self->n_groups, 1, visit_slice, self);
+    }
+}
+
+/* Returns an estimate of the objective. A group that has converged is left as it is. */
+static double iterate(Separator *self, Separation *separation)
+{
+    double objective = 0;
+
+    for (LabelGroup *group = self->groups; group < self->groups + self->n_groups; group++) {
+        group->converged &= separation->iterations > 0;
+        if (!group->converged) {
+            group->objective = 0;
+            clear(&group->violations);
+        }
+    }
+    random_shuffle(random_branch(separation->random, separation->iterations), separation->samples,
+                   separation->count);
+    visit_all(self, separation->samples, separation->count);
+    separation->converged = true;
+    for (LabelGroup *group = self->groups; group < self->groups + self->n_groups; group++) {
+        group->converged = true;
+        for (int c = 0; c < group->violations.rank; c++)
+            group->converged &= factor_get(&group->violations, 0, c) < separation->tolerance;
+        separation->converged &= group->converged;
+        objective += group->objective;
+    }
+    return fmax(0, objective);
+}
+
+void separator_run(Separator *self, Separation *separation)
+{
+    while (!separation->converged && separation->iterations < separation->max_iterations) {
+        double objective = iterate(self, separation);
+
+        if (separation->objectives)
+            separation->objectives[separation->iterations] = objective;
+        self->runtime->report(self->runtime, PHASE_SOLVING, ++separation->iterations, NAN);
+    }
+}
+
+typedef struct Reading {
+    const Separator *separator;
+    const int32_t *samples;
+    double least;
+    Factor out;
+    double *squares; /* by task */
+} Reading;
+
+static void find_margins(void *argument, int64_t first, int64_t end, int worker)
+{
+    const Reading *self = argument;
+    const Separator *separator = self->separator;
+    const Standardized *samples = separator->samples;
+    double line[CACHE_LINE / sizeof(double)] __attribute__((aligned(CACHE_LINE)));
+
+    for (int64_t row = first; row < end; row++) {
+        for (const LabelGroup *group = separator->groups;
+             group < separator->groups + separator->n_groups; group++) {
+            separator->runtime->kernels[samples->precision].sparse_product(
+                &(SparseProduct){.offsets = samples->lines.offsets + self->samples[row],
+                                 .entries = samples->lines.entries,
+                                 .rows = 1,
+                                 .right = group->weights.values,
+                                 .out = line,
+                                 .stride = group->weights.stride});
+            for (int c = 0; c < group->weights.rank; c++)
+                factor_set(&self->out, row, group->first_label + c,
+                           real_get(line, samples->precision, c));
+        }
+    }
+}
+
+Factor separator_margins(const Separator *self, const int32_t *samples, int32_t count)
+{
+    Reading reading = {self, samples,
+                       .out = factor_create(self->runtime, count, self->n_labels, DOUBLE)};
+
+    self->runtime->parallel_for(self->runtime, count, 16, find_margins, &reading);
+    return reading.out;
+}
+
+static void copy_weights(void *argument, int64_t first, int64_t end, int worker)
+{
+    const Reading *self = argument;
+    const Separator *separator = self->separator;
+    const double *scales = separator->samples->scales, least = self->least;
+    double squares = 0;
+
+    for (const LabelGroup *group = separator->groups;
+         group < separator->groups + separator->n_groups; group++) {
+        const Factor weights = group->weights;
+
+        for (int64_t i = first; i < end; i++) {
+            double *out = (double *)factor_row(&self->out, i) + group->first_label;
+
+            for (int c = 0; c < weights.rank; c++) {
+                double weight = factor_get(&weights, i, c);
+
+                weight *= fabs(weight) >= least;
+                squares += weight * weight;
+                out[c] = (scales ? weight * scales[i] : weight) + 0.0;
+            }
+        }
+    }
+    self->squares[first / grain_for(self->out.stride)] = squares;
+}
+
+Basis separator_basis(const Separator *self, double least, double *squares)
+{
+    Runtime *runtime = self->runtime;
+    const Standardized *samples = self->samples;
+    Reading reading = {self, .least = least,
+                       .out = factor_create(runtime, samples->n_features, self->n_labels, DOUBLE)};
+    int64_t grain = grain_for(reading.out.stride), n_tasks = divide_up(samples->n_features, grain);
+    double *intercepts = ALLOCATE(runtime, double, self->n_labels);
+
+    reading.squares = ALLOCATE(runtime, double, n_tasks);
+    runtime->parallel_for(runtime, samples->n_features, grain, copy_weights, &reading);
+    *squares = 0;
+    for (int64_t task = 0; task < n_tasks; task++)
+        *squares += reading.squares[task];
+    RELEASE(runtime, reading.squares);
+
+    if (samples->centers)
+        factor_sums(runtime, &reading.out, samples->centers, intercepts);
+    for (const LabelGroup *group = self->groups; group < self->groups + self->n_groups; group++) {
+        for (int c = 0; c < group->weights.rank; c++) {
+            double own = factor_get(&group->weights, samples->n_features, c);
+
+            *squares += own * own;
+            intercepts[group->first_label + c] = own - intercepts[group->first_label + c];
+        }
+    }
+
+    Basis basis = basis_from_weights(runtime, reading.out);
+
+    basis.stored = samples->scales ? DOUBLE : samples->precision;
+    basis.decision.intercepts = intercepts;
+    return basis;
+}

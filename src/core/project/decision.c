@@ -1,0 +1,62 @@
+#include "core/project/decision.h"
+
+#include <math.h>
+
+#include "core/data/exponential.h"
+
+void decision_scores(const Decision *decision, const double *scales, const Sample *sample, int rank,
+                     double *products)
+{
+    for (int c = 0; c < rank; c++)
+        products[c] = sample->count > 0 ? products[c] * scales[c] + decision->intercepts[c] : 0;
+}
+
+static void softmax(const double *values, double slope, int count, double *probabilities)
+{
+    double largest = -INFINITY, total = 0;
+
+    for (int c = 0; c < count; c++)
+        largest = values[c] > largest ? values[c] : largest;
+    for (int c = 0; c < count; c++)
+        probabilities[c] = exponential(slope * (values[c] - largest));
+    for (int c = 0; c < count; c++)
+        total += probabilities[c];
+    for (int c = 0; c < count; c++)
+        probabilities[c] /= total;
+}
+
+static double sigmoid(double log_odds)
+{
+    double odds = exponential(-fabs(log_odds));
+
+    return (log_odds > 0 ? 1 : odds) / (1 + odds);
+}
+
+void decision_probabilities(const Decision *decision, const double *scores, int rank,
+                            double *probabilities)
+{
+    bool is_known = false;
+
+    for (int c = 0; c < rank; c++)
+        is_known |= scores[c] != 0;
+    if (is_known && decision->kind == DECISION_ONE_LABEL) {
+        softmax(scores, decision->slope, rank, probabilities);
+        return;
+    }
+    for (int c = 0; c < rank; c++)
+        probabilities[c] = is_known ? sigmoid(decision->slope * scores[c] + decision->offset) : 0;
+}
+
+static double *reordered(Runtime *runtime, const double *values, const int *order, int rank)
+{
+    double *moved = values ? ALLOCATE(runtime, double, rank) : NULL;
+
+    for (int c = 0; values && c < rank; c++)
+        moved[c] = values[order[c]];
+    return moved;
+}
+
+void decision_reorder(Runtime *runtime, Decision *decision, const int *order, int rank)
+{
+    decision->intercepts = reordered(runtime, decision->intercepts, order, rank);
+}

@@ -1,0 +1,70 @@
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "score/evaluation.h"
+#include "util/arena.h"
+
+static int32 label_number(Evaluation *self, const char *name)
+{
+    int32 number = interner_add_string(self->labels, name);
+
+    RESERVE(self->runtime, self->by_label, self->room, number + 1);
+    CHECK_FOR_INTERRUPTS();
+    return number;
+}
+
+Evaluation evaluation_create(OpenModel *open, const SourceScoring *scoring)
+{
+    const Model *model = open->model;
+    Runtime *runtime = &open->job->runtime;
+    Evaluation self = {runtime,
+                       model_voters(open, (int32)model->rules.neighbors, model->rules.metric),
+                       .by_sets = model->basis.decision.kind == DECISION_LABEL_SET,
+                       .labels = interner_create(runtime, model->labels.n_names)};
+
+    if (scoring->layout.label.index == NO_COLUMN)
+        ereport(
+            ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+            errmsg("source has no column \"label\" to compare with"),
+            errhint("Give the right answers too: SELECT id, body, queue AS label FROM tickets."));
+    for (int32 label = 0; label < model->labels.n_names; label++)
+        (void)label_number(&self, model->labels.names[label]);
+    return self;
+}
+
+static void add_sample(Evaluation *self, LabelSet truth, const int32 *numbers,
+                       const Prediction *prediction)
+{
+    for (int32 i = 0; i < truth.count; i++) {
+        bool is_right = label_set_has(prediction->labels, numbers[truth.members[i]]);
+
+        self->by_label[numbers[truth.members[i]]].actual++;
+        self->by_label[numbers[truth.members[i]]].right += is_right;
+        self->total.right += is_right;
+    }
+    for (int32 i = 0; i < prediction->labels.count; i++)
+        self->by_label[prediction->labels.members[i]].predicted++;
+    self->total.actual += truth.count;
+
+    /* Where one label is owed, giving none is a wrong answer. */
+    self->total.predicted += self->by_sets ? prediction->labels.count : 1;
+    self->n_samples++;
+}
+
+void evaluation_add(void *evaluation, const ScoredBatch *batch)
+{
+    Evaluation *self = evaluation;
+    const Dataset *dataset = batch->dataset;
+    const Prediction *predictions = predict_labels(batch->runtime, &self->voters, &batch->scores);
+    int32 *numbers = ALLOCATE(batch->runtime, int32, dataset->n_labels);
+    Targets targets = dataset_targets(dataset);
+
+    for (int32 label = 0; label < dataset->n_labels; label++)
+        numbers[label] = label_number(self, dataset->label_names[label]);
+    for (int32 j = 0; j < batch->scores.count; j++) {
+        if (dataset->labels[j] != NO_LABEL)
+            add_sample(self, target_labels(&targets, j), numbers, &predictions[j]);
+        CHECK_FOR_INTERRUPTS();
+    }
+}

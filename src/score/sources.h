@@ -1,0 +1,31 @@
+/* Applies a model to the samples of a source. */
+#pragma once
+
+#include "input/dataset.h"
+#include "score/open_model.h"
+
+typedef struct ScoredBatch {
+    Runtime *runtime;       /* what it allocates goes with the batch */
+    const Dataset *dataset; /* in the model's features, and with the source's own labels */
+    Factor scores;
+} ScoredBatch;
+
+typedef struct SourceScoring {
+    OpenModel *open;
+    Source *source;
+    Layout layout; /* it has no label unless the caller asks for that */
+} SourceScoring;
+
+/* Checks that the source suits the model. */
+SourceScoring source_scoring_begin(OpenModel *open, const char *source, bool with_labels);
+
+/* Hands the samples over in one or more batches. */
+void source_scoring_run(const SourceScoring *scoring,
+                        void (*handler)(void *argument, const ScoredBatch *batch), void *argument);
+
+typedef struct ScoredSource {
+    const char **ids;
+    Factor scores;
+} ScoredSource;
+
+ScoredSource project_source(OpenModel *open, const char *source);
