@@ -31,6 +31,8 @@ report.run(
         "text": bench_text.speed,
         "topics": bench_text.quality,
         "classify": bench_classify.against_svm,
+        "routing": bench_classify.routing,
+        "router-growth": bench_classify.growth,
         "genetic": bench_genetic.against_restarts,
         "clustering": bench_genetic.clustering,
         "refresh": bench_refresh.after_growth,

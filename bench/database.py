@@ -21,6 +21,11 @@ def connect() -> Any:
     return psycopg.connect(autocommit=True, row_factory=namedtuple_row)
 
 
+def split(table: str, part: str) -> str:
+    """The rows of a table that are for "train" or for "test"."""
+    return f"SELECT t.* FROM {table} t JOIN {table}_split USING (doc_id) WHERE split = '{part}'"
+
+
 @dataclass(frozen=True)
 class Fit:
     """The arguments of one call of nnmf.fit."""

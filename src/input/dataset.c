@@ -346,13 +346,15 @@ static void count_documents(Reading *reading, int64 fewest, Dataset *dataset)
     CountedDocuments counted = {0};
 
     if (reading->borrows_features) {
-        counted.samples = documents_in_lexicon(reading->runtime, reading->lexicon, corpus);
-        dataset->unsorted_names = reading->lexicon->features;
+        counted.samples = documents_with_known_features(reading->runtime, reading->lexicon, corpus);
+        counted.names = (const char **)reading->lexicon->known->names;
+        counted.n_features = reading->lexicon->known->n_distinct;
     } else {
         counted = documents_with_features(reading->runtime, reading->lexicon, corpus, fewest);
-        /* Counts come in the order of their features, and are all valid. */
-        dataset->state = DATASET_TIDY;
     }
+
+    /* Counts come in the order of their features, and are all valid. */
+    dataset->state = DATASET_TIDY;
     for (int32 number = 0; number < reading->count; number++)
         reading->arrivals[number].sample = counted.samples[number];
     RELEASE(reading->runtime, counted.samples);
@@ -362,15 +364,18 @@ static void count_documents(Reading *reading, int64 fewest, Dataset *dataset)
     dataset->matrix.n_features = dataset->n_feature_numbers = counted.n_features;
 }
 
-Vocabulary *vocabulary_create(Job *memory, const Layout *layout, const TextRules *text)
+Vocabulary *vocabulary_create(Job *memory, const Layout *layout, const TextRules *text,
+                              const NameIndex *known)
 {
     Vocabulary *vocabulary = ALLOCATE(&memory->runtime, Vocabulary, 1);
 
     vocabulary->memory = memory;
-    if (layout->kind == KIND_DOCUMENT)
+    if (layout->kind == KIND_DOCUMENT) {
         vocabulary->lexicon = lexicon_create(memory, text, layout->form == FORM_TSVECTOR);
-    else
+        vocabulary->lexicon->known = known;
+    } else {
         vocabulary->features = keys_create(&memory->runtime, layout->feature.type);
+    }
     return vocabulary;
 }
 
@@ -385,7 +390,7 @@ Reading *reading_begin(Job *job, const Layout *layout, const TextRules *text,
         reading->labelling = labelling_create(runtime, layout);
     reading->borrows_features = vocabulary != NULL;
     if (!vocabulary && layout->kind != KIND_DENSE)
-        vocabulary = vocabulary_create(job, layout, text);
+        vocabulary = vocabulary_create(job, layout, text, NULL);
     if (vocabulary) {
         reading->features = vocabulary->features;
         reading->lexicon = vocabulary->lexicon;
@@ -413,7 +418,8 @@ size_t reading_pending_bytes(const Reading *reading)
     if (!lexicon)
         return 0;
     return batches_count_words(reading->batches) *
-           (word_bytes + lexicon->has_pieces * pieces_bytes + lexicon->has_pairs * pair_bytes);
+           (word_bytes + lexicon->has_pieces * pieces_bytes +
+            lexicon->has_pairs * (lexicon->known ? sizeof(Entry) : pair_bytes));
 }
 
 Dataset reading_end(Reading *reading, int64 fewest)

@@ -47,8 +47,9 @@ typedef struct Vocabulary {
     Keys *features;   /* of other sparse samples */
 } Vocabulary;
 
-/* A vocabulary ends with the job. */
-Vocabulary *vocabulary_create(Job *memory, const Layout *layout, const TextRules *text);
+/* A vocabulary ends with the job. Documents that are read with it get only the known features. */
+Vocabulary *vocabulary_create(Job *memory, const Layout *layout, const TextRules *text,
+                              const NameIndex *known);
 
 /* A reading takes rows one by one, and lasts as long as the job. The vocabulary may be NULL. */
 typedef struct Reading Reading;

@@ -213,10 +213,15 @@ SortedKeys keys_sort(const Keys *keys)
 SortedKeys keys_sort_spelled(Runtime *runtime, const char *const *names, int32 count, Oid type)
 {
     SortItem *items = ALLOCATE(runtime, SortItem, count);
-    const char **copies = copy_strings(runtime, names, count);
 
     for (int32 i = 0; i < count; i++)
-        items[i] = (SortItem){sort_prefix(type, copies[i]), copies[i], i};
-    RELEASE(runtime, copies);
-    return sort_and_release(runtime, items, count);
+        items[i] = (SortItem){sort_prefix(type, names[i]), names[i], i};
+
+    SortedKeys sorted = sort_and_release(runtime, items, count);
+    const char **borrowed = sorted.names;
+
+    /* Copies that lie in order are read faster by every later step. */
+    sorted.names = copy_strings(runtime, borrowed, sorted.count);
+    RELEASE(runtime, borrowed);
+    return sorted;
 }

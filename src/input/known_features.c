@@ -49,16 +49,20 @@ bool dataset_conform(Runtime *runtime, Dataset *dataset, const KnownFeatures *kn
                      const Rules *rules)
 {
     Matrix *matrix = &dataset->matrix;
-    bool drops_value = false;
+    bool drops_value = false,
+         is_done = dataset->state == DATASET_TIDY && dataset->feature_names == known->names;
 
     if (dataset->unsorted_names && matrix->n_samples == 1)
         drops_value = match_entries(matrix->samples, dataset->unsorted_names, &known->index);
-    else if (!matrix->dense)
+    else if (!matrix->dense && !is_done)
         match_numbers(runtime, dataset, &known->index);
     dataset->unsorted_names = NULL;
     dataset->feature_names = known->names;
     matrix->n_features = known->count;
-    dataset_tidy(runtime, dataset, rules);
+    if (!is_done) {
+        dataset->state = DATASET_READ;
+        dataset_tidy(runtime, dataset, rules);
+    }
     matrix_apply_weights(
         runtime, matrix,
         &(Weights){rules->weighting, known->count, .idf = known->idf, .blocks = known->blocks});

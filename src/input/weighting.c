@@ -167,23 +167,43 @@ Weights dataset_weigh(Job *job, Dataset *dataset, const Rules *rules, Pruning pr
     return weights;
 }
 
+#define SMALL_COUNTS 64
+
 typedef struct Weighing {
     Matrix *matrix;
     bool logarithmic;
     const double *idf;
     const uint8 *blocks;
+    double logarithms[SMALL_COUNTS]; /* 1 + ln of each count, for a large matrix */
+    int n_logarithms;
 } Weighing;
 
 static void scale_blocks(Sample sample, const uint8 *blocks)
 {
-    double squares[N_BLOCKS] = {0}, scales[N_BLOCKS];
+    double of_words = 0, of_pairs = 0, of_pieces = 0;
 
-    for (const Entry *each = sample.entries; each < sample.entries + sample.count; each++)
-        squares[blocks[each->index]] += each->value * each->value;
+    /* The sums stay in registers, since neighbours in the sample are mostly of one block. */
+    for (const Entry *each = sample.entries; each < sample.entries + sample.count; each++) {
+        double square = each->value * each->value;
+
+        of_words += square * (blocks[each->index] == BLOCK_OF_WORDS);
+        of_pairs += square * (blocks[each->index] == BLOCK_OF_PAIRS);
+        of_pieces += square * (blocks[each->index] == BLOCK_OF_PIECES);
+    }
+
+    double scales[N_BLOCKS] = {of_words, of_pairs, of_pieces};
+
     for (int block = 0; block < N_BLOCKS; block++)
-        scales[block] = squares[block] > 0 ? block_norms[block] / sqrt(squares[block]) : 0;
+        scales[block] = scales[block] > 0 ? block_norms[block] / sqrt(scales[block]) : 0;
     for (Entry *each = sample.entries; each < sample.entries + sample.count; each++)
         each->value *= scales[blocks[each->index]];
+}
+
+static inline double logarithmic_value(const Weighing *self, double value)
+{
+    if (value >= 0 && value < self->n_logarithms && value == (int)value)
+        return self->logarithms[(int)value];
+    return value > 1 ? 1 + log(value) : value;
 }
 
 static void weigh_samples(void *argument, int64_t first, int64_t end, int worker)
@@ -196,8 +216,8 @@ static void weigh_samples(void *argument, int64_t first, int64_t end, int worker
         for (int32 i = 0; i < sample.count; i++) {
             double value = sample_value(&sample, i);
 
-            if (self.logarithmic && value > 1)
-                value = 1 + log(value);
+            if (self.logarithmic)
+                value = logarithmic_value(&self, value);
             sample_set_value(&sample, i, value * self.idf[sample_feature(&sample, i)]);
         }
         if (self.blocks)
@@ -215,8 +235,15 @@ void matrix_apply_weights(Runtime *runtime, Matrix *matrix, const Weights *weigh
     if (weights->numbers)
         matrix_renumber(runtime, matrix, weights->numbers);
     matrix->n_features = weights->n_features;
-    if (weights->idf)
-        runtime->parallel_for(runtime, matrix->n_samples, matrix_grain(matrix, 8), weigh_samples,
-                              &(Weighing){matrix, weights->weighting == WEIGHTING_LOG_TFIDF,
-                                          weights->idf, weights->blocks});
+    if (!weights->idf)
+        return;
+
+    Weighing self = {matrix, weights->weighting == WEIGHTING_LOG_TFIDF, weights->idf,
+                     weights->blocks,
+                     .n_logarithms = matrix->n_samples > SMALL_COUNTS ? SMALL_COUNTS : 0};
+
+    for (int count = 1; count < self.n_logarithms; count++)
+        self.logarithms[count] = 1 + log(count);
+    runtime->parallel_for(runtime, matrix->n_samples, matrix_grain(matrix, 8), weigh_samples,
+                          &self);
 }

@@ -123,7 +123,8 @@ static void renew_vocabulary(Scanner *scanner)
     Job *memory = job_create_part(scanner->job);
     MemoryContext caller = MemoryContextSwitchTo(memory->heap.context);
 
-    scanner->vocabulary = vocabulary_create(memory, &scanner->layout, &request->rules.text);
+    scanner->vocabulary = vocabulary_create(memory, &scanner->layout, &request->rules.text,
+                                            &scanner->prepared.features.index);
     MemoryContextSwitchTo(caller);
 }
 

@@ -63,7 +63,9 @@ void source_scoring_run(const SourceScoring *scoring,
     const Layout *layout = &scoring->layout;
     const TextRules *rules = &model->rules.text;
     Vocabulary *words =
-        layout->kind == KIND_DOCUMENT ? vocabulary_create(open->job, layout, rules) : NULL;
+        layout->kind == KIND_DOCUMENT
+            ? vocabulary_create(open->job, layout, rules, &model_features(open)->index)
+            : NULL;
     Dataset dataset = reading_end(read_source(scoring->source, layout, rules, words), 1);
 
     check_shape(model, &dataset.shape, "each sample of the source");

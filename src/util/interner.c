@@ -211,14 +211,19 @@ static void grow(Interner *interner)
     interner->table = table;
 }
 
+void refuse_many_keys(void)
+{
+    ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+            errmsg("source has more than %d samples or features", MAX_INTERNED_KEYS),
+            errhint("Fit on a part of the data."));
+}
+
 static pg_noinline int32 add_new(Interner *interner, const char *bytes, int32 length)
 {
     int32 number = interner_count(interner);
 
     if (number == MAX_INTERNED_KEYS)
-        ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-                errmsg("source has more than %d samples or features", MAX_INTERNED_KEYS),
-                errhint("Fit on a part of the data."));
+        refuse_many_keys();
 
     StoredKey *stored =
         arena_take(interner->runtime, &interner->arena, sizeof(StoredKey) + length + 1);

@@ -7,6 +7,8 @@
 /* Keeps counts and positions well inside 32 bits. */
 #define MAX_INTERNED_KEYS 1000000000
 
+void refuse_many_keys(void);
+
 typedef struct Interner Interner;
 
 Interner *interner_create(Runtime *runtime, int32 expected);

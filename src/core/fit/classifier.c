@@ -11,7 +11,11 @@
 #define MOST_HELD_OUT 5000
 
 /* Calibration needs the margins only roughly. */
-#define ROUGH_TOLERANCE 0.2
+#define ROUGH_TOLERANCE 0.8
+
+/* A small table costs next to nothing, so it goes on towards a far finer tolerance. */
+#define FREE_ENTRIES 1e7
+#define FINER 1e-3
 
 /* Single precision cannot tell smaller gradients from its noise. */
 #define FINEST_SINGLE_TOLERANCE 1e-4
@@ -142,6 +146,20 @@ static HeldOut hold_out(const Learning *self, Random random)
     return held;
 }
 
+static void learn_from_all(const Learning *self, int64_t n_entries, Separation *all)
+{
+    double work = (double)(n_entries + 1) * (double)divide_up(self->targets->n_labels, 16);
+    Separation further;
+
+    separator_run(self->separator, all);
+    further = *all;
+    further.converged = false;
+    further.tolerance *= FINER;
+    further.max_iterations = (int)fmin(all->max_iterations, FREE_ENTRIES / work);
+    separator_run(self->separator, &further);
+    all->iterations = further.iterations;
+}
+
 /* A fit that was asked to be exact keeps its small weights too. */
 static double least_weight(const Learning *self, const Matrix *matrix, const Standardized *copy)
 {
@@ -208,7 +226,7 @@ Fit fit_classifier(Runtime *runtime, const Matrix *matrix, const Targets *target
     calibrate(runtime, &held, targets, &decision);
     factor_release(runtime, &held.margins);
     RELEASE(runtime, held.samples);
-    separator_run(self.separator, &all);
+    learn_from_all(&self, copy.lines.offsets[matrix->n_samples], &all);
     runtime->report(runtime, PHASE_PROJECTING, all.iterations, NAN);
 
     Fit fit = {.basis =

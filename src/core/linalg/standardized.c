@@ -79,7 +79,7 @@ static void copy_samples(void *argument, int64_t first, int64_t end, int worker)
         double squares = 0;
 
         for (int32_t i = 0; i < count; i++) {
-            Entry entry = {copy.n_features, 1};
+            Entry entry = {copy.n_features, INTERCEPT_VALUE};
 
             if (i < sample.count) {
                 entry = (Entry){sample_feature(&sample, i), sample_value(&sample, i)};

@@ -1,10 +1,13 @@
 /*
- * A classifier's copy of the samples. Each ends in one more feature, of value 1, for the intercept.
+ * A classifier's copy of the samples. Each ends in one more feature, for the intercept.
  * A penalty on weights depends on the features' units, so those can be brought to one scale.
  */
 #pragma once
 
 #include "core/linalg/operand.h"
+
+/* A larger value would slow every step down, as all samples share it. */
+#define INTERCEPT_VALUE 0.5
 
 typedef struct Standardized {
     Precision precision;

@@ -146,7 +146,7 @@ static double iterate(Separator *self, Separation *separation)
     double objective = 0;
 
     for (LabelGroup *group = self->groups; group < self->groups + self->n_groups; group++) {
-        group->converged &= separation->iterations > 0;
+
         if (!group->converged) {
             group->objective = 0;
             clear(&group->violations);
@@ -168,6 +168,8 @@ static double iterate(Separator *self, Separation *separation)
 
 void separator_run(Separator *self, Separation *separation)
 {
+    for (int32_t g = 0; g < self->n_groups; g++)
+        self->groups[g].converged = false;
     while (!separation->converged && separation->iterations < separation->max_iterations) {
         double objective = iterate(self, separation);
 
@@ -267,7 +269,8 @@ Basis separator_basis(const Separator *self, double least, double *squares)
             double own = factor_get(&group->weights, samples->n_features, c);
 
             *squares += own * own;
-            intercepts[group->first_label + c] = own - intercepts[group->first_label + c];
+            intercepts[group->first_label + c] =
+                INTERCEPT_VALUE * own - intercepts[group->first_label + c];
         }
     }
 

@@ -28,9 +28,11 @@ static inline bool count_feature(Counter counter, int32 feature)
     return counter.counts[feature]++ == 0;
 }
 
-static int32 count_pairs(const Lexicon *lexicon, Counter counter, Neighbors *neighbors, int32 end)
+/* Each of these finds the features of some pairs that end before a place, and returns how many. */
+static int32 find_own_pairs(const Lexicon *lexicon, Neighbors *neighbors, int32 end,
+                            int32 *features)
 {
-    int32 stems[WORDS_AT_ONCE][2], pairs[WORDS_AT_ONCE], n_distinct = 0, count = 0;
+    int32 stems[WORDS_AT_ONCE][2], count = 0;
     Span keys[WORDS_AT_ONCE];
 
     for (; next_neighbors(lexicon, neighbors, end); count++) {
@@ -39,10 +41,39 @@ static int32 count_pairs(const Lexicon *lexicon, Counter counter, Neighbors *nei
         keys[count] = (Span){(const char *)stems[count], sizeof(stems[count])};
     }
     if (count > 0)
-        interner_find_all(lexicon->pairs, keys, count, pairs);
+        interner_find_all(lexicon->pairs, keys, count, features);
     for (int32 i = 0; i < count; i++)
-        if (pairs[i] != NOT_FOUND)
-            n_distinct += count_feature(counter, lexicon->pair_features[pairs[i]]);
+        features[i] = features[i] == NOT_FOUND ? NOT_FOUND : lexicon->pair_features[features[i]];
+    return count;
+}
+
+static int32 find_known_pairs(const Lexicon *lexicon, Neighbors *neighbors, int32 end,
+                              int32 *features)
+{
+    char text[4 * LONGEST_PAIR], *next = text;
+    const char *names[WORDS_AT_ONCE];
+    int32 count = 0;
+
+    while (next + LONGEST_PAIR <= text + sizeof(text) && next_neighbors(lexicon, neighbors, end)) {
+        int32 length = lexicon_name_pair(lexicon, lexicon->words[neighbors->first].stem,
+                                         lexicon->words[neighbors->second].stem, next);
+
+        names[count] = next;
+        count += length > 0;
+        next += length + 1;
+    }
+    name_index_find_all(lexicon->known, names, count, features);
+    return count;
+}
+
+static int32 count_pairs(const Lexicon *lexicon, Counter counter, Neighbors *neighbors, int32 end)
+{
+    int32 features[WORDS_AT_ONCE], n_distinct = 0;
+    int32 count =
+        (lexicon->known ? find_known_pairs : find_own_pairs)(lexicon, neighbors, end, features);
+
+    for (int32 i = 0; i < count; i++)
+        n_distinct += count_feature(counter, features[i]);
     return n_distinct;
 }
 
@@ -78,7 +109,7 @@ static int32 count_features(const Runtime *runtime, const Lexicon *lexicon, Coun
         int count = Min(WORDS_AT_ONCE, sequence.count - first);
 
         n_distinct += count_words(lexicon, counter, sequence.words + first, count);
-        if (lexicon->has_pairs)
+        while (lexicon->has_pairs && neighbors.next < first + count)
             n_distinct += count_pairs(lexicon, counter, &neighbors, first + count);
     }
     return n_distinct;

@@ -9,13 +9,15 @@
 #include "input/text/pairs.h"
 
 #define DOCUMENTS_PER_TASK 16
+#define PREFETCH_DISTANCE 16
 
 typedef struct Documents {
     Runtime *runtime;
     Lexicon *lexicon;
     Corpus corpus;
     int64 fewest;
-    Usage *usages; /* by feature */
+    Usage *usages; /* by feature, and then by pair */
+    int32 n_usages;
     int64_t usages_room;
     int64 n_rare;
     _Atomic int64 n_in_phrases;
@@ -30,18 +32,6 @@ static void drop_all_phrases(void *argument, int64_t first, int64_t end, int wor
             drop_phrases(self->lexicon, &self->corpus.sequences[j], self->runtime->cancelled);
 }
 
-static int32 add_pair(Documents *self, Usage pair)
-{
-    const Word *words = self->lexicon->words;
-
-    return lexicon_add_pair(self->lexicon, words[pair.words[0]].stem, words[pair.words[1]].stem);
-}
-
-static void add_any_pair(void *self, Usage pair)
-{
-    (void)add_pair(self, pair);
-}
-
 static void add_common_pair(void *argument, Usage pair)
 {
     Documents *self = argument;
@@ -50,28 +40,26 @@ static void add_common_pair(void *argument, Usage pair)
         self->n_rare++;
         return;
     }
-
-    int32 feature = add_pair(self, pair);
-
-    RESERVE(self->runtime, self->usages, self->usages_room, feature + 1);
-    pair.total += self->usages[feature].total;
-    self->usages[feature] = pair;
+    if (self->n_usages == MAX_INTERNED_KEYS)
+        refuse_many_keys();
+    RESERVE(self->runtime, self->usages, self->usages_room, self->n_usages + 1);
+    self->usages[self->n_usages++] = pair;
 }
 
-static void settle_words(Documents *self, PairHandler handler)
+static void settle_words(Documents *self)
 {
     if (word_lists_have_phrases(&self->lexicon->lists))
         self->runtime->parallel_for(self->runtime, self->corpus.count, DOCUMENTS_PER_TASK,
                                     drop_all_phrases, self);
-    if (self->lexicon->has_pairs)
-        find_pairs(self->runtime, self->lexicon, &self->corpus, handler, self);
+    if (self->lexicon->has_pairs && !self->lexicon->known)
+        find_pairs(self->runtime, self->lexicon, &self->corpus, add_common_pair, self);
 }
 
-Sample *documents_in_lexicon(Runtime *runtime, Lexicon *lexicon, Corpus corpus)
+Sample *documents_with_known_features(Runtime *runtime, Lexicon *lexicon, Corpus corpus)
 {
-    settle_words(&(Documents){runtime, lexicon, corpus}, add_any_pair);
+    settle_words(&(Documents){runtime, lexicon, corpus});
 
-    Sample *samples = count_corpus(runtime, lexicon, &corpus, interner_count(lexicon->features));
+    Sample *samples = count_corpus(runtime, lexicon, &corpus, lexicon->known->n_distinct);
 
     corpus_release(runtime, &corpus);
     return samples;
@@ -82,7 +70,8 @@ static DroppedWords add_up_words(Documents *self)
     const Lexicon *lexicon = self->lexicon;
     DroppedWords dropped = {self->corpus.n_numbers, self->corpus.n_too_long};
 
-    RESERVE(self->runtime, self->usages, self->usages_room, interner_count(lexicon->features));
+    self->n_usages = interner_count(lexicon->features);
+    RESERVE(self->runtime, self->usages, self->usages_room, self->n_usages);
     for (int32 number = FIRST_WORD; number < lexicon->n_words; number++) {
         const Word *word = &lexicon->words[number];
         int64 total = self->corpus.totals[number];
@@ -105,10 +94,10 @@ static DroppedWords add_up_words(Documents *self)
 }
 
 /* A lexeme shows as its name, and a piece has no spelling. */
-static const char *display_of(const Documents *self, Arena *copies, int32 feature)
+static const char *display_of(const Documents *self, Arena *copies, const int32 *words,
+                              const char *name)
 {
     const Lexicon *lexicon = self->lexicon;
-    const int32 *words = self->usages[feature].words;
 
     if (lexicon->tokenizer.of_lexemes || words[0] == BREAK_WORD)
         return NULL;
@@ -118,47 +107,89 @@ static const char *display_of(const Documents *self, Arena *copies, int32 featur
 
     if (words[1] != BREAK_WORD)
         end = stpcpy(stpcpy(end, " "), interner_key(lexicon->spellings, words[1]));
-    if (strcmp(spelling, interner_key(lexicon->features, feature)) == 0)
-        return NULL;
-    return arena_copy_string(self->runtime, copies, spelling, end - spelling);
+    return strcmp(spelling, name) == 0
+               ? NULL
+               : arena_copy_string(self->runtime, copies, spelling, end - spelling);
 }
 
-/* Returns each of the lexicon's features' place among the names, or NOT_FOUND. */
+/* Returns NULL for a feature or a pair that does not stay. */
+static const char *name_of(const Documents *self, Arena *copies, int32 number)
+{
+    const Lexicon *lexicon = self->lexicon;
+    const Usage *usage = &self->usages[number];
+    char pair[LONGEST_PAIR];
+
+    if (number < interner_count(lexicon->features)) {
+        const char *name = interner_key(lexicon->features, number);
+
+        return usage->total >= self->fewest || lexicon_always_keeps(lexicon, name) ? name : NULL;
+    }
+
+    int32 length = lexicon_name_pair(lexicon, lexicon->words[usage->words[0]].stem,
+                                     lexicon->words[usage->words[1]].stem, pair);
+
+    return length > 0 ? arena_copy_string(self->runtime, copies, pair, length) : NULL;
+}
+
+/* Returns each usage's place among the names, or NOT_FOUND. */
 static int32 *name_features(Documents *self, CountedDocuments *result)
 {
     Runtime *runtime = self->runtime;
-    const Lexicon *lexicon = self->lexicon;
-    int32 n_all = interner_count(lexicon->features), count = 0;
-    int32 *places = ALLOCATE(runtime, int32, n_all);
-    const char **names = ALLOCATE(runtime, const char *, n_all);
-    Arena copies = {0}; /* lives as long as the runtime */
+    int32 *places = ALLOCATE(runtime, int32, self->n_usages), count = 0;
+    const char **names = ALLOCATE(runtime, const char *, self->n_usages);
+    Arena pairs = {0}, spellings = {0};
 
-    for (int32 feature = 0; feature < n_all; feature++) {
-        names[count] = interner_key(lexicon->features, feature);
-        places[feature] = self->usages[feature].total >= self->fewest ||
-                                  lexicon_always_keeps(lexicon, names[count])
-                              ? count++
-                              : NOT_FOUND;
+    for (int32 number = 0; number < self->n_usages; number++) {
+        names[count] = name_of(self, &pairs, number);
+        places[number] = names[count] ? count++ : NOT_FOUND;
         CHECK_FOR_INTERRUPTS();
     }
 
     SortedKeys sorted = keys_sort_spelled(runtime, names, count, InvalidOid);
+    const char **displays = ALLOCATE(runtime, const char *, sorted.count);
 
-    self->n_rare += n_all - count;
-    result->n_features = count;
-    result->names = sorted.names;
-    result->displays = ALLOCATE(runtime, const char *, count);
-    for (int32 feature = 0; feature < n_all; feature++) {
-        if (places[feature] != NOT_FOUND) {
-            places[feature] = sorted.positions[places[feature]];
-            result->displays[places[feature]] = display_of(self, &copies, feature);
+    for (int32 number = 0; number < self->n_usages; number++) {
+        int32 place = places[number];
+
+        if (place != NOT_FOUND) {
+            places[number] = sorted.positions[place];
+            displays[places[number]] =
+                display_of(self, &spellings, self->usages[number].words, names[place]);
         }
         CHECK_FOR_INTERRUPTS();
     }
+    self->n_rare += self->n_usages - count;
+    result->n_features = sorted.count;
+    result->names = sorted.names;
+    result->displays = copy_strings(runtime, displays, sorted.count);
+    RELEASE(runtime, displays);
     RELEASE(runtime, sorted.positions);
     RELEASE(runtime, names);
-    RELEASE(runtime, self->usages);
+    arena_release(runtime, &pairs);
+    arena_release(runtime, &spellings);
     return places;
+}
+
+/* The table of pairs is made only now, when its size is known. */
+static void index_pairs(const Documents *self, const int32 *places)
+{
+    Lexicon *lexicon = self->lexicon;
+    int32 first = interner_count(lexicon->features), count = self->n_usages - first;
+    int32(*stems)[2] = self->runtime->allocate(self->runtime, count, sizeof(*stems));
+
+    interner_release(lexicon->pairs);
+    lexicon->pairs = interner_create(self->runtime, count);
+    lexicon->pair_features =
+        memcpy(ALLOCATE(self->runtime, int32, count), places + first, sizeof(int32) * count);
+    for (int64 i = 0; i < 2 * (int64)count; i++)
+        stems[i / 2][i % 2] = lexicon->words[self->usages[first + i / 2].words[i % 2]].stem;
+    for (int32 i = 0; i < count; i++) {
+        interner_prefetch(lexicon->pairs, (char *)stems[Min(i + PREFETCH_DISTANCE, count - 1)],
+                          sizeof(*stems));
+        (void)interner_add(lexicon->pairs, (char *)stems[i], sizeof(*stems));
+        CHECK_FOR_INTERRUPTS();
+    }
+    RELEASE(self->runtime, stems);
 }
 
 CountedDocuments documents_with_features(Runtime *runtime, Lexicon *lexicon, Corpus corpus,
@@ -167,14 +198,14 @@ CountedDocuments documents_with_features(Runtime *runtime, Lexicon *lexicon, Cor
     Documents self = {runtime, lexicon, corpus, fewest};
     CountedDocuments result = {.dropped = add_up_words(&self)};
 
-    settle_words(&self, add_common_pair);
+    settle_words(&self);
 
     int32 *places = name_features(&self, &result);
 
     for (int32 i = 0; i < lexicon->n_word_features; i++)
         lexicon->word_features[i] = places[lexicon->word_features[i]];
-    for (int32 i = 0; i < interner_count(lexicon->pairs); i++)
-        lexicon->pair_features[i] = places[lexicon->pair_features[i]];
+    index_pairs(&self, places);
+    RELEASE(runtime, self.usages);
     RELEASE(runtime, places);
     result.samples = count_corpus(runtime, lexicon, &corpus, result.n_features);
     result.dropped.listed += self.n_in_phrases;

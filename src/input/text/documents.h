@@ -23,5 +23,5 @@ typedef struct CountedDocuments {
 CountedDocuments documents_with_features(Runtime *runtime, Lexicon *lexicon, Corpus corpus,
                                          int64 fewest);
 
-/* The samples have the lexicon's own numbers for features, and it can read more. */
-Sample *documents_in_lexicon(Runtime *runtime, Lexicon *lexicon, Corpus corpus);
+/* For a lexicon with known features, which can then read more. */
+Sample *documents_with_known_features(Runtime *runtime, Lexicon *lexicon, Corpus corpus);

@@ -8,6 +8,7 @@
 #include "util/utf8.h"
 
 #define PIECE_CHARACTERS 4
+#define PIECES_AT_ONCE 32
 
 /* The features of one word are fetched from memory while the next ones are stemmed. */
 #define WORDS_PER_GROUP 8
@@ -22,28 +23,45 @@ static void add_feature(Lexicon *lexicon, Word *word, int32 feature)
 
 static void add_stem(Lexicon *lexicon, Word *word, const char *name)
 {
-    int32 feature = interner_add_string(lexicon->features, name);
+    int32 feature = lexicon->known ? name_index_find(lexicon->known, name)
+                                   : interner_add_string(lexicon->features, name);
 
     for (int32 i = 0; i < word->n_stems; i++)
         if (lexicon->word_features[word->first_feature + i] == feature)
             return;
-    word->stem = word->n_stems++ == 0 ? feature : word->stem;
+    if (word->n_stems++ == 0)
+        word->stem = !lexicon->known      ? feature
+                     : lexicon->has_pairs ? interner_add_string(lexicon->features, name)
+                                          : 0;
     add_feature(lexicon, word, feature);
 }
 
 /* Adds each run of so many characters, or the whole text if that is shorter. */
 static void add_runs(Lexicon *lexicon, Word *word, const char *text, int characters)
 {
-    int32 length = (int32)strlen(text), end = 0;
-    char name[PIECE_CHARACTERS * U8_MAX_LENGTH + 2] = "[";
+    char pieces[PIECES_AT_ONCE][PIECE_CHARACTERS * U8_MAX_LENGTH + sizeof("[]")];
+    const char *names[PIECES_AT_ONCE];
+    int32 length = (int32)strlen(text), features[PIECES_AT_ONCE];
 
-    for (int32 start = 0; end < length;) {
-        end = start;
-        U8_FWD_N((const uint8 *)text, end, length, characters);
-        memcpy(name + 1, text + start, end - start);
-        name[1 + end - start] = ']';
-        add_feature(lexicon, word, interner_add(lexicon->features, name, end - start + 2));
-        U8_FWD_1((const uint8 *)text, start, length);
+    for (int32 start = 0, end = 0; end < length;) {
+        int count = 0;
+
+        for (; count < PIECES_AT_ONCE && end < length; count++) {
+            end = start;
+            U8_FWD_N((const uint8 *)text, end, length, characters);
+            names[count] = pieces[count];
+            pieces[count][0] = '[';
+            memcpy(mempcpy(pieces[count] + 1, text + start, end - start), "]", sizeof("]"));
+            if (!lexicon->known)
+                interner_prefetch(lexicon->features, names[count], end - start + 2);
+            U8_FWD_1((const uint8 *)text, start, length);
+        }
+        if (lexicon->known)
+            name_index_find_all(lexicon->known, names, count, features);
+        for (int i = 0; i < count; i++)
+            add_feature(lexicon, word,
+                        lexicon->known ? features[i]
+                                       : interner_add_string(lexicon->features, names[i]));
     }
 }
 
@@ -55,7 +73,10 @@ static void add_pieces(Lexicon *lexicon, Word *word, const char *whole)
 
     U8_NEXT((const uint8 *)whole, after_first, -1, first);
     if (!is_chinese_or_japanese(first)) {
-        add_runs(lexicon, word, psprintf(" %s ", whole), PIECE_CHARACTERS);
+        char *spaced = palloc(strlen(whole) + sizeof("  "));
+
+        (void)stpcpy(stpcpy(stpcpy(spaced, " "), whole), " ");
+        add_runs(lexicon, word, spaced, PIECE_CHARACTERS);
         return;
     }
     add_runs(lexicon, word, whole, 1);
@@ -77,7 +98,7 @@ static NewWord stem_word(Lexicon *lexicon, int32 number)
     const char *utf8 = is_lexeme ? text_to_utf8(spelling.bytes, &spelling.length) : spelling.bytes;
     Stems stems = is_lexeme ? stems_of_lexeme(lexicon, utf8) : stems_of_word(lexicon, spelling);
 
-    if (stems.names)
+    if (stems.names && !lexicon->known)
         interner_prefetch(lexicon->features, linitial(stems.names),
                           (int32)strlen(linitial(stems.names)));
     return (NewWord){utf8, stems};
@@ -189,6 +210,19 @@ Lexicon *lexicon_create(Job *job, const TextRules *rules, bool of_lexemes)
     return lexicon;
 }
 
+int32 lexicon_name_pair(const Lexicon *lexicon, int32 first, int32 second, char *name)
+{
+    const Interner *features = lexicon->features;
+    int32 head = interner_key_length(features, first), tail = interner_key_length(features, second);
+
+    if (head + 1 + tail >= LONGEST_PAIR)
+        return 0;
+    memcpy(name, interner_key(features, first), head);
+    name[head] = ' ';
+    memcpy(name + head + 1, interner_key(features, second), tail + 1);
+    return head + 1 + tail;
+}
+
 int32 lexicon_add_pair(Lexicon *lexicon, int32 first, int32 second)
 {
     int32 count = interner_count(lexicon->pairs);
@@ -196,18 +230,13 @@ int32 lexicon_add_pair(Lexicon *lexicon, int32 first, int32 second)
         interner_add(lexicon->pairs, (const char *)(int32[]){first, second}, sizeof(int32[2]));
 
     if (pair == count) {
-        Interner *features = lexicon->features;
-        int32 head = interner_key_length(features, first),
-              tail = interner_key_length(features, second);
-        char *name = palloc(head + 1 + tail);
+        char name[LONGEST_PAIR];
+        int32 length = lexicon_name_pair(lexicon, first, second, name);
 
-        memcpy(name, interner_key(features, first), head);
-        name[head] = ' ';
-        memcpy(name + head + 1, interner_key(features, second), tail);
         RESERVE(&lexicon->job->runtime, lexicon->pair_features, lexicon->room.pair_features,
                 count + 1);
-        lexicon->pair_features[pair] = interner_add(features, name, head + 1 + tail);
-        pfree(name);
+        lexicon->pair_features[pair] =
+            length > 0 ? interner_add(lexicon->features, name, length) : NOT_FOUND;
     }
     return lexicon->pair_features[pair];
 }

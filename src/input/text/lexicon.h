@@ -7,6 +7,7 @@
 #include "input/text/stemmer.h"
 #include "input/text/tsvectors.h"
 #include "input/text/word_lists.h"
+#include "util/name_index.h"
 
 /* Every lexicon starts with these two marks. */
 enum { BREAK_WORD, GAP_WORD, FIRST_WORD };
@@ -37,6 +38,13 @@ typedef struct Tokenizer {
 typedef struct Lexicon {
     Job *job;
     bool has_pairs, has_pieces, keeps_stop_words;
+
+    /*
+     * If this is set before the first word, features get their numbers in it or NOT_FOUND. The
+     * lexicon's own features are then only the stems that pairs are named by.
+     */
+    const NameIndex *known;
+
     Tokenizer tokenizer; /* the backend's */
     Stemmer *stemmer;    /* NULL if no word needs stemming */
     WordLists lists;
@@ -62,7 +70,15 @@ Lexicon *lexicon_create(Job *job, const TextRules *rules, bool of_lexemes);
 /* Finds the features of the spellings that are new. Meanwhile, tasks may look spellings up. */
 void lexicon_define_words(Lexicon *lexicon);
 
-/* Makes a feature of two stems that are neighbours, and returns it. */
+/* Two lexemes of a tsvector fit in this. A longer pair, as only a dictionary can make, is dropped.
+ */
+#define LONGEST_PAIR 4096
+
+/* Writes the name and a zero, and returns its length, or 0 for one that is too long. For tasks too.
+ */
+int32 lexicon_name_pair(const Lexicon *lexicon, int32 first, int32 second, char *name);
+
+/* Makes a feature of two stems that are neighbours, and returns it or NOT_FOUND. */
 int32 lexicon_add_pair(Lexicon *lexicon, int32 first, int32 second);
 
 /* Whether the option keep_words has this feature. */

@@ -66,9 +66,13 @@ static void add_followers(const Lexicon *lexicon, const Followers *followers, in
     for (const int32 *each = first; each < followers->words + followers->ends[word]; each++) {
         int32 follower = *distinct_end = *each;
 
+        __builtin_prefetch(&lexicon->words[follower]);
+
         distinct_end += pairs->times[follower]++ == 0;
         CHECK_FOR_INTERRUPTS();
     }
+    for (const int32 *each = first; each < distinct_end; each++)
+        __builtin_prefetch(&pairs->usages[lexicon->words[*each].stem]);
     for (const int32 *each = first; each < distinct_end; each++) {
         int32 stem = pairs->stems[pairs->n_stems] = lexicon->words[*each].stem;
 

@@ -36,7 +36,7 @@ static void read_batch(Runtime *runtime, const PreparedRequest *prepared, Datase
     /* Only number columns have their names already. */
     if (matrix->dense && prepared->features.names)
         batch_conform(runtime, prepared, batch);
-    else
+    else if (batch->state == DATASET_READ)
         dataset_tidy(runtime, batch, &prepared->request.rules);
     overview->words = batch->words;
     overview->labels = (NameCounts){batch->n_labels, batch->label_names,

@@ -52,6 +52,11 @@ static bool by_margins(const Options *options)
     return options->method->by_margins;
 }
 
+static bool documents_by_margins(const Options *options)
+{
+    return by_margins(options) && options->kind == KIND_DOCUMENT;
+}
+
 static bool has_row_genes(const Options *options)
 {
     return options->scheme == SCHEME_ROWS;
@@ -81,9 +86,9 @@ const OptionSpec option_specs[N_OPTIONS] = {
                      {"0.00001", sparse_by_hals, " and %s on other data"},
                      {"0.001", scans, "; with scan, %s"},
                      {"0.0001", scans_sparse, " and %s"},
-                     {"0.02", by_margins, ""}},
+                     {"0.2", by_margins, ""}},
         .description = "Stop when the error's relative fall per iteration is below this; 0 never "
-                       "stops early. For linear it bounds the gradient, and is 0.02."},
+                       "stops early. For linear it bounds the gradient, and is 0.2."},
     [OPTION_MAX_ITERATIONS] = {
         INTEGER("max_iterations", max_iterations, 1, MAX_ITERATIONS), .defaults = {{"2000"}},
         .description = "Stop after this many iterations, with a warning."},
@@ -136,15 +141,15 @@ const OptionSpec option_specs[N_OPTIONS] = {
         .description = "An array of words that are never dropped, stemmed like the text."},
     [OPTION_KEEP_STOP_WORDS] = {
         FIELD("keep_stop_words", rules.text.keep_stop_words), .type = TYPE_BOOLEAN,
-        .not_for = ~BIT(KIND_DOCUMENT), .defaults = {{"false"}, {"true", by_margins, "; %s for linear"}},
+        .not_for = ~BIT(KIND_DOCUMENT), .defaults = {{"false"}, {"true", documents_by_margins, "; %s for linear"}},
         .description = "Drop no stop word, filler or number, other than those of stop_words."},
     [OPTION_NGRAMS] = {
         INTEGER("ngrams", rules.text.ngrams, 1, 2), .not_for = ~BIT(KIND_DOCUMENT),
-        .defaults = {{"1"}, {"2", by_margins, ""}},
+        .defaults = {{"1"}, {"2", documents_by_margins, ""}},
         .description = "1 for single words; 2, the default for linear, adds pairs of neighbours."},
     [OPTION_PIECES] = {
         FIELD("pieces", rules.text.pieces), .type = TYPE_BOOLEAN, .not_for = ~BIT(KIND_DOCUMENT),
-        .defaults = {{"false"}, {"true", by_margins, "; %s for linear"}},
+        .defaults = {{"false"}, {"true", documents_by_margins, "; %s for linear"}},
         .description = "Add short runs of each word's characters, against typos and compounds."},
     [OPTION_MIN_DF] = {
         INTEGER("min_df", pruning.min_df, 1, PG_INT32_MAX), .not_for = BIT(KIND_DENSE),
