@@ -17,6 +17,7 @@ void codec_text_rules(Codec *codec, TextRules *text)
     codec_int32(codec, &text->keep_words.count);
     codec_strings(codec, &text->keep_words.items, text->keep_words.count, false);
     text->keep_stop_words = codec_present(codec, text->keep_stop_words);
+    text->keep_addresses = codec_present(codec, text->keep_addresses);
     text->pieces = codec_present(codec, text->pieces);
     codec_int32(codec, &text->n_dictionaries);
     codec_require_room(codec, text->n_dictionaries, sizeof(int32));

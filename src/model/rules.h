@@ -32,7 +32,7 @@ typedef struct TextRules {
     int64 ngrams;
     const char *language; /* a qualified name */
     Strings stop_words, keep_words;
-    bool keep_stop_words, pieces;
+    bool keep_stop_words, keep_addresses, pieces;
 
     /* A copy of a user's own configuration, which serves once that is renamed or dropped. */
     int32 n_dictionaries;

@@ -6,10 +6,10 @@ CREATE TABLE small AS SELECT nnmf.fit('two', options => '{"neighbors": 2}') AS m
 
 SELECT is(ARRAY[nnmf.classify(m, '{1,2}', metric => metric), nnmf.classify(m, '{1,0}', metric => metric),
                 nnmf.classify(m, '{1,1}', metric => metric), nnmf.classify(m, '{1,2}', 99, metric)],
-          '{b,a,a,b}', metric || ': a tie goes to the nearest, and then by id')
+          '{b,a,a,b}', metric || ': a tie goes to the nearest, and then to the first label')
 FROM small, unnest('{cosine,l2}'::text[]) metric;
 SELECT results_eq($$SELECT v.* FROM small, nnmf.votes(m, '{1,0}') v$$,
-                  $$VALUES ('a', 0.5::float8, 0::float8), ('b', 0.5, 1)$$, 'a distance of 0 is no NaN');
+                  $$VALUES ('a', 1::float8, 0::float8)$$, 'a distance of 0 is no NaN');
 SELECT results_eq($$SELECT v.* FROM small, nnmf.votes(m, '{1,3}', 0) v$$,
                   $$VALUES ('b', 0.75::float8, NULL::float8), ('a', 0.25, NULL)$$, 'with 0 neighbours the centroids vote');
 SELECT ok(nnmf.classify(m, '{0,0}') IS NULL AND nnmf.classify(m, NULL) IS NULL AND nnmf.classify(NULL, '{1}') IS NULL
@@ -54,13 +54,14 @@ SELECT is(count(*), 480::bigint, 'unlabelled samples never vote')
 FROM fits, docs, nnmf.neighbors(m, x, 9999) WHERE method = 'hals' AND doc = 1;
 
 SET LOCAL nnmf.threads = 3;
-SELECT is_empty(format($$SELECT * FROM fits, nnmf.predict_as(m, 'docs', NULL::int, 4, %1$L) p JOIN docs ON doc = p.id
-                         WHERE (p.label, p.share) IS DISTINCT FROM (
+SELECT is_empty(format($$SELECT method, doc FROM fits, nnmf.predict_as(m, 'docs', NULL::int, 4, %1$L) p JOIN docs ON doc = p.id
+                         WHERE (SELECT count(DISTINCT distance) = 5 FROM nnmf.neighbors(m, x, 5, %1$L))
+                           AND (p.label, p.share) IS DISTINCT FROM (
                              SELECT (n.label, count(*) / 4::float8)
                              FROM nnmf.neighbors(m, x, 4, %1$L) WITH ORDINALITY n
                              GROUP BY n.label ORDER BY count(*) DESC, min(ordinality) LIMIT 1)
                             OR p.label <> nnmf.classify(m, x, 4, %1$L)$$, metric),
-                metric || ': predict and classify equal a vote in SQL')
+                metric || ': predict and classify equal a vote in SQL, where nobody ties')
 FROM unnest('{cosine,l2}'::text[]) metric;
 SELECT ok(m::text::nnmf.model = nnmf.fit('SELECT * FROM docs ORDER BY noise(doc)'), 'labels survive I/O and any row order')
 FROM fits WHERE method = 'centroid';

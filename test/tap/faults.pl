@@ -49,6 +49,8 @@ my $few = '"max_iterations": 2';
 for my $call (
     qq{fit('docs', 2, 'hals', '{$few, "ngrams": 2, "pieces": true, "stop_words": ["w1", "w2 w3"], "keep_words": ["w4"]}')},
     q{fit('docs')},
+    q{fit('SELECT id, body, ARRAY[label, id % 3] AS label, id AS n FROM docs', NULL, 'linear', '{"sample_weight": "n"}')},
+    q{fit('SELECT *, id % 2 AS label FROM images', NULL, 'linear', '{"neighbors": 3}')},
     (map { qq{fit('images', 2, '$_', '{$few}')} } qw(anls mu onmf_l onmf_r)),
     qq{fit('wide', 1, NULL, '{$few}')},
     qq{fit('terms', 2, 'ganmf', '{$few, "population": 2, "generations": 1}')},

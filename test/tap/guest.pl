@@ -99,6 +99,7 @@ $session->run("CREATE TEMP TABLE voters AS SELECT nnmf.fit('$labelled') AS model
 for my $call (
     qq{fit('terms', 40, NULL, '{$forever, "loss": "kl"}')},
     qq{fit('terms', 40, 'anls', '{$forever, "missing": "absent"}')},
+    qq{fit('$labelled', NULL, 'linear', '{$forever}')},
     qq{choose_rank('images', '{40}', NULL, '{$forever}')},
     qq{cross_validate('$labelled', 40, NULL, '{$forever}')},
     qq{predict(model, 'SELECT i, i % 4000 AS term FROM generate_series(1, 300000) i', 5000) FROM voters})

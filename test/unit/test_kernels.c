@@ -1,5 +1,7 @@
 /* Every vector kernel that this processor can run, against the plain one. */
+#include "core/data/exponential.h"
 #include "core/linalg/gram.h"
+#include "core/linalg/operand.h"
 #include "harness.h"
 
 /* Around each vector width, panel and tile. */
@@ -195,6 +197,69 @@ static double try_multiplicative_divergence(const Trial *trial)
     return try_divergence(trial, 0);
 }
 
+/* The rows are samples, and the rank only varies how many entries they have. */
+static double try_dual_step(const Trial *trial)
+{
+    Runtime *runtime = trial->runtime;
+    int line = padded_rank(1, trial->precision), length = trial->rank % DEPTH;
+    Factor signs = draw_in_precision(trial, trial->rows, line - 1, -1);
+    Factor start = draw_in_precision(trial, trial->rows, line - 1, 0), weights[2], duals[2],
+           violations[2];
+    SparseLines lines = {ALLOCATE(runtime, int64_t, trial->rows + 1),
+                         ALLOCATE(runtime, Entry, trial->rows * length)};
+    double *squares = ALLOCATE(runtime, double, trial->rows),
+           *ridges = ALLOCATE(runtime, double, trial->rows);
+    int32_t *order = ALLOCATE(runtime, int32_t, trial->rows);
+    double objectives[2];
+
+    for (int j = 0; j < trial->rows; j++) {
+        for (int c = 0; c < signs.rank; c++)
+            factor_set(&signs, j, c, factor_get(&signs, j, c) > 0 ? 1 : -1);
+        for (int e = 0; e < length; e++) {
+            Entry entry = {(j + e) % DEPTH, draw(-1, 1)};
+
+            lines_set_entry(lines, trial->precision, lines.offsets[j] + e, entry);
+            squares[j] += entry.value * entry.value;
+        }
+        lines.offsets[j + 1] = lines.offsets[j] + length;
+        ridges[j] = draw(0.1, 2);
+        order[j] = trial->rows - 1 - j;
+    }
+    for (int k = 0; k < 2; k++) {
+        weights[k] = factor_create(runtime, DEPTH, line, trial->precision);
+        duals[k] = factor_copy(runtime, &start);
+        violations[k] = factor_create(runtime, 1, line, trial->precision);
+        objectives[k] =
+            trial->kernels[k]->dual_step(&(DualStep){.offsets = lines.offsets,
+                                                     .entries = lines.entries,
+                                                     .order = order,
+                                                     .count = trial->rows,
+                                                     .squares = squares,
+                                                     .ridges = ridges,
+                                                     .signs = signs.values,
+                                                     .duals = duals[k].values,
+                                                     .weights = weights[k].values,
+                                                     .violations = violations[k].values});
+    }
+    return fmax(fmax(difference(weights, false), difference(duals, false)),
+                fmax(difference(violations, false), fabs(objectives[1] / objectives[0] - 1)));
+}
+
+static void compare_with_library(void)
+{
+    double worst = 0;
+
+    for (int i = 0; i < 20000; i++) {
+        double x = i % 2 ? draw(-690, 0) : draw(-1, 0),
+               y = i % 2 ? exp(draw(-700, 700)) : draw(0.5, 2);
+
+        worst =
+            fmax(worst, fmax(fabs(exponential(x) / exp(x) - 1), fabs(logarithm(y) / log(y) - 1)));
+    }
+    check(worst < 1e-15 && exponential(0) == 1 && exponential(-INFINITY) == 0 && logarithm(1) == 0,
+          "exponential and logarithm are off by %.1e", worst);
+}
+
 static void compare(const Kernels *set, Precision precision, const char *name,
                     double (*try_kernel)(const Trial *))
 {
@@ -239,8 +304,10 @@ int main(void)
             compare(sets[s], precision, "lower_divergence", try_coordinate_divergence);
             compare(sets[s], precision, "multiplicative lower_divergence",
                     try_multiplicative_divergence);
+            compare(sets[s], precision, "dual_step", try_dual_step);
         }
     }
+    compare_with_library();
     denormals_restore(denormals_flush());
     check(tiny * 1e-10 > 0, "denormals work again once the mode is restored");
     return checks_done();

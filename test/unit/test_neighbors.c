@@ -28,9 +28,11 @@ static double naive_distance(const Truth *truth, int32_t query, int32_t point)
     return truth->metric == METRIC_L2 ? sqrt(squares) : 1 - (pp > 0 ? qp / sqrt(qq * pp) : 0);
 }
 
-static void inspect(void *argument, int32_t query, const Ranked *nearest, int32_t count, int worker)
+static void inspect(void *argument, const Neighborhood *found, int worker)
 {
     Truth *truth = argument;
+    const Ranked *nearest = found->nearest;
+    int32_t query = found->query, count = found->count;
     double unit = truth->metric == METRIC_L2 ? truth->scale : 1;
     int32_t nearer = 0, listed_nearer = 0;
 
@@ -72,8 +74,9 @@ static void test_search(Metric metric, int rank, int32_t wanted, double scale)
         scales[c] = scale;
     factor_scale(runtime, &truth.points, scales);
     factor_scale(runtime, &truth.queries, scales);
-    neighbors_find(runtime, neighbor_index_create(runtime, &truth.points, metric), &truth.queries,
-                   wanted, inspect, &truth);
+    neighbors_find(runtime, &(NeighborSearch){neighbor_index_create(runtime, &truth.points, metric),
+                                              &truth.queries, wanted, .handler = inspect,
+                                              .argument = &truth});
     check(truth.wrong == 0 && truth.answered == 130,
           "metric %d, rank %d, the nearest %d at scale %g", metric, rank, wanted, scale);
     host_end(&host);

@@ -22,6 +22,7 @@
 
 /* Small weights are dropped, if all of them together could move a usual margin by at most this. */
 #define NEGLIGIBLE_MARGIN 0.05
+#define FEW_WEIGHTS 100000
 
 /* These keep a dual variable and its square within single precision. */
 #define LEAST_COST 1e-15
@@ -160,14 +161,19 @@ static void learn_from_all(const Learning *self, int64_t n_entries, Separation *
     all->iterations = further.iterations;
 }
 
-/* A fit that was asked to be exact keeps its small weights too. */
-static double least_weight(const Learning *self, const Matrix *matrix, const Standardized *copy)
+/* Only a large sparse model drops weights. Low costs make all weights small, and the bound too. */
+static double least_weight(const Learning *self, const Matrix *matrix, int64_t n_entries,
+                           const double *costs)
 {
-    double entries =
-        (double)copy->lines.offsets[matrix->n_samples] / (double)larger(1, self->count);
+    double mean_cost = 0;
 
-    return matrix->dense ? 0
-                         : fmin(self->settings->tolerance, NEGLIGIBLE_MARGIN / sqrt(entries + 1));
+    if (matrix->dense || (int64_t)matrix->n_features * self->targets->n_labels < FEW_WEIGHTS ||
+        self->count == 0)
+        return 0;
+    for (int32_t i = 0; i < self->count; i++)
+        mean_cost += costs[self->samples[i]] / self->count;
+    return fmin(1, mean_cost) * fmin(self->settings->tolerance,
+                                     NEGLIGIBLE_MARGIN / sqrt((double)n_entries / self->count));
 }
 
 /* Measures the weights as they will be stored. Returns the loss. */
@@ -215,6 +221,7 @@ Fit fit_classifier(Runtime *runtime, const Matrix *matrix, const Targets *target
 
     self.separator = separator_create(runtime, &copy, matrix->n_samples, targets, costs);
 
+    int64_t n_entries = copy.lines.offsets[matrix->n_samples];
     HeldOut held = hold_out(&self, random_branch(random, 0));
     Separation all = {self.samples,
                       self.count,
@@ -226,11 +233,11 @@ Fit fit_classifier(Runtime *runtime, const Matrix *matrix, const Targets *target
     calibrate(runtime, &held, targets, &decision);
     factor_release(runtime, &held.margins);
     RELEASE(runtime, held.samples);
-    learn_from_all(&self, copy.lines.offsets[matrix->n_samples], &all);
+    learn_from_all(&self, n_entries, &all);
     runtime->report(runtime, PHASE_PROJECTING, all.iterations, NAN);
 
-    Fit fit = {.basis =
-                   separator_basis(self.separator, least_weight(&self, matrix, &copy), &squares),
+    Fit fit = {.basis = separator_basis(self.separator,
+                                        least_weight(&self, matrix, n_entries, costs), &squares),
                .shares = ALLOCATE(runtime, double, targets->n_labels),
                .error = NAN,
                .iterations = all.iterations,

@@ -309,6 +309,7 @@ Batches *batches_create(Job *job, Lexicon *lexicon)
         own->order = (LexemeOrder){model->order.by_position, model->order.marks_gaps};
         own->splitter.marks_breaks = model->splitter.marks_breaks;
         own->splitter.keeps_numbers = model->splitter.keeps_numbers;
+        own->splitter.keeps_addresses = model->splitter.keeps_addresses;
         own->splitter.normalizer.version = model->splitter.normalizer.version;
         own->splitter.normalizer.turkish = model->splitter.normalizer.turkish;
     }

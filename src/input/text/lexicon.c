@@ -196,6 +196,7 @@ Lexicon *lexicon_create(Job *job, const TextRules *rules, bool of_lexemes)
         lexicon->stemmer = stemmer_create(job, rules);
         tokenizer->splitter.normalizer.turkish = stemmer_is_turkish(lexicon->stemmer);
     }
+    tokenizer->splitter.keeps_addresses = rules->keep_addresses;
     read_word_lists(lexicon, rules);
 
     bool has_phrases = word_lists_have_phrases(&lexicon->lists);

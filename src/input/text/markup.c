@@ -180,7 +180,7 @@ static bool strip_once(Runtime *runtime, Stripping *self)
             had_escaped_tags |= self->out[-1] == '<';
         } else if (*self->in == '<' && (end = element_end(self->in, never_closed))) {
             replace_element(self, end);
-        } else if ((end = address_end(self))) {
+        } else if (!self->keeps_addresses && (end = address_end(self))) {
             *self->out++ = ' ';
             self->in = end;
         } else {
@@ -249,9 +249,9 @@ static void join_hyphenated_words(Runtime *runtime, Stripping *self)
     }
 }
 
-size_t markup_strip(Runtime *runtime, char *text, size_t length, int version)
+size_t markup_strip(Runtime *runtime, char *text, size_t length, int version, bool keeps_addresses)
 {
-    Stripping self = {version};
+    Stripping self = {version, keeps_addresses};
 
     text[length] = '\0';
     self.start = self.in = self.out = text;

@@ -10,4 +10,4 @@
  * words that were hyphenated at the end of a line, in place. The text is UTF-8, with room for a
  * zero after it. Returns the new length. In a task, the runtime is NULL.
  */
-size_t markup_strip(Runtime *runtime, char *text, size_t length, int version);
+size_t markup_strip(Runtime *runtime, char *text, size_t length, int version, bool keeps_addresses);

@@ -14,7 +14,7 @@ typedef void (*WordsHandler)(void *argument, const Span *words, int count);
 
 typedef struct Splitter {
     Normalizer normalizer;
-    bool marks_breaks, keeps_numbers;
+    bool marks_breaks, keeps_numbers, keeps_addresses;
     int64_t n_numbers, n_too_long; /* of the words that it dropped */
 } Splitter;
 

@@ -10,6 +10,7 @@
 /* Text that is being rewritten in place. */
 typedef struct Stripping {
     int version; /* of the reader */
+    bool keeps_addresses;
     char *start, *end;
     char *in, *out; /* out never passes in */
 } Stripping;

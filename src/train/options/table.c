@@ -143,6 +143,11 @@ const OptionSpec option_specs[N_OPTIONS] = {
         FIELD("keep_stop_words", rules.text.keep_stop_words), .type = TYPE_BOOLEAN,
         .not_for = ~BIT(KIND_DOCUMENT), .defaults = {{"false"}, {"true", documents_by_margins, "; %s for linear"}},
         .description = "Drop no stop word, filler or number, other than those of stop_words."},
+    [OPTION_KEEP_ADDRESSES] = {
+        FIELD("keep_addresses", rules.text.keep_addresses), .type = TYPE_BOOLEAN,
+        .not_for = ~BIT(KIND_DOCUMENT),
+        .defaults = {{"false"}, {"true", documents_by_margins, "; %s for linear"}},
+        .description = "Read the words in URLs and e-mail addresses, and do not drop them."},
     [OPTION_NGRAMS] = {
         INTEGER("ngrams", rules.text.ngrams, 1, 2), .not_for = ~BIT(KIND_DOCUMENT),
         .defaults = {{"1"}, {"2", documents_by_margins, ""}},
