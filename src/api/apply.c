@@ -9,6 +9,7 @@
 #include "api/feature_cells.h"
 #include "api/ids.h"
 #include "score/sources.h"
+#include "core/project/likelihood.h"
 
 /* Also scores_as, which differs only in the type that it declares. */
 SQL_FUNCTION(nnmf_scores)
@@ -48,6 +49,23 @@ SQL_FUNCTION(nnmf_assign)
 /* The most features that explain lists for a component. */
 #define EXPLAINING_FEATURES 10
 
+/* In a mixture, a feature speaks for a component as far as it is likelier there than in the others. */
+static Factor telling_weights(Runtime *runtime, const PackedBasis *packed, Factor rows)
+{
+    Factor weights = likelihood_weights(runtime, &(Basis){rows, packed->scales, .decision = packed->decision, .learned = packed->learned});
+
+    for (int32 i = 0; i < weights.count; i++) {
+        double *row = factor_row(&weights, i), total = 0;
+
+        for (int c = 0; c < weights.rank; c++)
+            total += row[c];
+        for (int c = 0; c < weights.rank; c++)
+            row[c] -= (total - row[c]) / Max(1, weights.rank - 1);
+        CHECK_FOR_INTERRUPTS();
+    }
+    return weights;
+}
+
 SQL_FUNCTION(nnmf_explain)
 {
     OpenModel *open = model_argument(job, fcinfo, 0, SCORING_SECTIONS | SECTION(SPELLINGS));
@@ -65,6 +83,8 @@ SQL_FUNCTION(nnmf_explain)
         packed_row(&model->basis, sample_feature(matrix.samples, i), factor_row(&weights, i));
         CHECK_FOR_INTERRUPTS();
     }
+    if (model->basis.decision.kind == DECISION_MIXTURE)
+        weights = telling_weights(&job->runtime, &model->basis, weights);
     projector_strengths(model_projector(open), scores, strengths);
     for (int c = 0; c < model->rank; c++) {
         total += strengths[c];
@@ -107,15 +127,6 @@ SQL_FUNCTION(nnmf_features)
                     position_cell(open->model, feature));
     }
     return rows_end(&rows);
-}
-
-static void require_reconstruction(const Model *model, const char *function)
-{
-    if (decides_by_margins(&model->basis.decision))
-        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-                errmsg("%s does not apply to method \"%s\"", function, model->method),
-                errhint("Its weights tell labels apart, and do not add up to a sample. A low share "
-                        "in nnmf.votes() marks a sample that fits no label."));
 }
 
 SQL_FUNCTION(nnmf_reconstruct)

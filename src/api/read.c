@@ -5,6 +5,7 @@
 #include "miscadmin.h"
 
 #include "api/feature_cells.h"
+#include "train/edits.h"
 
 static NullableDatum shape_cell(const Shape *shape)
 {
@@ -34,7 +35,7 @@ SQL_FUNCTION(nnmf_info)
             cell_if(fitted, bigint_cell(fit->n_nonzeros)),
             cell_if(fitted, bigint_cell(fit->n_empty_samples)),
             cell_if(fitted, bigint_cell(fit->iterations)),
-            cell_if(fitted, bool_cell(fit->converged)), cell_if(fitted, float_cell(fit->objective)),
+            cell_if(fitted, bool_cell(fit->converged)), cell_if(fitted, measure_cell(fit->objective)),
             cell_if(fitted, measure_cell(fit->error)),
             cell_if(fitted, measure_cell(fit->relative_error)),
             datum_cell(JsonbPGetDatum(parse_stored_json(model->options))), text_cell(digest));
@@ -63,13 +64,13 @@ SQL_FUNCTION(nnmf_components)
 {
     OpenModel *open = model_argument(job, fcinfo, 0, SECTION(SUMMARY));
     const Model *model = open->model;
-    const Basis *basis = model_unpacked(open).basis;
+    Unpacked unpacked = model_unpacked(open);
     Ranking heaviest = ranking_create(
         &job->runtime, smaller(count_argument(fcinfo, 1, "top", 0), model->n_features));
     Rows rows = rows_begin(job, fcinfo);
 
     for (int c = 0; c < model->rank; c++) {
-        rank_features((Unpacked){model, basis}, c, &heaviest);
+        rank_features(unpacked, c, &heaviest);
         ADD_ROW(&rows, int_cell(c + 1), text_cell(model->component_names[c]),
                 model->fitted ? float_cell(model->fit.shares[c]) : NULL_CELL,
                 ranked_features_cell(model, &heaviest));

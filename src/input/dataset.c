@@ -16,6 +16,7 @@ typedef struct Arrival {
     Sample sample;
     int32 label;
     double weight; /* NaN until it has been read */
+    const char *text;
 } Arrival;
 
 struct Reading {
@@ -166,7 +167,26 @@ static Sample read_jsonb(Reading *reading, Origin origin, Jsonb *object)
     };
 }
 
-static void read_columns(Reading *reading, const Datum *values, const bool *nulls)
+static const char *keep_text(Reading *reading, Columns columns)
+{
+    char text[KEPT_TEXT_BYTES + sizeof("\n\n")];
+    int length = 0;
+
+    for (int i = 0; i < columns.count && length < KEPT_TEXT_BYTES - MAX_MULTIBYTE_CHAR_LEN; i++) {
+        const char *bytes = VARDATA_ANY(columns.values[i]);
+
+        if (length > 0)
+            length = (int)(stpcpy(text + length, "\n\n") - text);
+
+        int taken = pg_mbcliplen(bytes, (int)VARSIZE_ANY_EXHDR(columns.values[i]), KEPT_TEXT_BYTES - length);
+
+        memcpy(text + length, bytes, taken);
+        length += taken;
+    }
+    return arena_copy_string(reading->runtime, &reading->values, text, length);
+}
+
+static void read_columns(Reading *reading, Origin origin, const Datum *values, const bool *nulls)
 {
     const Layout *layout = reading->layout;
     struct varlena **columns = palloc(sizeof(struct varlena *) * layout->n_values);
@@ -177,6 +197,8 @@ static void read_columns(Reading *reading, const Datum *values, const bool *null
             columns[count++] = layout->form == FORM_TEXT
                                    ? PG_DETOAST_DATUM_PACKED(values[each->index])
                                    : PG_DETOAST_DATUM(values[each->index]);
+    if (layout->keeps_texts)
+        reading->arrivals[origin.number].text = keep_text(reading, (Columns){columns, count});
     batches_add(reading->batches, (Columns){columns, count});
 }
 
@@ -233,7 +255,7 @@ void reading_add(void *argument, const Datum *values, const bool *nulls)
     else if (layout->form == FORM_NUMBERS)
         *sample = read_numbers(reading, values, nulls);
     else if (layout->kind == KIND_DOCUMENT)
-        read_columns(reading, values, nulls);
+        read_columns(reading, origin, values, nulls);
     else if (nulls[layout->values[0].index])
         return;
     else if (layout->form == FORM_ARRAY)
@@ -302,6 +324,7 @@ static void order_samples(Reading *reading, Dataset *dataset)
     bool *seen = ALLOCATE(runtime, bool, ids.count);
 
     dataset->ids = ids.names;
+    dataset->texts = reading->layout->keeps_texts ? ALLOCATE(runtime, const char *, ids.count) : NULL;
     dataset->matrix.n_samples = ids.count;
     dataset->matrix.samples = ALLOCATE(runtime, Sample, ids.count);
     for (int32 number = 0; number < reading->count; number++) {
@@ -315,6 +338,8 @@ static void order_samples(Reading *reading, Dataset *dataset)
         else if ((sample->count += reading->arrivals[number].sample.count) > MAX_INTERNED_KEYS)
             refuse_long_sample((Origin){.id = ids.names[j]});
         seen[j] = true;
+        if (dataset->texts)
+            dataset->texts[j] = reading->arrivals[number].text;
         CHECK_FOR_INTERRUPTS();
     }
     if (reading->layout->form == FORM_TERMS)

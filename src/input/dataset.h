@@ -9,6 +9,9 @@
 #include "input/text/documents.h"
 #include "model/model.h"
 
+/* Enough for 300 characters of any script. */
+#define KEPT_TEXT_BYTES 1200
+
 /* A dataset goes through these in order. */
 typedef enum DatasetState { DATASET_READ, DATASET_TIDY, DATASET_WEIGHTED } DatasetState;
 
@@ -20,6 +23,7 @@ typedef struct Dataset {
     const char **ids;           /* by sample; all strings are UTF-8 */
     const char **feature_names; /* NULL if features are positions */
     const char **displays;      /* of documents' features, as in Model */
+    const char **texts; /* by sample, if they were asked for: the start, in the database's encoding */
     DroppedWords words;
     int32 *labels; /* by sample: its label, or its set of them; NULL if the source has no such
                       column */

@@ -73,6 +73,14 @@ static bool set_aside(Column column, const char *name, Column *role)
     return true;
 }
 
+void check_weight_column(const Layout *layout)
+{
+    if (layout->weight.index != NO_COLUMN && !is_number_type(layout->weight.type))
+        ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+                errmsg("column \"%s\" for the option \"sample_weight\" is of type %s", layout->weight.name, format_type_be(layout->weight.type)),
+                errhint("Cast it to a number."));
+}
+
 bool label_is_array(const Layout *layout)
 {
     return layout->label.index != NO_COLUMN && type_is_array(layout->label.type);

@@ -30,7 +30,10 @@ typedef struct Layout {
     Column feature;       /* of a term table */
     Column *values;       /* all others */
     int n_values;
-    bool has_label_sets; /* the caller may set this, if the label is an array */
+    
+    /* The caller may set these. */
+    bool has_label_sets; /* if the label is an array */
+    bool keeps_texts;    /* if the form is text */
 } Layout;
 
 bool is_text_type(Oid type);
@@ -39,3 +42,4 @@ bool is_text_type(Oid type);
 Layout layout_of(TupleDesc columns, const Rules *rules);
 
 bool label_is_array(const Layout *layout);
+void check_weight_column(const Layout *layout);

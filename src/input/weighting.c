@@ -8,6 +8,7 @@
 #include "input/weighting.h"
 #include "model/checks.h"
 #include "util/utf8.h"
+#include "input/pruning.h"
 
 enum { BLOCK_OF_WORDS, BLOCK_OF_PAIRS, BLOCK_OF_PIECES, N_BLOCKS };
 
@@ -42,119 +43,20 @@ double *matrix_count_samples(Runtime *runtime, const Matrix *matrix)
     return counts;
 }
 
-static void refuse_no_words(const DroppedWords *words, const char *language, Pruning pruning,
-                            int64 rare, int32 common)
-{
-    ereport(ERROR, errcode(ERRCODE_DATA_EXCEPTION), errmsg("no words are left to fit"),
-            errdetail("The documents had " INT64_FORMAT " stop words of language %s, " INT64_FORMAT
-                      " words from stop_words, " INT64_FORMAT " numbers and " INT64_FORMAT
-                      " overlong words. Of the " INT64_FORMAT
-                      " distinct other words, min_df = " INT64_FORMAT " removed " INT64_FORMAT
-                      ", and max_df = %g removed %d.",
-                      words->stop_words, language, words->listed, words->numbers, words->too_long,
-                      rare + common, pruning.min_df, rare, pruning.max_df, common),
-            rare + common > 0 ? errhint("Lower min_df, or raise max_df.")
-                              : errhint("Markup and URLs do not count as words. The language "
-                                        "\"simple\" has no stop words."));
-}
-
-static void refuse_no_features(Pruning pruning, int32 absent, int32 rare, int32 common)
-{
-    ereport(ERROR, errcode(ERRCODE_DATA_EXCEPTION), errmsg("no features are left to fit"),
-            errdetail("Of %d features, %d were always zero, min_df = " INT64_FORMAT
-                      " removed %d, and max_df = %g removed %d.",
-                      absent + rare + common, absent, pruning.min_df, rare, pruning.max_df, common),
-            rare + common > 0 ? errhint("Lower min_df, or raise max_df.")
-                              : errhint("Check that the source returns values other than zero."));
-}
-
-static bool is_kept(const Lexicon *keeper, const Dataset *dataset, int32 feature)
-{
-    return keeper && lexicon_always_keeps(keeper, dataset->feature_names[feature]);
-}
-
-/* Leaves a count above 0 only to the features that stay. */
-static void choose_features(Job *job, const Dataset *dataset, const Rules *rules, Pruning pruning,
-                            double *counts, double total_weight)
-{
-    Runtime *runtime = &job->runtime;
-    const Matrix *matrix = &dataset->matrix;
-    const Lexicon *keeper =
-        rules->text.keep_words.count > 0 ? lexicon_create(job, &rules->text, true) : NULL;
-    int32 absent = 0, rare = 0, common = 0;
-
-    for (int32 i = 0; i < matrix->n_features; i++) {
-        if (counts[i] > 0 && is_kept(keeper, dataset, i))
-            continue;
-
-        /* As a quotient, 29 of 100 samples is exactly 0.29. */
-        bool is_common = counts[i] / total_weight > pruning.max_df;
-        bool is_rare = pruning.min_df > 1 ? counts[i] < (double)pruning.min_df : counts[i] == 0;
-
-        absent += counts[i] == 0;
-        rare += is_rare && counts[i] > 0;
-        common += is_common && !is_rare;
-        counts[i] = is_rare || is_common ? 0 : counts[i];
-    }
-
-    int32 left = matrix->n_features - absent - rare - common;
-
-    if (left == 0 && dataset->kind == KIND_DOCUMENT)
-        refuse_no_words(&dataset->words, from_utf8(rules->text.language), pruning,
-                        rare + dataset->words.rare, common);
-    if (left == 0)
-        refuse_no_features(pruning, absent, rare, common);
-    if (pruning.max_features == 0 || left <= pruning.max_features)
-        return;
-
-    Ranking commonest = ranking_create(runtime, pruning.max_features);
-
-    for (int32 i = 0; i < matrix->n_features; i++) {
-        if (counts[i] > 0)
-            ranking_offer(&commonest, is_kept(keeper, dataset, i) ? INFINITY : counts[i], i);
-        counts[i] = -counts[i];
-        CHECK_FOR_INTERRUPTS();
-    }
-    for (int32 i = 0; i < commonest.count; i++)
-        counts[commonest.items[i].index] *= -1;
-    RELEASE(runtime, commonest.items);
-}
-
-/* Closes the gaps that the other features leave. */
-static void drop_features(Runtime *runtime, Dataset *dataset, double *counts, Weights *weights)
-{
-    Matrix *matrix = &dataset->matrix;
-    int32 *numbers = ALLOCATE(runtime, int32, matrix->n_features), kept = 0;
-
-    for (int32 i = 0; i < matrix->n_features; i++) {
-        numbers[i] = counts[i] > 0 ? kept : NOT_FOUND;
-        if (counts[i] > 0) {
-            dataset->feature_names[kept] = dataset->feature_names[i];
-            if (dataset->displays)
-                dataset->displays[kept] = dataset->displays[i];
-            counts[kept++] = counts[i];
-        }
-    }
-    weights->numbers = kept < matrix->n_features ? numbers : NULL;
-    weights->n_features = kept;
-}
-
 Weights dataset_weigh(Job *job, Dataset *dataset, const Rules *rules, Pruning pruning,
                       double *counts, double total_weight)
 {
     Runtime *runtime = &job->runtime;
     Matrix *matrix = &dataset->matrix;
-    Weights weights = {rules->weighting, matrix->n_features};
+    Weights weights = {rules->weighting, matrix->n_features, .total_weight = total_weight};
 
     Assert(dataset->state == DATASET_TIDY);
     dataset->state = DATASET_WEIGHTED;
-    if (!matrix->dense) {
-        choose_features(job, dataset, rules, pruning, counts, total_weight);
-        drop_features(runtime, dataset, counts, &weights);
-    }
+    if (!matrix->dense)
+        dataset_prune(job, dataset, rules, pruning, counts, &weights);
     weights.counts = memcpy(ALLOCATE(runtime, double, weights.n_features), counts,
                             sizeof(double) * weights.n_features);
-    weights.total_weight = total_weight;
+    
     if (rules->weighting != WEIGHTING_NONE) {
         weights.idf = ALLOCATE(runtime, double, weights.n_features);
         for (int32 i = 0; i < weights.n_features; i++)

@@ -1,4 +1,4 @@
-/* Which features a fit keeps, and what their values weigh. */
+/* From counts to a weighted matrix. */
 #pragma once
 
 #include "input/dataset.h"
@@ -9,6 +9,7 @@ typedef struct Weights {
     const int32 *numbers; /* each given feature's new number or NOT_FOUND; NULL if all stay */
     double *counts;       /* of samples, by new number */
     double total_weight;  /* of all samples */
+    Waiting waiting; /* features that were left out */
     double *idf;          /* by new number; NULL if unweighted */
     const uint8 *blocks;  /* by new number; NULL unless a sample is scaled in parts */
 } Weights;
@@ -18,10 +19,15 @@ typedef struct Weights {
 const uint8 *feature_blocks(Runtime *runtime, const TextRules *text, const char *const *names,
                             int32 count);
 
+/* A learned feature need not pass min_df again, and one of a fixed component always stays. */
+typedef enum Standing { STANDING_NEW, STANDING_LEARNED, STANDING_FIXED } Standing;
+
 typedef struct Pruning {
     int64 min_df;
     double max_df;
     int64 max_features; /* 0 for no limit */
+    const uint8 *standings; /* optional: a Standing for each feature */
+    int32 most_waiting; /* how many rare features to remember, beside those that are too common */
 } Pruning;
 
 /*

@@ -1,6 +1,7 @@
 #include "postgres.h"
 
 #include <math.h>
+#include <float.h>
 
 #include "mb/pg_wchar.h"
 
@@ -42,18 +43,28 @@ void check_range(const Codec *codec, const double *values, int64 count, double l
 /* Far beyond any that a fit gives. */
 #define LARGEST_SLOPE 1e6
 
-static void check_decision(const Codec *codec, const Decision *decision, int rank)
+static void check_decision(const Codec *codec, const PackedBasis *basis)
 {
+    const Decision *decision = &basis->decision;
+
+    check_range(codec, basis->learned.sizes, basis->rank, 0, MAX_MAGNITUDE);
+    check_range(codec, basis->learned.overlaps, (int64)basis->rank * basis->rank, 0, MAX_MAGNITUDE);
+    check_range(codec, &basis->learned.norm, 1, 0, DBL_MAX);
     if (decision->kind == DECISION_NONE)
         return;
     check_range(codec, &decision->slope, 1, 1 / LARGEST_SLOPE, LARGEST_SLOPE);
     check_range(codec, &decision->offset, 1, -LARGEST_SLOPE, LARGEST_SLOPE);
-    check_range(codec, decision->intercepts, rank, -MAX_MAGNITUDE, MAX_MAGNITUDE);
+    check_range(codec, decision->intercepts, basis->rank, -MAX_MAGNITUDE, MAX_MAGNITUDE);
+    if (decision->kind == DECISION_MIXTURE) {
+        check_range(codec, &decision->smoothing, 1, 1e-10, 1);
+        check_range(codec, &decision->padding, 1, 0, MAX_MAGNITUDE);
+    }
 }
 
 void check_packed(const Codec *codec, const PackedBasis *basis, bool is_signed)
 {
-    check_decision(codec, &basis->decision, basis->rank);
+    check_decision(codec, basis);
+    is_signed &= basis->decision.kind != DECISION_MIXTURE;
     for (int c = 0; c < basis->rank; c++) {
         int exponent;
 

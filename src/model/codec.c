@@ -198,12 +198,19 @@ void codec_packed(Codec *codec, PackedBasis *basis, int32 n_rows, int rank)
                        "Its basis does not have the stated number of weights.");
 }
 
-void codec_decision(Codec *codec, Decision *decision, int rank)
+void codec_decision(Codec *codec, PackedBasis *basis, int rank)
 {
+    Decision *decision = &basis->decision;
+
     codec_choice(codec, &decision->kind, N_DECISION_KINDS);
     if (decision->kind == DECISION_NONE)
         return;
     codec_double(codec, &decision->slope);
     codec_double(codec, &decision->offset);
     codec_doubles(codec, &decision->intercepts, rank);
+    if (decision->kind != DECISION_MIXTURE)
+        return;
+    codec_double(codec, &decision->smoothing);
+    codec_double(codec, &decision->padding);
+    codec_doubles(codec, &basis->learned.sizes, rank);
 }

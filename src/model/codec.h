@@ -52,4 +52,4 @@ void codec_strings(Codec *codec, const char ***strings, int64 count, bool nullab
 int64 codec_shape(Codec *codec, Shape *shape);
 
 void codec_packed(Codec *codec, PackedBasis *basis, int32 n_rows, int rank);
-void codec_decision(Codec *codec, Decision *decision, int rank);
+void codec_decision(Codec *codec, PackedBasis *basis, int rank);

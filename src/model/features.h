@@ -25,14 +25,8 @@ static inline const char *feature_display(const Model *model, int32 feature)
                                                        : feature_name(model, feature);
 }
 
-/* Offers a component's positive weights to the ranking, but for those of pieces. */
-static inline void rank_features(Unpacked owner, int component, Ranking *heaviest)
-{
-    for (int32 i = 0; i < owner.model->n_features; i++) {
-        double weight = basis_weight(owner.basis, i, component);
-
-        if (weight > 0 && !feature_is_piece(owner.model, i))
-            ranking_offer(heaviest, weight, i);
-        CHECK_FOR_INTERRUPTS();
-    }
-}
+/*
+ * Offers a component's features with a positive weight to the ranking, but for pieces. They go by
+ * their weights, and in a mixture by how well they tell it from the others.
+ */
+void rank_features(Unpacked owner, int component, Ranking *best);

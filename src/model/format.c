@@ -84,20 +84,6 @@ void text_rules_digest(Runtime *runtime, TextRules text, uint8 *digest)
     RELEASE(runtime, codec.bytes);
 }
 
-Datum model_with_name(Runtime *runtime, const Model *model, int32 component, const char *name)
-{
-    if (component > model->rank)
-        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-                errmsg("the model has no component %d", component),
-                errhint("Its components are numbered from 1 to %d.", model->rank));
-
-    Model named = *model;
-
-    named.component_names = ALLOCATE(runtime, const char *, model->rank);
-    memcpy(named.component_names, model->component_names, sizeof(char *) * model->rank);
-    named.component_names[component - 1] = name ? to_utf8(name) : NULL;
-    return PointerGetDatum(model_encode(runtime, &named));
-}
 
 static int format_of(const ModelHeader *header)
 {

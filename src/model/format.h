@@ -19,9 +19,6 @@ void model_check_size(Runtime *runtime, const Model *model);
 
 bytea *model_encode(Runtime *runtime, const Model *model);
 
-/* The value of a copy in which this component, counted from 1, has this name or none. */
-Datum model_with_name(Runtime *runtime, const Model *model, int32 component, const char *name);
-
 /* What has been read of a value so far. All zero is nothing. */
 typedef struct StoredModel {
     Model model;

@@ -18,14 +18,14 @@ typedef struct Shape {
 /* What only a fit can know. */
 typedef struct FitFacts {
     int64 n_samples, n_empty_samples, n_nonzeros;
-    double objective, error, relative_error; /* the errors are NaN if W does not reconstruct */
+    double objective, error, relative_error; /* NaN where they are not known */
     int32 converged;
     int32 iterations;
     double *objectives; /* by iteration */
     double *shares;     /* by component */
 } FitFacts;
 
-/* An example is a labelled sample that can vote. */
+/* An example is a sample that can be a neighbour. It has a label, unless the model has none. */
 typedef struct Labels {
     int32 n_names;
     const char **names;
@@ -36,6 +36,13 @@ typedef struct Labels {
     double *example_weights;    /* NULL if each counts once */
     PackedBasis example_scores; /* a row for each example, in the place of a feature */
 } Labels;
+
+/* Features that updates have seen, but not yet in enough samples. */
+typedef struct Waiting {
+    int32 count;
+    const char **names;
+    double *sample_counts;
+} Waiting;
 
 typedef struct Model {
     const char *method;
@@ -57,6 +64,7 @@ typedef struct Model {
     double *sample_counts; /* how many samples had each feature; format 1 lacks them */
     double total_weight;   /* of all samples, if it has those counts */
 
+    Waiting waiting;
     Labels labels;
     PackedBasis basis;
 } Model;
@@ -65,6 +73,7 @@ typedef struct Model {
 typedef struct Unpacked {
     const Model *model;
     const Basis *basis;
+    const double *rates; /* of a mixture's features, if they are to be ranked */
 } Unpacked;
 
 static inline bool shapes_equal(const Shape *a, const Shape *b)

@@ -16,12 +16,8 @@ static void check_fit_facts(const Codec *codec, const Model *model)
                        (fit->n_nonzeros - 1) / model->n_features < fit->n_samples &&
                        (fit->converged == 0 || fit->converged == 1),
                    "Its counts contradict each other.");
-    check_range(codec, &fit->objective, 1, 0, INFINITY);
-    if (decides_by_margins(&model->basis.decision))
-        require_intact(codec, isnan(fit->error) && isnan(fit->relative_error),
-                       "It has an error that its method cannot have.");
-    else
-        check_range(codec, (double[]){fit->error, fit->relative_error}, 2, 0, DBL_MAX);
+    require_intact(codec, !(fit->objective < 0 || fit->error < 0 || fit->relative_error < 0 || isinf(fit->error) || isinf(fit->relative_error)),
+                   "It holds a number that is out of range.");
     check_range(codec, fit->objectives, fit->iterations, 0, INFINITY);
     check_range(codec, fit->shares, model->rank, 0, 1);
 }
@@ -36,6 +32,8 @@ static void check_method(const Codec *codec, const Model *model)
     require_intact(
         codec,
         is_linear == decides_by_margins(decision) &&
+ (strcmp(model->method, "mixture") == 0) == (decision->kind == DECISION_MIXTURE) &&
+ (decision->kind != DECISION_MIXTURE || model->rules.negatives != NEGATIVES_ALLOW) &&
             (is_linear || strcmp(model->method, "centroid") == 0) ==
                 (labels->of_components != NULL) &&
             (strcmp(model->method, "from_basis") != 0) == model->fitted &&
@@ -70,6 +68,8 @@ void model_check(Runtime *runtime, const Model *model, const Subject *subject)
     check_strings(codec, model->component_names, model->rank);
     check_distinct_strings(codec, model->feature_names, model->n_features);
     check_strings(codec, model->displays, model->n_features);
+    check_distinct_strings(codec, model->waiting.names, model->waiting.count);
+    check_range(codec, model->waiting.sample_counts, model->waiting.count, 0, MAX_MAGNITUDE);
     check_range(codec, &model->total_weight, 1, 0, MAX_MAGNITUDE);
     check_range(codec, model->sample_counts, model->n_features, 0, MAX_MAGNITUDE);
     check_range(codec, labels->example_weights, labels->n_examples, DBL_TRUE_MIN,

@@ -84,8 +84,7 @@ void write_convergence(const Page *page)
               logarithmic ? ", on a logarithmic scale" : "");
         write_curve(page, low, high, logarithmic);
     } else {
-        WRITE(page, "<p>There is no curve to show. The objective ended at %.6g.</p>\n",
-              fit->objective);
+        WRITE(page, "<p>There is no curve to show. The objective ended at %.6g.</p>\n", high);
     }
     WRITE(page, "</section>\n");
 }

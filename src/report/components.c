@@ -33,7 +33,7 @@ const char **write_bars(const Page *page)
         Ranked items[BARS];
         Ranking top = {items, BARS};
 
-        rank_features((Unpacked){page->model, page->basis}, c, &top);
+        rank_features((Unpacked){page->model, page->basis, page->rates}, c, &top);
         ranking_sort(&top);
         begin_card(page, c);
         if (top.count > 0 && page->model->feature_names)
@@ -43,7 +43,7 @@ const char **write_bars(const Page *page)
             WRITE(page, "<li style=\"--part:%.1f%%\"><bdi>",
                   100 * (items[i].value / items[0].value));
             write_text(page, feature_display(page->model, items[i].index));
-            WRITE(page, "</bdi><small>%.2g</small></li>", items[i].value);
+            WRITE(page, "</bdi><small>%.2g</small></li>", basis_weight(page->basis, items[i].index, c));
         }
         WRITE(page, "</ol></article>\n");
     }

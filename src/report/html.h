@@ -10,6 +10,7 @@ typedef struct Page {
     Runtime *runtime;
     const Model *model;
     const Basis *basis;
+    const double *rates; /* as in Unpacked */
     StringInfo html;
 } Page;
 

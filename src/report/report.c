@@ -73,7 +73,7 @@ static void write_options(const Page *page)
 char *report_page(Runtime *runtime, Unpacked unpacked, const Shape *shape)
 {
     const Model *model = unpacked.model;
-    const Page *page = &(Page){runtime, model, unpacked.basis, makeStringInfo()};
+    const Page *page = &(Page){runtime, model, unpacked.basis, unpacked.rates, makeStringInfo()};
     const char **features;
 
     write_head(page, psprintf("An nnmf model of rank %d", model->rank));

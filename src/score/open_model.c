@@ -1,6 +1,7 @@
 #include "postgres.h"
 
 #include "score/open_model.h"
+#include "core/project/likelihood.h"
 
 typedef struct LoadedModel {
     StoredModel stored;
@@ -9,6 +10,7 @@ typedef struct LoadedModel {
     Basis basis;
     Projector *projector;
     KnownFeatures features;
+    BasisColumns columns;
     NeighborIndex *neighbors[N_METRICS];
 } LoadedModel;
 
@@ -82,16 +84,15 @@ static const Basis *cached_basis(OpenModel *open)
 
 Unpacked model_unpacked(OpenModel *open)
 {
-    model_need(open, ALL_SECTIONS & ~(SECTION(EXAMPLES) | SECTION(EXAMPLE_IDS)));
-    if (keeps_basis_unpacked(open->model))
-        return (Unpacked){open->model, cached_basis(open)};
+    model_need(open, ALL_SECTIONS & ~(SECTION(EXAMPLES) | SECTION(EXAMPLE_IDS) | SECTION(WAITING)));
 
     /* Like the rest of the model, the basis is held to the limit apart from the call's own work. */
-    Runtime *runtime = &job_create(open->job->heap.context, 1)->runtime;
+    Runtime *runtime = &job_create(open->job->heap.context, open->job->runtime.workers)->runtime;
     Basis *basis = ALLOCATE(runtime, Basis, 1);
 
-    *basis = basis_unpack(runtime, &open->model->basis);
-    return (Unpacked){open->model, basis};
+    *basis = keeps_basis_unpacked(open->model) ? *cached_basis(open) : basis_unpack(runtime, &open->model->basis);
+    basis->learned = open->model->basis.learned;
+    return (Unpacked){open->model, basis, basis->decision.kind == DECISION_MIXTURE ? likelihood_rates(runtime, basis) : NULL};
 }
 
 const Projector *model_projector(OpenModel *open)
@@ -145,6 +146,19 @@ const NeighborIndex *model_neighbors(OpenModel *open, Metric metric)
         keep_part(open, part);
     }
     return open->loaded->neighbors[metric];
+}
+
+const BasisColumns *model_columns(OpenModel *open)
+{
+    if (!open->loaded->columns.packed) {
+        model_need(open, SECTION(BASIS));
+
+        Job *part = begin_part(open);
+
+        open->loaded->columns = basis_columns_create(&part->runtime, &open->model->basis);
+        keep_part(open, part);
+    }
+    return &open->loaded->columns;
 }
 
 const uint8 *model_words_key(OpenModel *open)

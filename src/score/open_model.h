@@ -5,6 +5,7 @@
 #include "core/project/projector.h"
 #include "input/known_features.h"
 #include "score/cache.h"
+#include "core/project/columns.h"
 
 /* A call's hold on a model, which lasts until its job ends. */
 typedef struct OpenModel {
@@ -27,6 +28,7 @@ Unpacked model_unpacked(OpenModel *open);
 
 const Projector *model_projector(OpenModel *open);
 const KnownFeatures *model_features(OpenModel *open);
+const BasisColumns *model_columns(OpenModel *open);
 const NeighborIndex *model_neighbors(OpenModel *open, Metric metric);
 
 /* The key of the stemmed words, which all models with the same text rules share. */

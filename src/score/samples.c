@@ -96,3 +96,12 @@ Projection model_project(OpenModel *open, const Matrix *matrix, bool with_errors
     return project_finitely(&open->job->runtime, model_projector(open),
                             (ProjectionRequest){matrix, with_errors});
 }
+
+void require_reconstruction(const Model *model, const char *function)
+{
+    if (decides_by_margins(&model->basis.decision))
+        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+                errmsg("%s does not apply to method \"%s\"", function, model->method),
+                errhint("Its weights tell labels apart, and do not add up to a sample. A low share "
+                        "in nnmf.votes() marks a sample that fits no label."));
+}

@@ -34,28 +34,30 @@ static void select_columns(Runtime *runtime, OpenModel *open, Layout *layout)
     layout->n_values = model->n_features;
 }
 
-SourceScoring source_scoring_begin(OpenModel *open, const char *text, bool with_labels)
+SourceScoring source_scoring_begin(OpenModel *open, Source *source, int wanted)
 {
     const Model *model = open->model;
 
     progress_begin(&open->job->progress, false);
 
-    Source *source = source_prepare(open->job, text);
+    
     Layout layout = layout_of(source->columns, &model->rules);
 
     if (layout.kind != (Kind)model->kind)
         refuse_kind(model, psprintf("a %s source", kind_names[layout.kind]));
     if (layout.form == FORM_NUMBERS && model->feature_names)
         select_columns(&open->job->runtime, open, &layout);
-    if (!with_labels)
+    if (!(wanted & WITH_LABELS))
         layout.label.index = NO_COLUMN;
-    layout.weight.index = NO_COLUMN;
+    if (!(wanted & WITH_WEIGHTS))
+        layout.weight.index = NO_COLUMN;
+    check_weight_column(&layout);
+    layout.keeps_texts = wanted & WITH_TEXTS && layout.form == FORM_TEXT;
     layout.has_label_sets = decides_by_margins(&model->basis.decision) && label_is_array(&layout);
     return (SourceScoring){open, source, layout};
 }
 
-void source_scoring_run(const SourceScoring *scoring,
-                        void (*handler)(void *argument, const ScoredBatch *batch), void *argument)
+Dataset source_read_whole(const SourceScoring *scoring)
 {
     OpenModel *open = scoring->open;
     Runtime *runtime = &open->job->runtime;
@@ -72,6 +74,15 @@ void source_scoring_run(const SourceScoring *scoring,
     (void)dataset_conform(runtime, &dataset, model_features(open), &model->rules);
     if (words)
         lexicon_release(words->lexicon);
+    return dataset;
+}
+
+void source_scoring_run(const SourceScoring *scoring, void (*handler)(void *argument, const ScoredBatch *batch), void *argument)
+{
+    OpenModel *open = scoring->open;
+    Runtime *runtime = &open->job->runtime;
+    Dataset dataset = source_read_whole(scoring);
+
     runtime->report(runtime, PHASE_PROJECTING, 0, NAN);
     handler(argument,
             &(ScoredBatch){runtime, &dataset, model_project(open, &dataset.matrix, false).scores});
@@ -84,7 +95,7 @@ static void keep_scores(void *result, const ScoredBatch *batch)
 
 ScoredSource project_source(OpenModel *open, const char *source)
 {
-    SourceScoring scoring = source_scoring_begin(open, source, false);
+    SourceScoring scoring = source_scoring_begin(open, source_prepare(open->job, source), 0);
     ScoredSource result;
 
     source_scoring_run(&scoring, keep_scores, &result);

@@ -13,11 +13,17 @@ typedef struct ScoredBatch {
 typedef struct SourceScoring {
     OpenModel *open;
     Source *source;
-    Layout layout; /* it has no label unless the caller asks for that */
+    Layout layout;
 } SourceScoring;
 
+/* What a caller wants of a source beside its samples, where it has them. */
+enum { WITH_LABELS = 1, WITH_WEIGHTS = 2, WITH_TEXTS = 4 };
+
 /* Checks that the source suits the model. */
-SourceScoring source_scoring_begin(OpenModel *open, const char *source, bool with_labels);
+SourceScoring source_scoring_begin(OpenModel *open, Source *source, int wanted);
+
+/* Reads all samples at once, in the model's features. */
+Dataset source_read_whole(const SourceScoring *scoring);
 
 /* Hands the samples over in one or more batches. */
 void source_scoring_run(const SourceScoring *scoring,

@@ -27,7 +27,10 @@ static void require_labels(const Model *model)
 
 void require_examples(const Model *model)
 {
-    require_labels(model);
+    if (model->labels.n_examples == 0 && model->labels.n_names == 0)
+        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+                errmsg("the model has no labels, and stores no samples to be neighbors"),
+                errhint("Fit it with the option \"neighbors\": 10."));
     if (model->labels.n_examples == 0)
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
                 errmsg("the model stores no samples to be neighbors"),

@@ -1,12 +1,10 @@
 #include "postgres.h"
 
-#include "input/numbers.h"
 #include "input/text/configuration.h"
 #include "score/voters.h"
 #include "train/arguments.h"
 #include "util/names.h"
 #include "util/utf8.h"
-#include "utils/builtins.h"
 
 FitArguments arguments_of_model(const Model *model)
 {
@@ -60,17 +58,32 @@ void resolve_language(Runtime *runtime, Options *options)
         configuration_resolve(runtime, &options->rules.text);
 }
 
-Options resolve_fit(Runtime *runtime, const FitArguments *arguments, Kind kind,
-                    bool has_label_column)
+FitArguments with_default_rank(FitArguments arguments)
 {
-    const MethodSpec *method = arguments->method
-                                   ? method_by_name(arguments->method)
-                                   : default_method(has_label_column && !arguments->has_rank);
-    Options options = options_resolve(arguments->options, method, kind, has_label_column);
+    int32 n_topics = options_parse(arguments.options).seed_words.count;
+    bool takes_rank = !arguments.method || method_by_name(arguments.method)->rank == RANK_GIVEN;
 
-    check_rank_argument(arguments, method);
+    if (!arguments.has_rank && n_topics > 0 && takes_rank) {
+        arguments.has_rank = true;
+        arguments.rank = n_topics;
+    }
+    return arguments;
+}
+
+Options resolve_fit(Runtime *runtime, const FitArguments *given, Kind kind, bool has_label_column)
+{
+    FitArguments arguments = with_default_rank(*given);
+    const MethodSpec *method = arguments.method ? method_by_name(arguments.method) : default_method(has_label_column && !arguments.has_rank);
+    Options options = options_resolve(arguments.options, method, kind, has_label_column);
+
+    check_rank_argument(&arguments, method);
     if (method->rank == RANK_OF_LABELS && !has_label_column)
         refuse_no_labels(psprintf("method \"%s\"", method->name));
+    if (option_is_given(&options, OPTION_DECAY))
+        refuse_together("option \"decay\"", "a whole fit", "It is for nnmf.update() and nnmf.update_model().");
+    if (options.seed_words.count > arguments.rank)
+        refuse_together(psprintf("rank %d", arguments.rank), psprintf("%d names in the option \"seed_words\"", options.seed_words.count),
+                        "Each name is a component. Raise the rank.");
     resolve_language(runtime, &options);
     return options;
 }
@@ -87,7 +100,7 @@ static void require_column(const Source *source, const char *name, const char *o
 
 Layout layout_for_fit(const Source *source, const FitArguments *arguments)
 {
-    Rules rules = options_columns(arguments->options);
+    Rules rules = options_parse(arguments->options).rules;
 
     require_column(source, rules.shard, "shard",
                    "Add the partition or distribution key to its columns.");
@@ -96,11 +109,7 @@ Layout layout_for_fit(const Source *source, const FitArguments *arguments)
 
     Layout layout = layout_of(source->columns, &rules);
 
-    if (rules.sample_weight && !is_number_type(layout.weight.type))
-        ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
-                errmsg("column \"%s\" for the option \"sample_weight\" is of type %s",
-                       layout.weight.name, format_type_be(layout.weight.type)),
-                errhint("Cast it to a number."));
+    check_weight_column(&layout);
     return layout;
 }
 

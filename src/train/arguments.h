@@ -14,6 +14,9 @@ typedef struct FitArguments {
 /* The arguments that would fit a model like this one. A known basis is a start for hals. */
 FitArguments arguments_of_model(const Model *model);
 
+/* Without a rank, each name in seed_words is one component. */
+FitArguments with_default_rank(FitArguments arguments);
+
 void check_rank_argument(const FitArguments *arguments, const MethodSpec *method);
 void check_rank_limit(int64 rank);
 

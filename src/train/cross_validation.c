@@ -9,7 +9,7 @@
 
 Validation begin_validation(const Source *source, const FitArguments *arguments, int32 n_folds)
 {
-    Validation validation = {source, layout_for_fit(source, arguments), .rank = arguments->rank,
+    Validation validation = {source, layout_for_fit(source, arguments), .rank = with_default_rank(*arguments).rank,
                              .n_folds = n_folds};
 
     if (n_folds > MAX_FOLDS)
@@ -36,6 +36,7 @@ static void deal_folds(Validation *validation, const Trial *trials, int n_trials
     }
     validation->dataset = read_for_training(validation->source, &validation->layout, options,
                                             1 - 1.0 / validation->n_folds);
+    require_samples(options, validation->dataset.matrix.n_samples);
     if (validation->dataset.n_labels == 0)
         refuse_no_labels("cross-validation");
     validation->folds = assign_folds(&validation->source->job->runtime, &validation->dataset,
@@ -71,6 +72,9 @@ static void test_fold(const Validation *validation, int32 fold, const Trial *tri
     Training training = {
         job, validation->options, validation->rank,
         .dataset = dataset_part(runtime, &validation->dataset, validation->folds, fold, false)};
+    training.options.min_samples = 1;
+    training.is_quiet = fold > 0;
+
     int64 *most_neighbors = &training.options.rules.neighbors;
 
     *most_neighbors = 0;

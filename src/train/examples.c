@@ -3,10 +3,14 @@
 #include "miscadmin.h"
 
 #include "train/examples.h"
+#include "util/name_index.h"
+
+#define MANY_EXAMPLES 50000
+#define FORGOTTEN_WEIGHT 0.01
 
 static bool is_example(const Dataset *dataset, int32 j)
 {
-    return dataset->labels[j] != NO_LABEL && sample_weight(&dataset->matrix, j) > 0;
+    return (dataset->n_labels == 0 || dataset->labels[j] != NO_LABEL) && sample_weight(&dataset->matrix, j) > 0;
 }
 
 Labels outline_labels(Runtime *runtime, const Dataset *dataset, bool keeps_examples)
@@ -26,7 +30,7 @@ Labels outline_labels(Runtime *runtime, const Dataset *dataset, bool keeps_examp
             if (labels.example_weights)
                 labels.example_weights[labels.n_examples] = dataset->matrix.weights[j];
             labels.example_ids[labels.n_examples] = dataset->ids[j];
-            labels.of_examples[labels.n_examples++] = dataset->labels[j];
+            labels.of_examples[labels.n_examples++] = dataset->n_labels > 0 ? dataset->labels[j] : NO_LABEL;
         }
     }
     return labels;
@@ -77,5 +81,70 @@ void score_examples(Runtime *runtime, const Dataset *dataset, const Basis *basis
     Basis scaled = basis_from_weights(runtime, scores);
 
     model->labels.example_scores = basis_pack(runtime, &scaled);
+    factor_release(runtime, &scaled.values);
+}
+
+Factor unpack_examples(Runtime *runtime, const Labels *labels)
+{
+    Basis scores = basis_unpack(runtime, &labels->example_scores);
+
+    factor_scale(runtime, &scores.values, scores.scales);
+    return scores.values;
+}
+
+static void append_example(Labels *labels, const Factor *scores, const Labels *from, int32 number, double weight)
+{
+    double *row = factor_row(scores, labels->n_examples);
+
+    packed_row(&from->example_scores, number, row);
+    for (int c = 0; c < from->example_scores.rank; c++)
+        row[c] *= from->example_scores.scales[c];
+    if (labels->example_weights)
+        labels->example_weights[labels->n_examples] = weight;
+    labels->example_ids[labels->n_examples] = from->example_ids[number];
+    labels->of_examples[labels->n_examples++] = from->of_examples[number];
+    CHECK_FOR_INTERRUPTS();
+}
+
+static double example_weight(const Labels *labels, int32 number)
+{
+    return labels->example_weights ? labels->example_weights[number] : 1;
+}
+
+void add_examples(Runtime *runtime, const Dataset *dataset, const Basis *basis, double decay, Model *model)
+{
+    const Labels old = model->labels;
+    Model fresh = {.rules = model->rules, .labels = outline_labels(runtime, dataset, true)};
+
+    if (fresh.labels.n_examples > 0)
+        score_examples(runtime, dataset, basis, &fresh);
+
+    /* The oldest go, once there are more than the fit kept and than a search should visit. */
+    int32 room = Max(Max(old.n_examples, MANY_EXAMPLES), fresh.labels.n_examples);
+    int32 first = Max(0, old.n_examples + fresh.labels.n_examples - room);
+    int32 count = old.n_examples - first + fresh.labels.n_examples;
+    NameIndex renewed = name_index_create(runtime, dataset->ids, dataset->matrix.n_samples);
+    Factor scores = factor_create(runtime, count, model->rank, DOUBLE);
+    Labels *labels = &model->labels;
+    bool has_weights = old.example_weights || fresh.labels.example_weights || decay < 1;
+
+    labels->n_examples = 0;
+    labels->example_ids = ALLOCATE(runtime, const char *, count);
+    labels->of_examples = ALLOCATE(runtime, int32, count);
+    labels->example_weights = has_weights ? ALLOCATE(runtime, double, count) : NULL;
+    for (int32 j = first; j < old.n_examples; j++) {
+        int32 again = name_index_find(&renewed, old.example_ids[j]);
+        double weight = decay * example_weight(&old, j);
+
+        if ((again == NOT_FOUND || !is_example(dataset, again)) && (decay == 1 || weight >= FORGOTTEN_WEIGHT))
+            append_example(labels, &scores, &old, j, weight);
+    }
+    for (int32 j = 0; j < fresh.labels.n_examples; j++)
+        append_example(labels, &scores, &fresh.labels, j, example_weight(&fresh.labels, j));
+    scores.count = labels->n_examples;
+
+    Basis scaled = basis_from_weights(runtime, scores);
+
+    labels->example_scores = basis_pack(runtime, &scaled);
     factor_release(runtime, &scaled.values);
 }

@@ -7,6 +7,7 @@
 #include "core/linalg/matching.h"
 #include "train/lineage.h"
 #include "util/name_index.h"
+#include "core/project/likelihood.h"
 
 /* The cosine from which a component is still the same one. */
 #define SAME_COMPONENT 0.5
@@ -79,28 +80,57 @@ static Factor align(Runtime *runtime, Unpacked earlier, const Model *model)
     return aligned;
 }
 
-Factor inherited_basis(Runtime *runtime, Unpacked earlier, const Model *model)
+Basis aligned_components(Runtime *runtime, Unpacked earlier, const Model *model, const int *origins, int count)
+{
+    Basis aligned = {align(runtime, earlier, model), earlier.basis->scales, earlier.basis->stored};
+    Basis chosen = {factor_create(runtime, model->n_features, count, DOUBLE), ALLOCATE(runtime, double, count), SINGLE};
+
+    for (int c = 0; c < count; c++)
+        basis_copy_component(runtime, &chosen, c, &aligned, origins[c]);
+    factor_release(runtime, &aligned.values);
+    return chosen;
+}
+
+static bool is_among(const int *origins, int count, int component)
+{
+    for (int i = 0; i < count; i++)
+        if (origins[i] == component)
+            return true;
+    return false;
+}
+
+Factor inherited_basis(Runtime *runtime, Unpacked earlier, const Model *model, const int *origins, int n_steered, double **masses)
 {
     Factor aligned = align(runtime, earlier, model);
     Factor start = factor_create(runtime, model->n_features, model->rank, DOUBLE);
     Ranking largest = ranking_create(runtime, aligned.rank);
-    double norms[MAX_RANK], whole[MAX_RANK];
+    double norms[MAX_RANK], whole[MAX_RANK], gains[MAX_RANK];
     int order[MAX_RANK];
 
     component_norms(runtime, &aligned, norms);
     component_norms(runtime, &earlier.basis->values, whole);
     for (int c = 0; c < aligned.rank; c++) {
-        if (norms[c] > LEAST_REMAINDER * whole[c])
+        norms[c] = norms[c] > LEAST_REMAINDER * whole[c] ? norms[c] : 0;
+        if (norms[c] > 0 && !is_among(origins, n_steered, c))
             ranking_offer(&largest, earlier.model->fitted ? earlier.model->fit.shares[c] : 0, c);
-        else
-            norms[c] = 1;
     }
     ranking_sort(&largest);
-    for (int c = 0; c < MAX_RANK; c++)
-        order[c] = c < largest.count ? largest.items[c].index : -1;
-    factor_divide(runtime, &aligned, norms);
-    factor_reorder(runtime, &aligned, order);
-    factor_assign(runtime, &start, &aligned);
+    for (int c = 0; c < start.rank; c++) {
+        order[c] = c < n_steered ? origins[c] : c - n_steered < largest.count ? largest.items[c - n_steered].index : UNMATCHED;
+        order[c] = order[c] != UNMATCHED && norms[order[c]] > 0 ? order[c] : UNMATCHED;
+    }
+    for (int32 i = 0; i < start.count; i++) {
+        for (int c = 0; c < start.rank; c++)
+            if (order[c] != UNMATCHED)
+                factor_set(&start, i, c, factor_get(&aligned, i, order[c]) / norms[order[c]]);
+        CHECK_FOR_INTERRUPTS();
+    }
+    if (earlier.basis->decision.kind == DECISION_MIXTURE) {
+        likelihood_gains(earlier.basis, gains);
+        *masses = ALLOCATE(runtime, double, start.rank);
+        for (int c = 0; c < start.rank; c++)
+            (*masses)[c] = order[c] == UNMATCHED ? 0 : gains[order[c]] * norms[order[c]];
+    }
     factor_release(runtime, &aligned);
     return start;
 }
@@ -138,7 +168,7 @@ static void match_by_label(Runtime *runtime, const Model *earlier, const Model *
     }
 }
 
-ComponentMatch *trace_components(Runtime *runtime, Unpacked earlier, Unpacked later)
+static ComponentMatch *trace(Runtime *runtime, Unpacked earlier, Unpacked later, const int *origins, int n_steered)
 {
     int rows = later.model->rank, columns = earlier.model->rank;
     ComponentMatch *matches = ALLOCATE(runtime, ComponentMatch, rows);
@@ -150,11 +180,19 @@ ComponentMatch *trace_components(Runtime *runtime, Unpacked earlier, Unpacked la
     }
     /* Two weak pairs must not outbid a real one. */
     for (int i = 0; i < rows * columns; i++)
-        cosines[i] = cosines[i] >= SAME_COMPONENT ? cosines[i] : 0;
+        cosines[i] = cosines[i] >= SAME_COMPONENT && i / columns >= n_steered ? cosines[i] : 0;
+    for (int c = 0; c < n_steered; c++)
+        for (int other = 0; origins[c] != UNMATCHED && other < rows; other++)
+            cosines[other * columns + origins[c]] = other == c;
     match_by_cosine(runtime, cosines, rows, columns, matches);
     for (int c = 0; c < rows; c++)
         matches[c].partner = matches[c].cosine > 0 ? matches[c].partner : UNMATCHED;
     return matches;
+}
+
+ComponentMatch *trace_components(Runtime *runtime, Unpacked earlier, Unpacked later)
+{
+    return trace(runtime, earlier, later, NULL, 0);
 }
 
 /* order[number] is the component that gets that number. */
@@ -185,18 +223,16 @@ static void *reordered(Runtime *runtime, const void *items, size_t size, const i
     return moved;
 }
 
-void inherit_numbers(Runtime *runtime, Unpacked earlier, Model *model, Basis *basis)
+void inherit_numbers(Runtime *runtime, Unpacked earlier, Model *model, Basis *basis, const int *origins, int n_steered)
 {
-    const ComponentMatch *matches = trace_components(runtime, earlier, (Unpacked){model, basis});
+    const ComponentMatch *matches = trace(runtime, earlier, (Unpacked){model, basis}, origins, n_steered);
     int rank = model->rank, *order = ALLOCATE(runtime, int, rank);
 
     for (int c = 0; c < rank; c++)
         if (matches[c].partner != UNMATCHED)
             model->component_names[c] = earlier.model->component_names[matches[c].partner];
     choose_numbers(matches, rank, order);
-    factor_reorder(runtime, &basis->values, order);
-    basis->scales = reordered(runtime, basis->scales, sizeof(double), order, rank);
-    decision_reorder(runtime, &basis->decision, order, rank);
+    basis_reorder(runtime, basis, order);
     model->fit.shares = reordered(runtime, model->fit.shares, sizeof(double), order, rank);
     model->component_names =
         reordered(runtime, model->component_names, sizeof(char *), order, rank);

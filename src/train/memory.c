@@ -7,6 +7,7 @@
 #include "train/options/table.h"
 #include "train/training.h"
 #include "util/utf8.h"
+#include "core/fit/clusters.h"
 #include <math.h>
 
 Dataset read_for_training(const Source *source, const Layout *layout, const Options *options,
@@ -24,9 +25,9 @@ Dataset read_for_training(const Source *source, const Layout *layout, const Opti
     smallest.total_weight = floor(share * reading_count(reading));
     options_fill_defaults(&smallest);
 
-    /* In a sample with a weight, a word that came once can count any number of times. */
+    /* A word that came once can count more often by a weight, or belong to a fixed component. */
     Dataset dataset =
-        reading_end(reading, options->rules.sample_weight ? 1 : smallest.pruning.min_df);
+        reading_end(reading, options->rules.sample_weight || options->fixed ? 1 : smallest.pruning.min_df);
 
     if (dataset.state == DATASET_READ)
         dataset_tidy(&source->job->runtime, &dataset, &options->rules);
@@ -41,7 +42,9 @@ void memory_prepare(Training *training)
 
     options_settle(options, dataset->matrix.n_samples, matrix_total_weight(&dataset->matrix),
                    dataset->n_labels > 0);
+    require_samples(options, options->n_samples);
     require_weight(options->total_weight);
+    options->pruning.standings = join_fixed_features(runtime, options, training->lineage, dataset);
     training->weights =
         dataset_weigh(training->job, dataset, &options->rules, options->pruning,
                       matrix_count_samples(runtime, &dataset->matrix), options->total_weight);
@@ -51,7 +54,7 @@ void memory_prepare(Training *training)
 
 Fit fit_factors(Training *training)
 {
-    SolveSettings settings = solve_settings(&training->options, training->rank, &training->earlier);
+    SolveSettings settings = training_settings(training);
 
     return fit_matrix(&training->job->runtime, &training->dataset.matrix, &training->summary,
                       &settings);
@@ -65,6 +68,13 @@ Fit fit_centroids(Training *training)
     return fit_scores_only(
         runtime, &dataset->matrix,
         centroid_basis(runtime, &dataset->matrix, dataset->labels, training->rank));
+}
+
+Fit fit_clusters(Training *training)
+{
+    SolveSettings settings = training_settings(training);
+
+    return fit_mixture(&training->job->runtime, &training->dataset.matrix, &training->summary, &settings, training->masses);
 }
 
 Fit fit_linear(Training *training)

@@ -8,7 +8,9 @@
      BIT(OPTION_STOP_WORDS) | BIT(OPTION_KEEP_WORDS) | BIT(OPTION_KEEP_STOP_WORDS) |               \
      BIT(OPTION_KEEP_ADDRESSES) | BIT(OPTION_NGRAMS) | BIT(OPTION_PIECES) | BIT(OPTION_MIN_DF) |   \
      BIT(OPTION_MAX_DF) | BIT(OPTION_MAX_FEATURES) | BIT(OPTION_NEIGHBORS) | BIT(OPTION_METRIC))
-#define FITTING (READING | BIT(OPTION_SEED) | BIT(OPTION_EXECUTION))
+#define UPDATING (BIT(OPTION_SHARD) | BIT(OPTION_SAMPLE_WEIGHT) | BIT(OPTION_DECAY))
+#define STEERING (BIT(OPTION_SEED_WORDS) | BIT(OPTION_FIXED))
+#define FITTING (READING | BIT(OPTION_MIN_SAMPLES) | BIT(OPTION_SEED) | BIT(OPTION_EXECUTION))
 #define STOPPING (BIT(OPTION_TOLERANCE) | BIT(OPTION_MAX_ITERATIONS))
 #define DESCENDING                                                                                 \
     (FITTING | STOPPING | BIT(OPTION_INIT) | BIT(OPTION_RESTARTS) | BIT(OPTION_SAMPLE_WEIGHTING))
@@ -18,19 +20,21 @@
 #define GENETIC (BIT(OPTION_POPULATION) | BIT(OPTION_GENERATIONS) | BIT(OPTION_SCHEME))
 
 const MethodSpec methods[] = {
-    {"hals", DESCENDING | OBJECTIVES | BIT(OPTION_SHARD) | BIT(OPTION_SAMPLE_WEIGHT), RANK_GIVEN,
+    {"hals", DESCENDING | OBJECTIVES | UPDATING | STEERING, RANK_GIVEN,
      .starts_from_svd = true, .solvers = {&hals_method, &kl_coordinate_method}, .fit = fit_factors,
-     .fit_by_scan = scan_factors},
+     .fit_by_scan = scan_factors, .update = update_factors},
     {"anls", DESCENDING | BIT(OPTION_MISSING), RANK_GIVEN, .solvers = {&anls_method},
      .fit = fit_factors},
     {"mu", DESCENDING | BIT(OPTION_LOSS), RANK_GIVEN, .needs_non_negative = true,
      .solvers = {&mu_method, &kl_multiplicative_method}, .fit = fit_factors},
     {"onmf_l", DESCENDING, RANK_GIVEN, .solvers = {&onmf_l_method}, .fit = fit_factors},
     {"onmf_r", DESCENDING, RANK_GIVEN, .solvers = {&onmf_r_method}, .fit = fit_factors},
-    {"centroid", FITTING | BIT(OPTION_SHARD) | BIT(OPTION_SAMPLE_WEIGHT), RANK_OF_LABELS,
-     .fit = fit_centroids, .fit_by_scan = scan_centroids},
+    {"centroid", FITTING | UPDATING, RANK_OF_LABELS,
+     .fit = fit_centroids, .fit_by_scan = scan_centroids, .update = update_centroids},
     {"ganmf", DESCENDING | OBJECTIVES | GENETIC, RANK_GIVEN, .starts_from_svd = true,
      .solvers = {&hals_method, &kl_coordinate_method}, .fit = fit_factors},
+    {"mixture", (DESCENDING & ~BIT(OPTION_SAMPLE_WEIGHTING)) | UPDATING | STEERING, RANK_GIVEN, .starts_from_svd = true, .mixes = true,
+     .solvers = {&hals_method}, .fit = fit_clusters, .update = update_mixture},
     {"linear",
      FITTING | STOPPING | BIT(OPTION_SAMPLE_WEIGHT) | BIT(OPTION_CLASS_WEIGHT) |
          BIT(OPTION_REGULARIZATION),
@@ -78,5 +82,7 @@ SolveSettings solve_settings(const Options *options, int rank, const Factor *ear
         .generations = (int)options->generations,
         .scheme = options->scheme,
         .objective = options->rules.objective,
+        .keeps_overlaps = options->method->update == update_factors && is_least_squares(&options->rules.objective) &&
+                          options->rules.missing == MISSING_ERROR && options->sample_weighting == SAMPLES_UNWEIGHTED,
     };
 }

@@ -3,6 +3,7 @@
 
 #include "core/fit/fit.h"
 #include "train/options/options.h"
+#include "core/fit/updating.h"
 
 typedef struct Training Training;
 
@@ -14,10 +15,12 @@ typedef struct MethodSpec {
     uint64 options; /* BIT(OptionId) for those that it allows */
     RankSource rank;
     bool needs_non_negative, starts_from_svd;
+    bool mixes;      /* its scores are probabilities, and its solver only makes its start */
     bool by_margins;                 /* it tells labels apart, and reconstructs nothing */
     const Method *solvers[N_LOSSES]; /* by Loss, if it descends */
     Fit (*fit)(Training *training);
     Fit (*fit_by_scan)(Training *training); /* NULL if it must hold the samples */
+    Fit (*update)(Runtime *runtime, const Updating *updating); /* NULL if it cannot */
 } MethodSpec;
 
 /* The list lacks the method of from_basis, which fits nothing. */

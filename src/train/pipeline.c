@@ -4,7 +4,7 @@
 #include "train/examples.h"
 #include "train/training.h"
 
-static const Subject fitted_subject = {"model that was just fitted",
+const Subject fitted_subject = {"model that was just fitted",
                                        "Try other options, and report this."};
 
 void require_rows(int64 n_samples)
@@ -12,6 +12,22 @@ void require_rows(int64 n_samples)
     if (n_samples == 0)
         ereport(ERROR, errcode(ERRCODE_DATA_EXCEPTION), errmsg("source returned no rows"),
                 errhint("Run the query by itself, as the same role, to see why."));
+}
+
+void require_samples(const Options *options, int64 n_samples)
+{
+    if (n_samples < options->min_samples)
+        ereport(ERROR, errcode(ERRCODE_DATA_EXCEPTION),
+                errmsg("source has " INT64_FORMAT " samples, but min_samples is " INT64_FORMAT, n_samples, options->min_samples),
+                errhint("Check that its tables are fully loaded, or lower the option."));
+}
+
+SolveSettings training_settings(const Training *training)
+{
+    SolveSettings settings = solve_settings(&training->options, training->rank, &training->earlier);
+
+    settings.steering = training->guidance.steering;
+    return settings;
 }
 
 void require_weight(double total_weight)
@@ -100,8 +116,8 @@ static Model outline_model(Runtime *runtime, const Training *training)
         .idf = training->weights.idf,
         .sample_counts = options->method != &given_basis ? training->weights.counts : NULL,
         .total_weight = training->weights.total_weight,
-        .labels =
-            outline_labels(runtime, dataset, options->labelled && options->rules.neighbors > 0),
+        .waiting = training->weights.waiting,
+        .labels = outline_labels(runtime, dataset, options->rules.neighbors > 0),
         .basis = largest_packing(dataset->matrix.n_features, rank, is_single ? SINGLE : DOUBLE),
     };
 
@@ -146,6 +162,7 @@ Model train(Training *training)
     const MethodSpec *method = training->options.method;
     bool scans = training->options.execution == EXECUTION_SCAN;
 
+    require_fixed_components(&training->options, training->lineage, training->rank);
     (scans ? scan_prepare : memory_prepare)(training);
     training->rank = settled_rank(training);
 
@@ -154,16 +171,19 @@ Model train(Training *training)
     model_check_size(runtime, &model);
 
     bool inherits = lineage_applies(training->lineage, &model);
+    const Unpacked *earlier = inherits ? &training->lineage->earlier : NULL;
+    Guidance *guidance = &training->guidance;
 
+    *guidance = guide_fit(training->job, &training->options, earlier, &model, training->is_quiet);
     if (inherits && method->rank == RANK_GIVEN)
-        training->earlier = inherited_basis(runtime, training->lineage->earlier, &model);
+        training->earlier = inherited_basis(runtime, *earlier, &model, guidance->origins, guidance->steering.count, &training->masses);
 
     Fit fit = (scans ? method->fit_by_scan : method->fit)(training);
 
     factor_release(runtime, &training->earlier);
     model.fit = model.fitted ? facts_of(training, &fit) : (FitFacts){0};
     if (inherits)
-        inherit_numbers(runtime, training->lineage->earlier, &model, &fit.basis);
+        inherit_numbers(runtime, *earlier, &model, &fit.basis, guidance->origins, guidance->steering.count);
     if (model.labels.n_examples > 0)
         score_examples(runtime, &training->dataset, &fit.basis, &model);
     if (scans)
@@ -179,7 +199,7 @@ Datum fit_source(const Source *source, const FitArguments *arguments, const Line
     Layout layout = layout_for_fit(source, arguments);
     Training training = {.job = source->job,
                          .options = resolve_for_layout(&source->job->runtime, arguments, &layout),
-                         .rank = arguments->rank,
+                         .rank = with_default_rank(*arguments).rank,
                          .lineage = lineage,
                          .source = source,
                          .layout = &layout};

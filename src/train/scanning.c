@@ -81,6 +81,7 @@ static void take_overview(Scanning *self, int rank)
     Overview *overview = &summary.overview;
 
     require_rows(summary.n_samples);
+    require_samples(self->options, summary.n_samples);
     progress_samples(&self->job->progress, summary.n_samples);
     overview->features = sort_counted(runtime, &overview->features, self->layout->feature.type);
     overview->labels = sort_counted(runtime, &overview->labels, self->layout->label.type);
@@ -192,6 +193,7 @@ void scan_prepare(Training *training)
     self->query =
         pass_query_prepare(training->source, self->layout, &options->rules, options->seed);
     take_overview(self, training->rank);
+    options->pruning.standings = join_fixed_features(&job->runtime, options, training->lineage, self->drawn);
     training->weights = count_features(self);
 }
 
@@ -307,14 +309,17 @@ static Options options_for_start(const Options *options)
     return start;
 }
 
-static Basis fit_start(Scanning *self, int rank, const Factor *earlier)
+static Basis fit_start(Scanning *self, const Training *training)
 {
+    int rank = training->rank;
     const Matrix *matrix = &self->drawn->matrix;
     Job *part = job_create_part(self->job);
     Runtime *runtime = &part->runtime;
     Options options = options_for_start(self->options);
-    SolveSettings settings = solve_settings(&options, rank, earlier);
+    SolveSettings settings = solve_settings(&options, rank, &training->earlier);
     MatrixSummary summary = matrix_summarize(runtime, matrix);
+
+    settings.steering = training->guidance.steering;
 
     runtime->report(runtime, PHASE_STARTING, 0, NAN);
     runtime->report = report_nothing;
@@ -323,6 +328,7 @@ static Basis fit_start(Scanning *self, int rank, const Factor *earlier)
                         ? fit_matrix(runtime, matrix, &summary, &settings).basis.values
                         : factor_create(runtime, matrix->n_features, rank, DOUBLE);
 
+    steering_restore(runtime, &settings.steering, &(Basis){fitted, (double[MAX_RANK]){0}});
     if (matrix->n_samples < self->options->n_samples || summary.n_nonzeros == 0)
         fill_empty_components(runtime, &fitted, options.seed);
 
@@ -341,7 +347,7 @@ Fit scan_factors(Training *training)
     if (self->options->sample_weighting == SAMPLES_NCW)
         self->query.request.totals = total_features(self);
 
-    Basis start = fit_start(self, training->rank, &training->earlier);
+    Basis start = fit_start(self, training);
 
     factor_release(runtime, &training->earlier);
     if (self->plan.n_examples == 0) {
@@ -349,7 +355,7 @@ Fit scan_factors(Training *training)
         self->drawn->matrix.n_samples = 0;
     }
 
-    SolveSettings settings = solve_settings(self->options, training->rank, NULL);
+    SolveSettings settings = training_settings(training);
     Stream stream = stream_of(self);
     Fit fit = fit_stream(runtime, &stream, start, &settings);
 

@@ -3,6 +3,7 @@
 
 #include "train/arguments.h"
 #include "train/lineage.h"
+#include "train/guidance.h"
 
 struct Training {
     Job *job;
@@ -18,8 +19,15 @@ struct Training {
     MatrixSummary summary;
     struct Scanning *scan;
 
+    bool is_quiet; /* another fit has warned of the same seed words */
+
+    Guidance guidance;
     Factor earlier; /* the basis to start from; it has no values if there is none */
+    double *masses; /* of its components, if it is a mixture's */
 };
+
+/* What an error calls a new model that fails its checks. */
+extern const struct Subject fitted_subject;
 
 /* Returns a model that has passed every check of a stored one. */
 Model train(Training *training);
@@ -27,11 +35,14 @@ Model train(Training *training);
 /* Runs all steps, from a prepared source to the value. The lineage may be NULL. */
 Datum fit_source(const Source *source, const FitArguments *arguments, const Lineage *lineage);
 
+SolveSettings training_settings(const Training *training);
+
 /* The rank that the training's method gives to its data. */
 int settled_rank(const Training *training);
 
 void require_rows(int64 n_samples);
 void require_weight(double total_weight);
+void require_samples(const Options *options, int64 n_samples);
 void require_nonzeros(int64 n_nonzeros);
 void warn_of_iteration_limit(const Options *options);
 
@@ -44,6 +55,7 @@ void memory_prepare(Training *training);
 Fit fit_factors(Training *training);
 Fit fit_centroids(Training *training);
 Fit fit_linear(Training *training);
+Fit fit_clusters(Training *training);
 Fit take_samples_as_basis(Training *training);
 
 /* The back end that scans. It knows the summary only once it has fitted. */

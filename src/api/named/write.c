@@ -4,6 +4,7 @@
 #include "api/call.h"
 #include "catalog/versions.h"
 #include "util/names.h"
+#include "train/edits.h"
 
 typedef enum IfExists { IF_EXISTS_ERROR, IF_EXISTS_SKIP, IF_EXISTS_REPLACE } IfExists;
 

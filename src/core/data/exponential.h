@@ -17,6 +17,10 @@
 /* For x of at most 0. Results near the smallest double are 0. */
 static inline double exponential(double x)
 {
+    uint64_t is_normal = -((DoubleBits){.value = -700 - x}.bits >> 63);
+
+    x = (DoubleBits){(DoubleBits){.value = x}.bits & is_normal}.value;
+
     double rounded = x * 0x1.71547652b82fep0 + ROUNDER, twos = rounded - ROUNDER;
     double rest = (x - twos * LN_2_HEAD) - twos * LN_2_TAIL, series = 0, factorial = 87178291200;
 
@@ -26,9 +30,9 @@ static inline double exponential(double x)
         series = series * rest + 1 / factorial;
     }
 
-    DoubleBits scale = {((DoubleBits){.value = rounded}.bits + 1023) << 52};
+    DoubleBits scale = {((DoubleBits){.value = rounded}.bits + 1023) << 52 & is_normal};
 
-    return x > -700 ? series * scale.value : 0;
+    return series * scale.value;
 }
 
 /* For a finite x of at least the smallest normal double. */

@@ -4,8 +4,7 @@
 #include "core/linalg/partial_gram.h"
 #include <math.h>
 
-/* Apart from the streams that fits and folds draw from. */
-#define HOLDOUT_STREAM 2
+
 
 #define RANDOM_STARTS 3
 
@@ -201,7 +200,8 @@ static double mean_cosine(Runtime *runtime, const Factor *a, const Factor *b)
     return fmin(1, sum / a->rank);
 }
 
-RankTrial holdout_try(Runtime *runtime, const Holdout *holdout, const SolveSettings *settings)
+RankTrial holdout_try_by(Runtime *runtime, const Holdout *holdout, const SolveSettings *settings,
+ Attempt (*attempt)(Runtime *, const Holdout *, const SolveSettings *))
 {
     int n_starts =
         (int)larger(settings->restarts, RANDOM_STARTS + (settings->start != START_RANDOM));
@@ -213,16 +213,17 @@ RankTrial holdout_try(Runtime *runtime, const Holdout *holdout, const SolveSetti
 
     one.restarts = 1;
     for (int start = 0; start < n_starts; start++) {
-        Run run = solve(runtime, &holdout->training, &holdout->summary, &one);
+        Attempt made = attempt(runtime, holdout, &one);
 
-        if (run.misfit < least) {
-            least = run.misfit;
-            trial.error = held_error(runtime, holdout, &run.factors);
-            trial.reached_limit = run.reached_limit;
+        if (made.misfit < least || start == 0) {
+            least = made.misfit;
+            trial.error = made.error;
+            trial.reached_limit = made.reached_limit;
         }
         if (one.start == START_RANDOM && n_bases < RANDOM_STARTS)
-            bases[n_bases++] = factor_copy(runtime, &run.factors.basis);
-        run_release(runtime, &run);
+            bases[n_bases++] = made.basis;
+        else
+            factor_release(runtime, &made.basis);
         one.start = START_RANDOM;
         one.seed = random_branch(one.seed, HOLDOUT_STREAM);
     }
@@ -233,6 +234,21 @@ RankTrial holdout_try(Runtime *runtime, const Holdout *holdout, const SolveSetti
     }
     trial.stability /= RANDOM_STARTS * (RANDOM_STARTS - 1) / 2.0;
     return trial;
+}
+
+static Attempt attempt_factors(Runtime *runtime, const Holdout *holdout, const SolveSettings *settings)
+{
+    Run run = solve(runtime, &holdout->training, &holdout->summary, settings);
+    Attempt attempt = {run.factors.basis, run.misfit, held_error(runtime, holdout, &run.factors), run.reached_limit};
+
+    run.factors.basis = (Factor){0};
+    run_release(runtime, &run);
+    return attempt;
+}
+
+RankTrial holdout_try(Runtime *runtime, const Holdout *holdout, const SolveSettings *settings)
+{
+    return holdout_try_by(runtime, holdout, settings, attempt_factors);
 }
 
 int best_trial(const Holdout *holdout, const RankTrial *trials, int count)

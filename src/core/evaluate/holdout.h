@@ -3,6 +3,9 @@
 
 #include "core/fit/solve.h"
 
+/* Apart from the streams that fits and folds draw from. */
+#define HOLDOUT_STREAM 2
+
 /* Features and samples are dealt into groups, and an entry is held out if they share one. */
 typedef struct Holdout {
     const Matrix *whole;
@@ -10,6 +13,7 @@ typedef struct Holdout {
     MatrixSummary summary; /* of training */
     uint8_t *groups[2];    /* by Side */
     double held_norm;
+    Random random; /* picks the entries, where there are no groups */
 } Holdout;
 
 /* A holdout lasts as long as the runtime. It is of no use if held_norm or the summary's norm is 0.
@@ -24,6 +28,16 @@ typedef struct RankTrial {
 } RankTrial;
 
 RankTrial holdout_try(Runtime *runtime, const Holdout *holdout, const SolveSettings *settings);
+
+/* One fit of a trial. */
+typedef struct Attempt {
+    Factor basis; /* for the caller to release */
+    double misfit, error;
+    bool reached_limit;
+} Attempt;
+
+RankTrial holdout_try_by(Runtime *runtime, const Holdout *holdout, const SolveSettings *settings,
+                         Attempt (*attempt)(Runtime *, const Holdout *, const SolveSettings *));
 
 /* Of trials by ascending rank, the first that is about as good as the best. */
 int best_trial(const Holdout *holdout, const RankTrial *trials, int count);

@@ -6,6 +6,8 @@
 #include "core/project/projector.h"
 #include "core/solve/ncw.h"
 #include "core/solve/penalty.h"
+#include "core/linalg/gram.h"
+#include "core/fit/steered.h"
 
 /* Renumbering dependent components can move strength between them; it settles at once. */
 #define MAX_RENUMBERINGS 4
@@ -49,6 +51,27 @@ void fit_measure_shares(Runtime *runtime, const Matrix *matrix, const Projector 
         fit->shares[c] /= total;
 }
 
+/* Overwrites the scores. */
+static void note_overlaps(Runtime *runtime, const Matrix *matrix, const Projector *projector, const Factor *scores, Learned *learned)
+{
+    double multipliers[MAX_RANK];
+
+    for (int c = 0; c < scores->rank; c++)
+        multipliers[c] = projector->basis.scales[c] * projector->norms[c] / learned->norm;
+    for (int32_t j = 0; j < scores->count; j++) {
+        double *row = factor_row(scores, j), root = sqrt(sample_weight(matrix, j));
+
+        for (int c = 0; c < scores->rank; c++)
+            row[c] = row[c] > 0 ? row[c] * multipliers[c] * root : 0;
+        runtime->poll(runtime);
+    }
+
+    Factor gram = gram_of(runtime, scores);
+
+    learned_set_overlaps(learned, &gram, 1);
+    factor_release(runtime, &gram);
+}
+
 /* Sets the fit's error and shares. Returns whether the scores were the only optimal ones. */
 static bool measure(Runtime *runtime, const Matrix *matrix, Objective objective,
                     const double *divisors, const Factor *guess, Fit *fit)
@@ -63,37 +86,40 @@ static bool measure(Runtime *runtime, const Matrix *matrix, Objective objective,
         projection.errors[j] *= sqrt(matrix->weights[j]);
     fit->error = vector_norm(projection.errors, matrix->n_samples);
     fit->objective = total_objective(runtime, matrix, divisors, projector, &projection);
+    if (fit->basis.learned.overlaps)
+        note_overlaps(runtime, matrix, projector, &projection.scores, &fit->basis.learned);
     projection_release(runtime, &projection);
     projector_release(runtime, projector);
     return unique;
 }
 
-bool fit_renumber(Runtime *runtime, Fit *fit)
+bool fit_renumber(Runtime *runtime, Fit *fit, int first)
 {
     int rank = fit->basis.values.rank, order[MAX_RANK] = {0};
     Ranked ranked[MAX_RANK];
     Ranking ranking = {.items = ranked, .capacity = rank};
     bool moved = false;
 
-    for (int c = 0; c < rank; c++)
+    for (int c = 0; c < first; c++)
+        order[c] = c;
+    for (int c = first; c < rank; c++)
         ranking_offer(&ranking, fit->shares[c], c);
     ranking_sort(&ranking);
-    for (int c = 0; c < ranking.count; c++) {
-        fit->shares[c] = ranked[c].value;
-        order[c] = ranked[c].value > 0 ? ranked[c].index : -1;
-        moved |= ranked[c].index != c;
+    for (int place = 0; place < ranking.count; place++) {
+        fit->shares[first + place] = ranked[place].value;
+        order[first + place] = ranked[place].value > 0 ? ranked[place].index : -1;
+        moved |= ranked[place].index != first + place;
     }
-    factor_reorder(runtime, &fit->basis.values, order);
+    basis_reorder(runtime, &fit->basis, order);
     return moved;
 }
 
-/* Solves for the samples divided by the divisors, if any. The history comes back as objectives. */
-static Run solve_weighted(Runtime *runtime, const Matrix *matrix, const MatrixSummary *summary,
+Run solve_weighted(Runtime *runtime, const Matrix *matrix, const MatrixSummary *summary,
                           const double *divisors, const SolveSettings *settings)
 {
     Matrix weighted = divisors ? matrix_divided(runtime, matrix, divisors) : *matrix;
     MatrixSummary its_summary = divisors ? matrix_summarize(runtime, &weighted) : *summary;
-    Run run = solve(runtime, &weighted, &its_summary, settings);
+    Run run = solve_steered(runtime, &weighted, &its_summary, settings);
 
     for (int i = 0; i < run.iterations; i++)
         run.history[i] = settings->objective.loss == LOSS_KL
@@ -122,18 +148,21 @@ Fit fit_matrix(Runtime *runtime, const Matrix *matrix, const MatrixSummary *summ
     };
 
     factor_release(runtime, &solution.factors.basis);
+    steering_restore(runtime, &settings->steering, &fit.basis);
+    if (settings->keeps_overlaps)
+        fit.basis.learned = (Learned){.overlaps = ALLOCATE(runtime, double, settings->rank * settings->rank), .norm = summary->norm};
 
     bool unique =
         measure(runtime, matrix, settings->objective, divisors, &solution.factors.scores, &fit);
 
     factor_release(runtime, &solution.factors.scores);
-    fit_renumber(runtime, &fit);
+    fit_renumber(runtime, &fit, settings->steering.count);
 
     /* A component that renumbering has emptied no longer pays the penalty. */
     unique &= settings->objective.l1_basis == 0 || fit.shares[settings->rank - 1] > 0;
     for (int round = 0; !unique && round < MAX_RENUMBERINGS; round++) {
         measure(runtime, matrix, settings->objective, divisors, NULL, &fit);
-        if (!fit_renumber(runtime, &fit))
+        if (!fit_renumber(runtime, &fit, settings->steering.count))
             break;
     }
     RELEASE(runtime, divisors);
@@ -152,13 +181,19 @@ Fit fit_of_known_basis(Runtime *runtime, Basis basis)
     };
 }
 
+void fit_measure(Runtime *runtime, const Matrix *matrix, Fit *fit)
+{
+    double *divisors = sample_divisors(runtime, matrix, false, LOSS_FROBENIUS);
+
+    (void)measure(runtime, matrix, (Objective){0}, divisors, NULL, fit);
+    RELEASE(runtime, divisors);
+}
+
 Fit fit_scores_only(Runtime *runtime, const Matrix *matrix, Basis basis)
 {
     Fit fit = fit_of_known_basis(runtime, basis);
-    double *divisors = sample_divisors(runtime, matrix, false, LOSS_FROBENIUS);
 
-    measure(runtime, matrix, (Objective){0}, divisors, NULL, &fit);
-    RELEASE(runtime, divisors);
+    fit_measure(runtime, matrix, &fit);
     fit.objectives[0] = fit.objective;
     return fit;
 }

@@ -28,5 +28,11 @@ Fit fit_of_known_basis(Runtime *runtime, Basis basis);
 void fit_measure_shares(Runtime *runtime, const Matrix *matrix, const Projector *projector,
                         const Factor *scores, Fit *fit);
 
-/* Sorts the components by share and empties the unused ones. Returns whether any moved. */
-bool fit_renumber(Runtime *runtime, Fit *fit);
+/* Sets the shares, the error, and the objective of least squares. */
+void fit_measure(Runtime *runtime, const Matrix *matrix, Fit *fit);
+
+/* Solves for the samples divided by the divisors, if any. The history comes back as objectives. */
+Run solve_weighted(Runtime *runtime, const Matrix *matrix, const MatrixSummary *summary, const double *divisors, const SolveSettings *settings);
+
+/* Sorts the components from the first on by share, and empties the unused. Returns whether any moved. */
+bool fit_renumber(Runtime *runtime, Fit *fit, int first);

@@ -14,6 +14,8 @@ static int idle_component(const Workload *workload, const Run *run)
     int idlest = 0;
 
     components_worth(workload, &run->factors, worth);
+    for (int c = 0; workload->frozen && c < workload->rank; c++)
+        worth[c] = workload->frozen[c] ? INFINITY : worth[c];
     for (int c = 1; c < workload->rank; c++)
         idlest = worth[c] < worth[idlest] ? c : idlest;
     return worth[idlest] < IDLE_COMPONENT * run->misfit / workload->rank ? idlest : -1;
@@ -51,12 +53,13 @@ static Run run_method(Workload *workload, const SolveSettings *settings, bool is
     Runtime *runtime = workload->runtime;
     const Method *method = settings->method;
     Run run = {.history = ALLOCATE(runtime, double, settings->max_iterations)};
-    Stopping stopping = {settings->tolerance, settings->max_iterations, settings->population > 0};
+    Stopping stopping = {settings->tolerance, settings->max_iterations, settings->population > 0 || settings->is_start};
     Random for_start = random_branch(random, 0), for_steps = random_branch(random, 1);
 
     runtime->report(runtime, PHASE_STARTING, 0, NAN);
     run.factors = choose_start(workload, settings, is_first, for_start);
-    runtime->report(runtime, PHASE_SOLVING, 0, NAN);
+    if (!settings->is_start)
+        runtime->report(runtime, PHASE_SOLVING, 0, NAN);
     descend(workload, method, stopping, for_steps, &run);
     if (method->revives)
         revive_components(workload, method, stopping, for_steps, &run);
@@ -96,7 +99,7 @@ Run solve(Runtime *runtime, const Matrix *matrix, const MatrixSummary *summary,
     bool needs_copy = settings->objective.loss == LOSS_KL && matrix->dense;
     Matrix data = needs_copy ? matrix_copy(runtime, matrix, false) : *matrix;
     Workload workload = {runtime, &data, summary, .rank = settings->rank,
-                         .objective = settings->objective};
+                         .objective = settings->objective, .frozen = settings->frozen};
     SolveSettings own = *settings;
 
     assert(summary->n_nonzeros > 0 && settings->rank >= 1 && settings->rank <= MAX_RANK);

@@ -16,77 +16,25 @@
 #include "core/linalg/gram.h"
 #include "core/solve/momentum.h"
 #include "core/solve/penalty.h"
+#include "core/fit/improve.h"
 
 /* Sweeps cost little beside a pass, so there are enough to nearly solve for W. */
 #define SWEEPS 12
 
 static const Momentum first_momentum = {.value = 0.6, .ceiling = 0.95, .growth = 1.15, .shrink = 2};
 
-/* A step that fails ends the fit, so the penalty on the basis pulls harder than in hals. */
-#define CAUTION 4
-
-/* A component with a smaller part of ‖A‖² stays put, since dividing would overflow. */
-#define SMALLEST_DIAGONAL 1e-30
-
-typedef struct Sweeping {
-    const Runtime *runtime;
-    const Penalty *penalty;
-    const Factor *products, *basis;
-    Factor gram, reciprocals, scratch, out;
-} Sweeping;
-
-static void sweep_rows(void *argument, int64_t first, int64_t end, int worker)
+static Basis improve(Runtime *runtime, const Factor *basis, const Sums *sums, const SolveSettings *settings)
 {
-    const Sweeping *self = argument;
-    void *products = factor_row(self->products, first);
+    bool frozen[MAX_RANK];
 
-    penalty_apply(self->penalty, self->basis, (int32_t)first, (int)(end - first), products);
-    self->runtime->kernels[DOUBLE].sweep(&(Sweep){
-        .gram = &self->gram,
-        .reciprocals = self->reciprocals.values,
-        .products = products,
-        .start = factor_row(self->basis, first),
-        .out = factor_row(&self->out, first),
-        .rows = (int)(end - first),
-        .sweeps = SWEEPS,
-        .scratch = factor_row(&self->scratch, (int64_t)worker * SWEEP_SCRATCH_ROWS),
-    });
-}
+    /* Seeded components were settled on the subsample. */
+    for (int c = 0; c < basis->rank; c++)
+        frozen[c] = c < settings->steering.count;
 
-/* Returns the best W for the scores of a pass. Overwrites the products in the sums. */
-static Basis improve(Runtime *runtime, const Factor *basis, const Sums *sums,
-                     const Objective *objective)
-{
-    int rank = basis->rank;
-    Penalty *penalty = penalty_create(runtime, objective, sums->size, basis->count, rank);
-    Factor basis_gram = gram_of(runtime, basis);
-    Sweeping self = {
-        runtime,
-        penalty,
-        &sums->products,
-        basis,
-        .gram = factor_copy(runtime, &sums->gram),
-        .reciprocals = factor_create(runtime, 1, rank, DOUBLE),
-        .scratch = factor_create(runtime, runtime->workers * SWEEP_SCRATCH_ROWS, rank, DOUBLE),
-        .out = factor_create(runtime, basis->count, rank, DOUBLE),
-    };
+    Factor values = improve_basis(runtime, basis, sums, &settings->objective, frozen, SWEEPS);
+    Basis improved = basis_from_solver(runtime, &values);
 
-    penalty->caution = CAUTION;
-    penalty_for_basis(runtime, penalty, basis, (const Factor *[]){&basis_gram, &sums->gram},
-                      sums->usage);
-    prepare_diagonal(penalty, &self.gram, &self.reciprocals, SMALLEST_DIAGONAL * sums->size);
-    runtime->parallel_for(runtime, basis->count,
-                          round_up(grain_for((int64_t)SWEEPS * rank * rank), 16), sweep_rows,
-                          &self);
-
-    Basis improved = basis_from_solver(runtime, &self.out);
-
-    factor_release(runtime, &self.out);
-    factor_release(runtime, &self.scratch);
-    factor_release(runtime, &self.reciprocals);
-    factor_release(runtime, &self.gram);
-    factor_release(runtime, &basis_gram);
-    penalty_release(runtime, penalty);
+    factor_release(runtime, &values);
     return improved;
 }
 
@@ -133,6 +81,7 @@ Fit fit_stream(Runtime *runtime, const Stream *stream, Basis start, const SolveS
     Fit fit = {.shares = ALLOCATE(runtime, double, settings->rank),
                .objectives = ALLOCATE(runtime, double, settings->max_iterations)};
     Basis trial = start, plain = {0}; /* plain is the trial before its push */
+    double *overlaps = settings->keeps_overlaps ? ALLOCATE(runtime, double, settings->rank * settings->rank) : NULL;
     Momentum momentum = first_momentum;
     double misfit = INFINITY;
     bool pushed = false;
@@ -149,10 +98,14 @@ Fit fit_stream(Runtime *runtime, const Stream *stream, Basis start, const SolveS
             basis_release(runtime, &fit.basis);
             fit.basis = trial;
             record(&fit, sums, stream->scaling, objective);
+            if (overlaps) {
+                fit.basis.learned = (Learned){.overlaps = overlaps, .norm = sqrt(sums->squared_norm) * stream->scaling.unit};
+                learned_set_overlaps(&fit.basis.learned, &sums->gram, sums->size);
+            }
             fit.converged = has_converged(root_tolerance(settings), misfit, now);
             misfit = now;
 
-            Basis fresh = improve(runtime, &trial.values, sums, &settings->objective);
+            Basis fresh = improve(runtime, &trial.values, sums, settings);
 
             if (pushed)
                 momentum_after_gain(&momentum);
@@ -174,7 +127,8 @@ Fit fit_stream(Runtime *runtime, const Stream *stream, Basis start, const SolveS
     basis_release(runtime, &trial);
     basis_release(runtime, &plain);
     fit.reached_limit = !fit.converged;
-    fit_renumber(runtime, &fit);
+    steering_restore(runtime, &settings->steering, &fit.basis);
+    fit_renumber(runtime, &fit, settings->steering.count);
     return fit;
 }
 

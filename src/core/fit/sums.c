@@ -12,6 +12,14 @@ Sums sums_create(Runtime *runtime, int32_t n_features, int rank)
     };
 }
 
+void sums_release(Runtime *runtime, Sums *sums)
+{
+    factor_release(runtime, &sums->products);
+    factor_release(runtime, &sums->gram);
+    RELEASE(runtime, sums->usage);
+    RELEASE(runtime, sums->strengths);
+}
+
 static inline void add_multiple(double *restrict sum, double multiple, const double *restrict row,
                                 int count)
 {
@@ -63,23 +71,23 @@ void sums_add(Runtime *runtime, Sums *sums, const Matrix *matrix, const Projecto
         const Sample *sample = &matrix->samples[j];
         double divisor = scaling.totals ? ncw_divisor(sample, scaling.totals) : scaling.unit;
         double norm = sample_norm(sample), error = projection->errors[j] / scaling.unit;
-        double size = norm / divisor;
+        double weight = sample_weight(matrix, j), size = norm / divisor;
 
         projector_strengths(projector, factor_row(&projection->scores, j), scores);
         for (int c = 0; c < rank; c++) {
-            sums->strengths[c] += scores[c] / scaling.unit;
+            sums->strengths[c] += weight * (scores[c] / scaling.unit);
             scores[c] /= divisor;
         }
         if (sums->products.count > 0)
-            add_products(runtime, &sums->products, sample, divisor, scores);
+            add_products(runtime, &sums->products, sample, divisor / weight, scores);
         for (int c = 0; c < rank; c++)
             if (scores[c] > 0)
-                add_multiple(factor_row(&sums->gram, c), scores[c], scores, rank);
-        add_multiple(sums->usage, size, scores, rank);
-        sums->size += size * size;
-        sums->objective += projection->objectives[j] * size * size;
-        sums->squared_norm += (norm / scaling.unit) * (norm / scaling.unit);
-        sums->squared_error += error * error;
+                add_multiple(factor_row(&sums->gram, c), weight * scores[c], scores, rank);
+        add_multiple(sums->usage, weight * size, scores, rank);
+        sums->size += weight * size * size;
+        sums->objective += weight * projection->objectives[j] * size * size;
+        sums->squared_norm += weight * (norm / scaling.unit) * (norm / scaling.unit);
+        sums->squared_error += weight * error * error;
         runtime->poll(runtime);
     }
 }

@@ -24,6 +24,7 @@ typedef struct Sums {
 } Sums;
 
 Sums sums_create(Runtime *runtime, int32_t n_features, int rank);
+void sums_release(Runtime *runtime, Sums *sums);
 void sums_merge(Runtime *runtime, Sums *sums, const Sums *part);
 
 void sums_add(Runtime *runtime, Sums *sums, const Matrix *matrix, const Projector *projector,

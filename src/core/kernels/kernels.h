@@ -119,6 +119,10 @@ typedef struct Kernels {
 
     /* Returns the samples' part of the objective, by the margins that they had when visited. */
     double (*dual_step)(const DualStep *step);
+
+    /* In place: exponentials of values of at most 0, and logarithms of values of at least 1. */
+    void (*exponentials)(int64_t count, void *values);
+    void (*logarithms)(int64_t count, void *values);
 } Kernels;
 
 /* Each set is indexed by Precision. */
@@ -142,5 +146,5 @@ void denormals_restore(unsigned mode);
 #define KERNEL_SET(label, outruns_blas, suffix)                                                    \
     {                                                                                              \
         label, outruns_blas, sparse_product_##suffix, dense_product_##suffix, gram_##suffix,       \
-            sweep_##suffix, extrapolate_##suffix, lower_divergence_##suffix, dual_step_##suffix    \
+            sweep_##suffix, extrapolate_##suffix, lower_divergence_##suffix, dual_step_##suffix, exponentials_##suffix, logarithms_##suffix    \
     }

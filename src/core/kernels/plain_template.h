@@ -178,3 +178,15 @@ static double NAMED(dual_step)(const DualStep *step)
     }
     return objective;
 }
+
+static void NAMED(exponentials)(int64_t count, void *values)
+{
+    for (int64_t i = 0; i < count; i++)
+        ((REAL *)values)[i] = (REAL)exp((double)((REAL *)values)[i]);
+}
+
+static void NAMED(logarithms)(int64_t count, void *values)
+{
+    for (int64_t i = 0; i < count; i++)
+        ((REAL *)values)[i] = (REAL)log((double)((REAL *)values)[i]);
+}

@@ -1,4 +1,5 @@
-/* Steps of a linear classifier. Part of vector_template.h. */
+/* Margins, and the probabilities that follow from them. Part of vector_template.h. */
+#include "core/data/exponential.h"
 
 #define LINE_VECTORS (CACHE_LINE / VECTOR_BYTES)
 
@@ -88,4 +89,16 @@ static TARGET double NAMED(dual_step)(const DualStep *step)
         }
     }
     return objective;
+}
+
+static TARGET void NAMED(exponentials)(int64_t count, void *values)
+{
+    for (int64_t i = 0; i < count; i++)
+        ((REAL *)values)[i] = (REAL)exponential((double)((REAL *)values)[i]);
+}
+
+static TARGET void NAMED(logarithms)(int64_t count, void *values)
+{
+    for (int64_t i = 0; i < count; i++)
+        ((REAL *)values)[i] = (REAL)logarithm((double)((REAL *)values)[i]);
 }

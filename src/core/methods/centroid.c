@@ -7,6 +7,7 @@
  * Cost:      nnz additions.
  */
 #include "core/methods/centroid.h"
+#include <string.h>
 
 void centroid_add(Runtime *runtime, const Matrix *matrix, const int32_t *labels, const Factor *sums,
                   double *sizes)
@@ -25,12 +26,18 @@ void centroid_add(Runtime *runtime, const Matrix *matrix, const int32_t *labels,
     }
 }
 
-Basis centroid_of_sums(Runtime *runtime, Factor sums, double *sizes)
+Basis centroid_of_sums(Runtime *runtime, Factor sums, const double *sizes)
 {
+    double divisors[MAX_RANK];
+
     for (int c = 0; c < sums.rank; c++)
-        sizes[c] = sizes[c] > 0 ? sizes[c] : 1;
-    factor_divide(runtime, &sums, sizes);
-    return basis_from_weights(runtime, sums);
+        divisors[c] = sizes[c] > 0 ? sizes[c] : 1;
+    factor_divide(runtime, &sums, divisors);
+
+    Basis basis = basis_from_weights(runtime, sums);
+
+    basis.learned.sizes = memcpy(ALLOCATE(runtime, double, sums.rank), sizes, sizeof(double) * sums.rank);
+    return basis;
 }
 
 Basis centroid_basis(Runtime *runtime, const Matrix *matrix, const int32_t *labels, int n_labels)

@@ -8,4 +8,4 @@ Basis centroid_basis(Runtime *runtime, const Matrix *matrix, const int32_t *labe
 /* A scan adds its batches to the sums one by one. The basis then takes the sums over. */
 void centroid_add(Runtime *runtime, const Matrix *matrix, const int32_t *labels, const Factor *sums,
                   double *sizes);
-Basis centroid_of_sums(Runtime *runtime, Factor sums, double *sizes);
+Basis centroid_of_sums(Runtime *runtime, Factor sums, const double *sizes);

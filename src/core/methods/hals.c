@@ -120,7 +120,7 @@ static double sweep_known(void *argument, const SharedRows *rows)
 
     /* Where no known entry bears on a value, it is zero. */
     for (int c = 0; c < gram->rank; c++) {
-        if (factor_get(gram, c, c) > SMALLEST_DIAGONAL ||
+        if (is_frozen(self->solver, self->side, c) || factor_get(gram, c, c) > SMALLEST_DIAGONAL ||
             factor_get(&self->sides[!self->side].gram, c, c) <= SMALLEST_DIAGONAL)
             continue;
         for (int row = 0; row < rows->count; row++)
@@ -133,6 +133,8 @@ static double sweep_known(void *argument, const SharedRows *rows)
                                .stride = gram->stride,
                                .precision = DOUBLE},
                      SMALLEST_DIAGONAL);
+    for (int c = 0; c < gram->rank; c++)
+        reciprocals[c] = is_frozen(self->solver, self->side, c) ? 0 : reciprocals[c];
     return self->kernels->sweep(&(Sweep){.gram = gram,
                                          .reciprocals = reciprocals,
                                          .products = rows->products,
@@ -203,6 +205,9 @@ static double sweep_side(Solver *solver, Side side, const Factor *other, const F
         masking_prepare(solver->masking, side, other, gram);
     factor_assign(solver->runtime, &self->gram, gram);
     prepare_diagonal(self->penalty, &self->gram, &self->reciprocals, SMALLEST_DIAGONAL);
+    for (int c = 0; c < gram->rank; c++)
+        if (is_frozen(solver, side, c))
+            factor_set(&self->reciprocals, 0, c, 0);
     self->side = side;
     self->target = target;
     return blocks_run(solver->blocks, &(BlockUpdate){

@@ -1,15 +1,10 @@
 #include "core/project/decision.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "core/data/exponential.h"
 
-void decision_scores(const Decision *decision, const double *scales, const Sample *sample, int rank,
-                     double *products)
-{
-    for (int c = 0; c < rank; c++)
-        products[c] = sample->count > 0 ? products[c] * scales[c] + decision->intercepts[c] : 0;
-}
 
 static void softmax(const double *values, double slope, int count, double *probabilities)
 {
@@ -25,6 +20,24 @@ static void softmax(const double *values, double slope, int count, double *proba
         probabilities[c] /= total;
 }
 
+void decision_scores(const Decision *decision, const double *scales, const Sample *sample,
+                     int rank, double *products)
+{
+    double mass = 0;
+
+    if (decides_by_margins(decision)) {
+        for (int c = 0; c < rank; c++)
+            products[c] = sample->count > 0 ? products[c] * scales[c] + decision->intercepts[c] : 0;
+        return;
+    }
+    for (int32_t i = 0; i < sample->count; i++)
+        mass += sample_value(sample, i);
+    for (int c = 0; c < rank; c++)
+        products[c] = mass > 0 ? products[c] / mass + decision->intercepts[c] : 0;
+    if (mass > 0)
+        softmax(products, decision->slope, rank, products);
+}
+
 static double sigmoid(double log_odds)
 {
     double odds = exponential(-fabs(log_odds));
@@ -37,6 +50,10 @@ void decision_probabilities(const Decision *decision, const double *scores, int 
 {
     bool is_known = false;
 
+    if (decision->kind == DECISION_MIXTURE) {
+        memcpy(probabilities, scores, sizeof(double) * rank);
+        return;
+    }
     for (int c = 0; c < rank; c++)
         is_known |= scores[c] != 0;
     if (is_known && decision->kind == DECISION_ONE_LABEL) {
@@ -45,18 +62,4 @@ void decision_probabilities(const Decision *decision, const double *scores, int 
     }
     for (int c = 0; c < rank; c++)
         probabilities[c] = is_known ? sigmoid(decision->slope * scores[c] + decision->offset) : 0;
-}
-
-static double *reordered(Runtime *runtime, const double *values, const int *order, int rank)
-{
-    double *moved = values ? ALLOCATE(runtime, double, rank) : NULL;
-
-    for (int c = 0; values && c < rank; c++)
-        moved[c] = values[order[c]];
-    return moved;
-}
-
-void decision_reorder(Runtime *runtime, Decision *decision, const int *order, int rank)
-{
-    decision->intercepts = reordered(runtime, decision->intercepts, order, rank);
 }

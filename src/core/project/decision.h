@@ -12,6 +12,7 @@ typedef enum DecisionKind {
     DECISION_NONE,
     DECISION_ONE_LABEL, /* the scores are the margins, and the probabilities their softmax */
     DECISION_LABEL_SET, /* the same, but each margin has a sigmoid of its own */
+    DECISION_MIXTURE,   /* the scores are the probabilities; see likelihood.h */
     N_DECISION_KINDS
 } DecisionKind;
 
@@ -19,6 +20,11 @@ typedef struct Decision {
     int32_t kind;
     double slope, offset; /* turn a margin into log-odds */
     double *intercepts;   /* by component */
+
+    /* Only for a mixture. */
+    
+    double smoothing; /* the mass that is added to the components, over their own */
+    double padding;   /* what that adds to a feature, over the root of the feature's total */
 } Decision;
 
 static inline bool decides_by_margins(const Decision *decision)
@@ -33,6 +39,3 @@ void decision_scores(const Decision *decision, const double *scales, const Sampl
 /* Scores that are all zero stand for a sample with no known feature, which gets none. */
 void decision_probabilities(const Decision *decision, const double *scores, int rank,
                             double *probabilities);
-
-/* Makes component c what component order[c] was. */
-void decision_reorder(Runtime *runtime, Decision *decision, const int *order, int rank);

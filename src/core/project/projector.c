@@ -5,6 +5,7 @@
 #include "core/linalg/gram.h"
 #include "core/linalg/partial_gram.h"
 #include "core/project/kl_projection.h"
+#include "core/project/likelihood.h"
 
 #define MAX_BATCH 96
 
@@ -29,7 +30,7 @@ static void add_ridge(const Projector *projector, const Factor *gram)
         factor_set(gram, c, c, factor_get(gram, c, c) + ridge * factor_get(&projector->gram, c, c));
 }
 
-Projector *projector_create(Runtime *runtime, const Basis *basis, Objective objective)
+static Projector *begin_projector(Runtime *runtime, const Basis *basis, Objective objective)
 {
     Projector *projector = ALLOCATE(runtime, Projector, 1);
     int rank = basis->values.rank;
@@ -58,6 +59,19 @@ Projector *projector_create(Runtime *runtime, const Basis *basis, Objective obje
     return projector;
 }
 
+static Factor likelihoods_of(Runtime *runtime, const Basis *basis)
+{
+    return basis->decision.kind == DECISION_MIXTURE ? likelihood_weights(runtime, basis) : (Factor){0};
+}
+
+Projector *projector_create(Runtime *runtime, const Basis *basis, Objective objective)
+{
+    Projector *projector = begin_projector(runtime, basis, objective);
+
+    projector->likelihoods = likelihoods_of(runtime, basis);
+    return projector;
+}
+
 Projector *projector_of_packed(Runtime *runtime, const PackedBasis *packed, Objective objective)
 {
     PackedBasis needed = *packed;
@@ -66,7 +80,7 @@ Projector *projector_of_packed(Runtime *runtime, const PackedBasis *packed, Obje
     needed.n_rows = decides_by_margins(&packed->decision) ? 0 : packed->n_rows;
 
     Basis basis = basis_unpack(runtime, &needed);
-    Projector *projector = projector_create(runtime, &basis, objective);
+    Projector *projector = begin_projector(runtime, &basis, objective);
 
     factor_release(runtime, &projector->basis.values);
     projector->basis.values.count = packed->n_rows;
@@ -85,6 +99,7 @@ void projector_release(Runtime *runtime, Projector *projector)
     normal_equations_release(runtime, &projector->equations);
     factor_release(runtime, &projector->gram);
     factor_release(runtime, &projector->penalized);
+    factor_release(runtime, &projector->likelihoods);
     RELEASE(runtime, projector->norms);
     RELEASE(runtime, projector->totals);
     RELEASE(runtime, projector);
@@ -110,10 +125,9 @@ typedef struct Projecting {
 } Projecting;
 
 /* Wᵀx for each sample. Dense samples go in runs, which share each load of W. */
-static void multiply(const Projecting *self, const Sample *samples, int count, double *products)
+static void multiply(const Projecting *self, const Factor *basis, const Sample *samples, int count, double *products)
 {
     const Kernels *kernels = &self->runtime->kernels[DOUBLE];
-    const Factor *basis = &self->projector->basis.values;
     const void *run[MAX_BATCH];
 
     for (int j = 0; j < count && !self->runtime->cancelled();) {
@@ -230,7 +244,7 @@ static double squared_error(const Projecting *self, int64_t j, const double *pro
     left -= overlap;
 
     /* Under least squares alone the residual is orthogonal to Wh, so ‖Wh‖² = hᵀWᵀx. */
-    if (!is_least_squares(&projector->objective)) {
+    if (!is_least_squares(&projector->objective) || projector->basis.decision.kind != DECISION_NONE) {
         left -= overlap;
         for (int c = 0; c < basis->rank; c++)
             left += scores[c] > 0
@@ -268,6 +282,7 @@ static void measure_sample(const Projecting *self, int64_t j, const double *prod
         self->result.objectives[j] = value;
 }
 
+/* A mixture has its scores already, and comes here only to be measured. */
 static void project_batch(void *argument, int64_t first, int64_t end, int worker)
 {
     const Projecting *self = argument;
@@ -277,7 +292,7 @@ static void project_batch(void *argument, int64_t first, int64_t end, int worker
     Workspace *workspace = &self->workspaces[worker];
     int count = (int)(end - first);
 
-    multiply(self, samples, count, workspace->products.values);
+    multiply(self, &projector->basis.values, samples, count, workspace->products.values);
     for (int j = 0; projector->objective.l1_scores > 0 && j < count; j++) {
         double *products = factor_row(&workspace->products, j);
         double shift = projector->objective.l1_scores * sample_norm(&samples[j]);
@@ -285,8 +300,13 @@ static void project_batch(void *argument, int64_t first, int64_t end, int worker
         for (int c = 0; c < scores->rank; c++)
             products[c] -= shift * projector->norms[c];
     }
-    if (!workspace->kl)
+    if (projector->basis.decision.kind == DECISION_MIXTURE) {
+        for (int64_t j = first; j < end; j++)
+            for (int c = 0; c < scores->rank; c++)
+                ((double *)factor_row(scores, j))[c] *= projector->basis.scales[c];
+    } else if (!workspace->kl) {
         solve_batch(self, workspace, first, count);
+    }
     for (int j = 0; j < count && !self->runtime->cancelled(); j++) {
         double *own = factor_row(scores, first + j);
         double divergence = workspace->kl ? kl_project(workspace->kl, &samples[j], own) : 0;
@@ -307,7 +327,7 @@ static void decide_batch(void *argument, int64_t first, int64_t end, int worker)
     const Sample *samples = self->request.matrix->samples;
     const Factor *scores = &self->result.scores;
 
-    multiply(self, samples + first, (int)(end - first), factor_row(scores, first));
+    multiply(self, decides_by_margins(&basis->decision) ? &basis->values : &self->projector->likelihoods, samples + first, (int)(end - first), factor_row(scores, first));
     for (int64_t j = first; j < end; j++)
         decision_scores(&basis->decision, basis->scales, &samples[j], scores->rank,
                         factor_row(scores, j));
@@ -361,10 +381,11 @@ static Projection project_unpacked(Runtime *runtime, const Projector *projector,
                        .request = request,
                        .result = {factor_create(runtime, matrix->n_samples, rank, DOUBLE)}};
 
-    if (decides_by_margins(&projector->basis.decision)) {
-        assert(!request.with_errors);
+    assert(!request.with_errors || !decides_by_margins(&projector->basis.decision));
+    if (projector->basis.decision.kind != DECISION_NONE) {
         runtime->parallel_for(runtime, matrix->n_samples, larger(1, batch), decide_batch, &self);
-        return self.result;
+        if (!request.with_errors)
+            return self.result;
     }
     self.workspaces = ALLOCATE(runtime, Workspace, workers);
     if (request.with_errors) {
@@ -405,11 +426,13 @@ static Projection project_packed(Runtime *runtime, const Projector *projector,
 
     own.basis.values = needs_all_rows ? basis_unpack(runtime, projector->packed).values
                                       : gather_rows(runtime, projector->packed, &gathered);
+    own.likelihoods = likelihoods_of(runtime, &own.basis);
     request.matrix = &gathered;
 
     Projection projection = project_unpacked(runtime, &own, request);
 
     factor_release(runtime, &own.basis.values);
+    factor_release(runtime, &own.likelihoods);
     if (!needs_all_rows && matrix->n_samples > 0)
         matrix_copy_release(runtime, &gathered);
     return projection;

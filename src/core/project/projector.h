@@ -9,6 +9,7 @@ typedef struct Projector {
     Basis basis;               /* borrowed; it has no values if they are packed */
     const PackedBasis *packed; /* may be NULL */
     Objective objective;
+    Factor likelihoods; /* a mixture's weights for its margins, unless the basis is packed */
     Factor gram;
     double *norms,
         *totals;      /* of the basis's values, by component; totals only for the divergence */

@@ -12,6 +12,7 @@ typedef struct Workload {
     Blocks *blocks;
     int rank;
     Objective objective;
+    const bool *frozen; /* optional, by component: its weights must not move */
     Masking *masking; /* lasts as long as the operand */
 } Workload;
 

@@ -14,6 +14,7 @@ typedef struct Solver {
     Random random;
     const Matrix *matrix;
     const Objective *objective;
+    const bool *frozen; /* optional, by component: its weights must not move */
     Masking *masking; /* NULL if every entry is known */
     void *state;      /* the method's own */
 } Solver;
@@ -37,4 +38,9 @@ extern const Method kl_coordinate_method, kl_multiplicative_method;
 static inline Factor *solver_factor(Solver *solver, Side side)
 {
     return side == FEATURES ? &solver->factors.basis : &solver->factors.scores;
+}
+
+static inline bool is_frozen(const Solver *solver, Side side, int component)
+{
+    return side == FEATURES && solver->frozen && solver->frozen[component];
 }

@@ -33,8 +33,7 @@ static void fill_zeros(Runtime *runtime, const Factor *factor)
 }
 
 /* Components of the earlier basis that are zero are grown from what the others leave over. */
-static Factors start_warm(Workload *workload, const Method *method, const Factor *earlier,
-                          Random random)
+static Factors start_warm(Workload *workload, const Method *method, const Factor *earlier, bool only_frozen, Random random)
 {
     Runtime *runtime = workload->runtime;
     double ones[MAX_RANK], units[MAX_RANK], norms[MAX_RANK];
@@ -44,6 +43,10 @@ static Factors start_warm(Workload *workload, const Method *method, const Factor
         ones[c] = 1;
         units[c] = workload->summary->largest;
     }
+    for (int c = 0; only_frozen && c < earlier->rank; c++)
+        norms[c] = workload->frozen[c];
+    if (only_frozen)
+        factor_scale(runtime, &basis.values, norms);
     if (!method->signed_basis)
         runtime->parallel_for(runtime, earlier->count, grain_for(earlier->stride), clip_rows,
                               &basis.values);
@@ -58,7 +61,7 @@ static Factors start_warm(Workload *workload, const Method *method, const Factor
 
     component_norms(runtime, &factors.basis, norms);
     for (int c = 0; c < workload->rank; c++)
-        if (norms[c] == 0)
+        if (norms[c] == 0 && !(workload->frozen && workload->frozen[c]))
             component_from_residuals(workload, &factors, c, random_branch(random, c));
     if (method->needs_positive_start) {
         fill_zeros(runtime, &factors.basis);
@@ -73,8 +76,8 @@ Factors choose_start(Workload *workload, const SolveSettings *settings, bool is_
     const Method *method = settings->method;
     const Operand *operand = workload_operand(workload, starting_precision(workload, method));
 
-    if (is_first && settings->earlier)
-        return start_warm(workload, method, settings->earlier, random);
+    if (settings->earlier && (is_first || settings->frozen))
+        return start_warm(workload, method, settings->earlier, !is_first, random);
     if (is_first && settings->start == START_NNDSVD)
         return start_nndsvd(workload->runtime, operand, settings->rank, random,
                             method->needs_positive_start);

@@ -3,6 +3,7 @@
 
 #include "core/solve/descent.h"
 #include "core/solve/start.h"
+#include "core/solve/steering.h"
 
 typedef enum Scheme { SCHEME_COMPONENTS, SCHEME_ROWS } Scheme;
 
@@ -22,6 +23,13 @@ typedef struct SolveSettings {
 
     const Factor *earlier; /* if set, the first run starts from this basis */
     Objective objective;
+
+    bool keeps_overlaps; /* for later updates */
+    bool is_start; /* for another method, so it reports no iterations */
+
+    Steering steering;
+    bool keeps_anchors; /* seeded components stay as their seeds' samples make them */
+    const bool *frozen; /* optional, by component: it stays as it is in the earlier basis */
 } SolveSettings;
 
 /* The start of the first run, or of a later one. */

@@ -34,7 +34,7 @@ void codec_label_numbers(Codec *codec, int32 **numbers, int32 count, int32 n_nam
 {
     codec_int32s(codec, numbers, count);
     for (int32 i = 0; codec->mode == CODEC_READ && i < count; i++)
-        require_intact(codec, (*numbers)[i] >= 0 && (*numbers)[i] < n_names,
+        require_intact(codec, (*numbers)[i] >= (n_names > 0 ? 0 : NO_LABEL) && (*numbers)[i] < n_names,
                        "A label is out of range.");
 }
 
@@ -134,8 +134,41 @@ static bool has_decision(const Model *model)
 
 static void codec_model_decision(Codec *codec, Model *model)
 {
-    codec_decision(codec, &model->basis.decision, model->rank);
+    codec_decision(codec, &model->basis, model->rank);
     require_intact(codec, has_decision(model), "It has an empty section.");
+}
+
+static bool has_learned(const Model *model)
+{
+    const PackedBasis *basis = &model->basis;
+
+    return basis->learned.overlaps || (basis->learned.sizes && basis->decision.kind == DECISION_NONE);
+}
+
+/* A mixture's sizes are part of its decision. */
+static void codec_learned(Codec *codec, Model *model)
+{
+    Learned *learned = &model->basis.learned;
+
+    require_intact(codec, model->basis.decision.kind == DECISION_NONE, "A section does not suit its method.");
+    if (codec_present(codec, learned->overlaps)) {
+        codec_double(codec, &learned->norm);
+        codec_doubles(codec, &learned->overlaps, (int64)model->rank * model->rank);
+    } else {
+        codec_doubles(codec, &learned->sizes, model->rank);
+    }
+}
+
+static bool has_waiting(const Model *model)
+{
+    return model->waiting.count > 0;
+}
+
+static void codec_waiting(Codec *codec, Model *model)
+{
+    codec_int32(codec, &model->waiting.count);
+    codec_strings(codec, &model->waiting.names, model->waiting.count, false);
+    codec_amounts(codec, &model->waiting.sample_counts, model->waiting.count);
 }
 
 const Section sections[N_SECTIONS] = {
@@ -151,4 +184,6 @@ const Section sections[N_SECTIONS] = {
     [SECTION_EXAMPLE_IDS] = {"exid", codec_example_ids, .needs = SECTION(LABELS)},
     [SECTION_DECISION] = {"deci", codec_model_decision, .is_in = has_decision},
     [SECTION_BASIS] = {"base", codec_basis, .needs = SECTION(DECISION)},
+    [SECTION_LEARNED] = {"lern", codec_learned, .needs = SECTION(DECISION), .is_in = has_learned},
+    [SECTION_WAITING] = {"wait", codec_waiting, .is_in = has_waiting},
 };

@@ -17,6 +17,8 @@ typedef enum SectionId {
     SECTION_EXAMPLE_IDS,
     SECTION_DECISION,
     SECTION_BASIS,
+    SECTION_LEARNED,
+    SECTION_WAITING,
     N_SECTIONS
 } SectionId;
 

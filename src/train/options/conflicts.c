@@ -19,17 +19,16 @@ static void check_applies(OptionId id, const Options *options)
                 errmsg("option \"%s\" does not apply to %s data", spec->name,
                        kind_names[options->kind]),
                 errhint("Leave it out."));
-    if (spec->needs_labels && !options->labelled)
-        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-                errmsg("option \"%s\" does not apply to data without labels", spec->name),
-                errhint("Give the source a column named \"label\" that is not all NULL."));
-}
+    }
 
 void options_check_given(const Options *options)
 {
     for (int id = 0; id < N_OPTIONS; id++)
         if (option_is_given(options, id))
             check_applies(id, options);
+    if (options->execution == EXECUTION_SCAN && !options->labelled && option_is_given(options, OPTION_NEIGHBORS) && options->rules.neighbors > 0)
+        refuse_together("option \"execution\": \"scan\"", "\"neighbors\" without labels",
+                        "A model cannot hold all rows of such a table. Store nnmf.project() of each with pgvector.");
 }
 
 void require_memory_execution(const Options *options, const char *function)
@@ -112,9 +111,11 @@ void options_check_combination(const Options *options)
     Choice multiplicative = method_if(options->method->needs_non_negative, options);
     Choice penalty = first_penalty(options);
 
-    check_neighbors(options->rules.neighbors, options->method->rank == RANK_OF_LABELS,
+    if (options->labelled)
+        check_neighbors(options->rules.neighbors, options->method->rank == RANK_OF_LABELS,
                     options->method->name);
     check_execution(options, kl, missing);
+    exclude(negatives, method_if(options->method->mixes, options), "A mixture needs non-negative data. Use hals, or \"clip\".");
     exclude(negatives, rows.key ? rows : multiplicative,
             "Multiplicative updates need non-negative data. Use hals, or \"clip\".");
     exclude(negatives, ncw, "These weights need non-negative data. Use \"clip\".");

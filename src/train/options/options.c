@@ -10,6 +10,8 @@
 #include "train/options/table.h"
 #include "util/names.h"
 #include "util/utf8.h"
+#include "miscadmin.h"
+#include "utils/numeric.h"
 
 static OptionId option_by_name(const char *name)
 {
@@ -50,6 +52,67 @@ static double read_number(const OptionSpec *spec, const JsonbValue *value)
     return number;
 }
 
+static int compare_topics(const void *a, const void *b)
+{
+    return strcmp(((const Topic *)a)->name, ((const Topic *)b)->name);
+}
+
+/* A feature of a term table may be a number. */
+static Strings read_seeds(const OptionSpec *spec, const JsonbValue *value)
+{
+    bool is_list = value->type == jbvBinary && JsonContainerIsArray(value->val.binary.data);
+    Strings words = {is_list ? (int32)JsonContainerSize(value->val.binary.data) : 1};
+
+    words.items = palloc(sizeof(char *) * words.count);
+    for (int32 i = 0; i < words.count; i++) {
+        const JsonbValue *word = is_list ? getIthJsonbValueFromContainer(value->val.binary.data, i) : value;
+
+        if (word->type != jbvString && word->type != jbvNumeric)
+            refuse_option_value(spec, "an object of names to arrays of words");
+        words.items[i] = word->type == jbvString ? to_utf8(json_string(word)) : numeric_normalize(word->val.numeric);
+        CHECK_FOR_INTERRUPTS();
+    }
+    return words;
+}
+
+static Topics read_topics(const OptionSpec *spec, const JsonbValue *value)
+{
+    if (value->type != jbvBinary || !JsonContainerIsObject(value->val.binary.data) || JsonContainerSize(value->val.binary.data) > MAX_RANK)
+        refuse_option_value(spec, "an object of at most " CppAsString2(MAX_RANK) " names to arrays of words");
+
+    JsonbIterator *iterator = JsonbIteratorInit(value->val.binary.data);
+    Topics topics = {.items = palloc(sizeof(Topic) * JsonContainerSize(value->val.binary.data))};
+    JsonbValue name, words;
+
+    (void)JsonbIteratorNext(&iterator, &name, true);
+    while (JsonbIteratorNext(&iterator, &name, true) == WJB_KEY) {
+        (void)JsonbIteratorNext(&iterator, &words, true);
+        if (words.type != jbvNull)
+            topics.items[topics.count++] = (Topic){to_utf8(json_string(&name)), read_seeds(spec, &words)};
+    }
+    qsort(topics.items, topics.count, sizeof(Topic), compare_topics);
+    return topics;
+}
+
+static List *read_components(const OptionSpec *spec, const JsonbValue *value)
+{
+    bool is_list = value->type == jbvBinary && JsonContainerIsArray(value->val.binary.data);
+    bool listed[MAX_RANK + 1] = {0};
+    List *numbers = NIL;
+
+    for (uint32 i = 0; i < (is_list ? JsonContainerSize(value->val.binary.data) : 1); i++) {
+        double number = is_list ? json_number(getIthJsonbValueFromContainer(value->val.binary.data, i)) : NAN;
+
+        if (!(number >= 1 && number <= MAX_RANK) || number != floor(number))
+            refuse_option_value(spec, "an array of numbers of components");
+        listed[(int)number] = true;
+        CHECK_FOR_INTERRUPTS();
+    }
+    for (int number = 1; number <= MAX_RANK; number++)
+        numbers = listed[number] ? lappend_int(numbers, number) : numbers;
+    return numbers;
+}
+
 static void read_value(const OptionSpec *spec, const JsonbValue *value, void *field)
 {
     switch (spec->type) {
@@ -72,6 +135,12 @@ static void read_value(const OptionSpec *spec, const JsonbValue *value, void *fi
     case TYPE_STRINGS:
         if (!json_strings(value, field))
             refuse_option_value(spec, "an array of strings");
+        break;
+    case TYPE_TOPICS:
+        *(Topics *)field = read_topics(spec, value);
+        break;
+    case TYPE_COMPONENTS:
+        *(List **)field = read_components(spec, value);
         break;
     case TYPE_CHOICE:
         if (value->type != jbvString)
@@ -122,13 +191,13 @@ void options_settle(Options *options, int64 n_samples, double total_weight, bool
     options_fill_defaults(options);
 }
 
-Rules options_columns(Jsonb *object)
+Options options_parse(Jsonb *object)
 {
     Options options = {0};
 
     if (object)
         read_object(object, &options);
-    return options.rules;
+    return options;
 }
 
 Jsonb *options_merge(Jsonb *base, Jsonb *changes)
@@ -153,6 +222,24 @@ static void write_strings(StringInfo json, const Strings *strings)
         escape_json(json, strings->items[i]);
     }
     appendStringInfoChar(json, ']');
+}
+
+static void write_topics(StringInfo json, const Topics *topics)
+{
+    for (int i = 0; i < topics->count; i++) {
+        appendStringInfoChar(json, i > 0 ? ',' : '{');
+        escape_json(json, topics->items[i].name);
+        appendStringInfoChar(json, ':');
+        write_strings(json, &topics->items[i].words);
+    }
+    appendStringInfoString(json, topics->count > 0 ? "}" : "null");
+}
+
+static void write_components(StringInfo json, const List *numbers)
+{
+    for (int i = 0; i < list_length(numbers); i++)
+        appendStringInfo(json, "%c%d", i > 0 ? ',' : '[', list_nth_int(numbers, i));
+    appendStringInfoString(json, numbers ? "]" : "null");
 }
 
 static void write_value(StringInfo json, const OptionSpec *spec, const void *field)
@@ -180,6 +267,12 @@ static void write_value(StringInfo json, const OptionSpec *spec, const void *fie
     case TYPE_STRINGS:
         write_strings(json, field);
         break;
+    case TYPE_TOPICS:
+        write_topics(json, field);
+        break;
+    case TYPE_COMPONENTS:
+        write_components(json, *(List *const *)field);
+        break;
     case TYPE_CHOICE:
         escape_json(json, spec->choices[*(const int *)field]);
         break;
@@ -194,12 +287,25 @@ char *options_to_json(const Options *options, uint64 wanted)
     for (int id = 0; id < N_OPTIONS; id++) {
         const OptionSpec *spec = &option_specs[id];
 
-        if (id != OPTION_VERBOSE && wanted & options->method->options & BIT(id) &&
-            !(spec->not_for & BIT(options->kind)) && (options->labelled || !spec->needs_labels)) {
+        if (id != OPTION_VERBOSE && id != OPTION_DECAY && wanted & options->method->options & BIT(id) &&
+            !(spec->not_for & BIT(options->kind)) ) {
             appendStringInfo(json, "%s\"%s\":", json->len > 1 ? "," : "", spec->name);
             write_value(json, spec, option_field(options, id));
         }
     }
     appendStringInfoChar(json, '}');
     return json->data;
+}
+
+const char *options_replace(const char *json, const Options *options, OptionId id)
+{
+    StringInfo change = makeStringInfo();
+
+    appendStringInfo(change, "{\"%s\":", option_specs[id].name);
+    write_value(change, &option_specs[id], option_field(options, id));
+    appendStringInfoChar(change, '}');
+
+    Jsonb *merged = DatumGetJsonbP(DirectFunctionCall2(jsonb_concat, JsonbPGetDatum(parse_stored_json(json)), JsonbPGetDatum(parse_stored_json(change->data))));
+
+    return to_utf8(JsonbToCString(NULL, &merged->root, (int)VARSIZE(merged)));
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "input/weighting.h"
+#include "nodes/pg_list.h"
 
 typedef enum SampleWeighting { SAMPLES_UNWEIGHTED, SAMPLES_NCW } SampleWeighting;
 typedef enum ClassWeight { CLASSES_UNWEIGHTED, CLASSES_BALANCED } ClassWeight;
@@ -21,6 +22,10 @@ typedef enum OptionId {
     OPTION_SAMPLE_WEIGHT,
     OPTION_CLASS_WEIGHT,
     OPTION_REGULARIZATION,
+    OPTION_SEED_WORDS,
+    OPTION_FIXED,
+    OPTION_DECAY,
+    OPTION_MIN_SAMPLES,
     OPTION_LANGUAGE,
     OPTION_STOP_WORDS,
     OPTION_KEEP_WORDS,
@@ -47,6 +52,17 @@ typedef enum OptionId {
 
 #define BIT(number) (UINT64CONST(1) << (number))
 
+/* A component that is asked for by name. */
+typedef struct Topic {
+    const char *name;
+    Strings words;
+} Topic;
+
+typedef struct Topics {
+    int32 count;
+    Topic *items; /* in the order of the names' bytes */
+} Topics;
+
 /* A choice is an int32 that holds its enum. */
 typedef struct Options {
     const struct MethodSpec *method;
@@ -58,9 +74,11 @@ typedef struct Options {
 
     Rules rules;
     Pruning pruning;
-    int64 seed, max_iterations, restarts, population, generations;
+    Topics seed_words;
+    List *fixed; /* of distinct numbers, ascending */
+    int64 seed, min_samples, max_iterations, restarts, population, generations;
     int32 init, sample_weighting, class_weight, scheme, execution;
-    double tolerance, regularization;
+    double tolerance, regularization, decay;
     bool verbose;
 } Options;
 
@@ -75,12 +93,14 @@ Options options_resolve(Jsonb *object, const struct MethodSpec *method, Kind kin
 /* Fills in the defaults that depend on the data. */
 void options_settle(Options *options, int64 n_samples, double total_weight, bool labelled);
 
-/* Has the names of the columns to set aside. A source's kind depends on them, and options on that.
- */
-Rules options_columns(Jsonb *object);
+/* Has only the options that are given, and checks only their values. The object may be NULL. */
+Options options_parse(Jsonb *object);
 
 /* The changes override the base, and a JSON null removes an option. Either may be NULL. */
 Jsonb *options_merge(Jsonb *base, Jsonb *changes);
 
 /* Returns those among wanted that apply and that a model stores, as canonical JSON in UTF-8. */
 char *options_to_json(const Options *options, uint64 wanted);
+
+/* Returns stored options with one of them as it is in these. */
+const char *options_replace(const char *json, const Options *options, OptionId id);

@@ -52,6 +52,16 @@ static bool by_margins(const Options *options)
     return options->method->by_margins;
 }
 
+static bool lacks_voters(const Options *options)
+{
+    return by_margins(options) || !options->labelled;
+}
+
+static bool mixes(const Options *options)
+{
+    return options->method->mixes;
+}
+
 static bool documents_by_margins(const Options *options)
 {
     return by_margins(options) && options->kind == KIND_DOCUMENT;
@@ -86,9 +96,11 @@ const OptionSpec option_specs[N_OPTIONS] = {
                      {"0.00001", sparse_by_hals, " and %s on other data"},
                      {"0.001", scans, "; with scan, %s"},
                      {"0.0001", scans_sparse, " and %s"},
-                     {"0.2", by_margins, ""}},
+                     {"0.2", by_margins, ""},
+                     {"0.00002", mixes, ""}},
         .description = "Stop when the error's relative fall per iteration is below this; 0 never "
-                       "stops early. For linear it bounds the gradient, and is 0.2."},
+                       "stops early. For mixture it is 0.00002. For linear it bounds the "
+                       "gradient, and is 0.2."},
     [OPTION_MAX_ITERATIONS] = {
         INTEGER("max_iterations", max_iterations, 1, MAX_ITERATIONS), .defaults = {{"2000"}},
         .description = "Stop after this many iterations, with a warning."},
@@ -127,6 +139,21 @@ const OptionSpec option_specs[N_OPTIONS] = {
         NUMBER("regularization", regularization, 1e-6, 1e9),
         .defaults = {{"1"}},
         .description = "Larger gives smaller weights, which follow single samples less."},
+    [OPTION_SEED_WORDS] = {
+        FIELD("seed_words", seed_words), .type = TYPE_TOPICS, .not_for = BIT(KIND_DENSE),
+        .description = "Components to ask for, by name: {\"lost card\": [\"lost\", \"stolen\"]}."},
+    [OPTION_FIXED] = {
+        FIELD("fixed", fixed), .type = TYPE_COMPONENTS,
+        .description = "For refit and refresh, the components whose weights must not change: "
+                       "[1, 4]."},
+    [OPTION_DECAY] = {
+        NUMBER("decay", decay, 0, 1),
+        .defaults = {{"1"}},
+        .description = "For update, what has been learned is first multiplied by this."},
+    [OPTION_MIN_SAMPLES] = {
+        INTEGER("min_samples", min_samples, 1, 0x1p53 - 1),
+        .defaults = {{"1"}},
+        .description = "Fewer samples are an error, so that a half-loaded table makes no model."},
     [OPTION_LANGUAGE] = {
         FIELD("language", rules.text.language), .type = TYPE_STRING, .not_for = ~BIT(KIND_DOCUMENT),
         .defaults = {{"pg_catalog.english", .prose = "english"}},
@@ -193,12 +220,13 @@ const OptionSpec option_specs[N_OPTIONS] = {
         CHOICE("scheme", scheme, "components", "rows"), .defaults = {{"components"}},
         .description = "The genes: whole components with hals, or rows with mu as in the paper."},
     [OPTION_NEIGHBORS] = {
-        INTEGER("neighbors", rules.neighbors, 0, PG_INT32_MAX), .needs_labels = true,
-        .defaults = {{"10"}, {"0", by_margins, ""}},
-        .description = "How many labelled samples vote. 0 picks the strongest component and "
-                       "stores no samples; it is for centroid, and the default for linear."},
+        INTEGER("neighbors", rules.neighbors, 0, PG_INT32_MAX),
+        .defaults = {{"10"}, {"0", lacks_voters, ""}},
+        .description = "How many samples vote. Above 0, the model keeps them as neighbours. 0 "
+                       "picks the strongest component, and is the default for linear and "
+                       "without labels."},
     [OPTION_METRIC] = {
-        CHOICE("metric", rules.metric, "cosine", "l2"), .needs_labels = true,
+        CHOICE("metric", rules.metric, "cosine", "l2"),
         .defaults = {{"cosine"}},
         .description = "The distance between scores: cosine or l2."},
     [OPTION_EXECUTION] = {

@@ -9,8 +9,7 @@ typedef enum OptionType {
     TYPE_BOOLEAN,
     TYPE_CHOICE,
     TYPE_STRING,
-    TYPE_STRINGS
-} OptionType;
+    TYPE_STRINGS, TYPE_TOPICS, TYPE_COMPONENTS } OptionType;
 
 /* Of an option's defaults, the last whose condition holds wins, or else the one that has none. */
 typedef struct Default {
@@ -25,7 +24,7 @@ typedef struct OptionSpec {
     const char *name;
     size_t offset;
     OptionType type;
-    bool needs_labels;
+    
     double minimum, maximum;
     const char *const *choices; /* ends in NULL */
     uint64 not_for;             /* BIT(Kind) for the kinds of data that it does not apply to */

@@ -1,0 +1,404 @@
+/*
+ * A mixture of multinomials, by expectation maximisation at a fixed temperature.
+ *
+ * Objective: −Σ mass·ln(mean over c of exp(slope·margin_c)) / slope over the samples, with margins
+ *            as in likelihood.h, minus Σ padding·ln(probability) over the weights.
+ * Step:      each component's counts become the sum of the samples, weighted by their memberships.
+ *            The memberships then become the softmax of the margins. A sample with seeds gives half
+ *            of itself to their components.
+ * Storage:   two rows for each feature and one for each sample, in single precision.
+ * Cost:      2k·nnz multiply-adds, km logarithms and kn exponentials per step.
+ */
+#include "core/methods/mixture.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "core/kernels/kernels.h"
+#include "core/linalg/blocks.h"
+#include "core/project/likelihood.h"
+
+/* These suit texts, which diverge from their mean by at least this much. */
+#define SLOPE 8
+#define SMOOTHING 0.7
+#define DIVERGENCE_OF_TEXTS 3.5
+
+/* Samples that differ less than this are as good as equal. */
+#define LEAST_DIVERGENCE 1e-4
+
+/* A count below this part of its padding decides nothing, and is not stored. */
+#define NEGLIGIBLE_COUNT 0.01
+
+/* Smaller memberships would only slow the products down. */
+#define LEAST_MEMBERSHIP 1e-20F
+
+/* A small table costs next to nothing, so it goes on towards a far finer tolerance. */
+#define FREE_WORK 2e7
+#define FINEST_FALL 1e-8
+
+static double sample_mass(const Sample *sample, double unit)
+{
+    double mass = 0;
+
+    for (int32_t i = 0; i < sample->count; i++)
+        mass += sample_value(sample, i) / unit;
+    return mass;
+}
+
+/* The mean divergence of a sample's distribution from that of all: its information per unit of mass. */
+static double mean_divergence(Runtime *runtime, const Matrix *matrix, double unit)
+{
+    double *totals = ALLOCATE(runtime, double, matrix->n_features), total = 0, sum = 0;
+
+    for (int32_t j = 0; j < matrix->n_samples; j++) {
+        const Sample sample = matrix->samples[j];
+        double weight = sample_weight(matrix, j), mass = sample_mass(&sample, unit);
+
+        for (int32_t i = 0; i < sample.count; i++) {
+            double value = sample_value(&sample, i) / unit;
+
+            totals[sample_feature(&sample, i)] += weight * value;
+            sum += value > 0 ? weight * value * log(value / mass) : 0;
+        }
+        total += weight * mass;
+        runtime->poll(runtime);
+    }
+    for (int32_t i = 0; i < matrix->n_features; i++)
+        sum -= totals[i] > 0 ? totals[i] * log(totals[i] / total) : 0;
+    RELEASE(runtime, totals);
+    return sum / total;
+}
+
+/* Samples that are all alike, such as images, need a steeper slope, and smoothing would drown them. */
+Decision mixture_decision(Runtime *runtime, const Matrix *matrix, const MatrixSummary *summary)
+{
+    double divergence = fmax(LEAST_DIVERGENCE, mean_divergence(runtime, matrix, summary->largest));
+
+    return (Decision){DECISION_MIXTURE, .slope = SLOPE * fmax(1, DIVERGENCE_OF_TEXTS / divergence),
+                      .smoothing = SMOOTHING * pow(1 - exp(-divergence), 2)};
+}
+
+/* Samples count by their weights over the largest, and their values are over the operand's unit. */
+typedef struct Mixer {
+    Runtime *runtime;
+    const Mixing *mixing;
+    Blocks *blocks;
+    double unit, largest_weight;
+    double *weights, *masses;               /* by sample */
+    Factor counts, likelihoods, members;    /* a row of members is the sample's weight times its memberships */
+    double sizes[MAX_RANK], totals[MAX_RANK], intercepts[MAX_RANK], padding;
+    double learned_gains[MAX_RANK], fixed_gains[MAX_RANK];
+} Mixer;
+
+/* Returns the sum of the roots of the features' totals. */
+static double add_up_counts(void *argument, const ItemBlock *block)
+{
+    const Mixer *self = argument;
+    const Mixing *mixing = self->mixing;
+    int rank = self->counts.rank;
+    double roots = 0;
+
+    memcpy(factor_row(&self->counts, block->first), block->products, sizeof(float) * block->count * self->counts.stride);
+    for (int32_t i = block->first; i < block->first + block->count; i++) {
+        float *row = factor_row(&self->counts, i), total = 0;
+
+        for (int c = 0; mixing->learned && c < rank; c++)
+            row[c] = (mixing->kept[c] ? 0 : row[c]) + (float)(factor_get(&mixing->learned->values, i, c) * self->learned_gains[c]);
+        for (int c = 0; c < mixing->steering.n_fixed; c++)
+            row[c] = (float)(factor_get(&mixing->steering.fixed.values, i, c) * self->fixed_gains[c]);
+        for (int c = 0; c < rank; c++)
+            total += row[c];
+        roots += sqrtf(total);
+    }
+    return roots;
+}
+
+/* Returns Σ padding·ln(padded count) over the weights. */
+static double take_logarithms(void *argument, const ItemBlock *block)
+{
+    const Mixer *self = argument;
+    int rank = self->counts.rank, stride = self->counts.stride;
+    float *out = factor_row(&self->likelihoods, block->first), paddings[MAX_BLOCK_ITEMS];
+    const float *counts = factor_row(&self->counts, block->first);
+    double sum = 0;
+
+    for (int row = 0; row < block->count; row++) {
+        float total = 0;
+
+        for (int c = 0; c < rank; c++)
+            total += counts[row * stride + c];
+        paddings[row] = (float)self->padding * sqrtf(total);
+
+        float reciprocal = paddings[row] > 1e-30F ? 1 / paddings[row] : 0;
+
+        for (int c = 0; c < stride; c++)
+            out[row * stride + c] = 1 + counts[row * stride + c] * reciprocal;
+    }
+    self->runtime->kernels[SINGLE].logarithms((int64_t)block->count * stride, out);
+    for (int row = 0; row < block->count; row++) {
+        float logarithms = 0;
+
+        for (int c = 0; c < rank; c++)
+            logarithms += out[row * stride + c];
+        sum += paddings[row] > 0 ? paddings[row] * (logarithms + (double)rank * logf(paddings[row])) : 0;
+    }
+    return sum;
+}
+
+static double update_counts(Mixer *self)
+{
+    const Mixing *mixing = self->mixing;
+    const Basis *learned = mixing->learned;
+
+    factor_sums(self->runtime, &self->members, NULL, self->sizes);
+    for (int c = 0; learned && c < self->counts.rank; c++) {
+        self->sizes[c] += learned->learned.sizes[c] / self->largest_weight;
+        self->learned_gains[c] = (mixing->kept[c] ? self->sizes[c] : learned->learned.sizes[c] / self->largest_weight) * (learned->scales[c] / self->unit);
+    }
+    for (int c = 0; c < mixing->steering.n_fixed; c++)
+        self->fixed_gains[c] = self->sizes[c] * fmin(1e15, mixing->steering.fixed.scales[c] / self->unit);
+    return blocks_run(self->blocks, &(BlockUpdate){FEATURES, &self->members, add_up_counts, self});
+}
+
+/* Returns the padding's part of the objective, and what the margins leave out of the samples' part. */
+static double update_components(Mixer *self)
+{
+    double roots = update_counts(self), mean = 0, objective = 0;
+    int rank = self->counts.rank;
+
+    factor_sums(self->runtime, &self->counts, NULL, self->totals);
+    for (int c = 0; c < rank; c++)
+        mean += self->totals[c] / rank;
+
+    double added = self->mixing->decision.smoothing * mean;
+
+    self->padding = roots > 0 ? added / roots : 0;
+    for (int c = 0; c < rank; c++) {
+        self->intercepts[c] = self->totals[c] > 0 ? -log(self->totals[c] + added) : -1e30;
+        objective += added * log(self->totals[c] + added);
+    }
+    return objective - blocks_run(self->blocks, &(BlockUpdate){FEATURES, NULL, take_logarithms, self});
+}
+
+static void set_members(const Mixer *self, int32_t j, const float *odds, float total)
+{
+    const Steering *steering = &self->mixing->steering;
+    double parts[MAX_RANK];
+    bool has_seeds = steering_parts(steering, &self->mixing->matrix->samples[j], parts);
+    float *members = factor_row(&self->members, j), weight = self->masses[j] > 0 ? (float)self->weights[j] : 0;
+    float to_seeds = !has_seeds ? 0 : total > 0 ? weight / 2 : weight;
+    float multiplier = total > 0 ? (weight - to_seeds) / total : 0;
+
+    for (int c = 0; c < self->members.rank; c++)
+        members[c] = odds[c] > LEAST_MEMBERSHIP ? odds[c] * multiplier : 0;
+    for (int c = 0; has_seeds && c < steering->count; c++)
+        members[c] += to_seeds * (float)parts[c];
+}
+
+/* Returns the samples' part of the objective, but for the logarithms of their features' paddings. */
+static double update_members(void *argument, const ItemBlock *block)
+{
+    const Mixer *self = argument;
+    int rank = self->members.rank, stride = self->members.stride;
+    double slope = self->mixing->decision.slope, largest[MAX_BLOCK_ITEMS], objective = 0;
+    float *odds = block->products;
+
+    for (int row = 0; row < block->count; row++) {
+        double mass = self->masses[block->first + row], reciprocal = mass > 1e-30 ? 1 / mass : 0;
+        double margins[MAX_RANK], most = -INFINITY;
+
+        for (int c = 0; c < rank; c++)
+            margins[c] = odds[row * stride + c] * reciprocal + self->intercepts[c];
+        for (int c = 0; c < rank; c++)
+            most = margins[c] > most ? margins[c] : most;
+        for (int c = 0; c < rank; c++)
+            odds[row * stride + c] = (float)(slope * (margins[c] - most));
+        largest[row] = most;
+    }
+    self->runtime->kernels[SINGLE].exponentials((int64_t)block->count * stride, odds);
+    for (int row = 0; row < block->count; row++) {
+        int32_t j = block->first + row;
+        float total = 0;
+
+        for (int c = 0; c < rank; c++)
+            total += odds[row * stride + c];
+        set_members(self, j, odds + (int64_t)row * stride, total);
+        objective -= self->weights[j] * self->masses[j] * (largest[row] + log((double)total / rank) / slope);
+    }
+    return objective;
+}
+
+/* Σ total·ln(√total) over the features, with the samples' own totals outside the logarithm. */
+static double sum_of_log_roots(const Mixer *self, double *mass)
+{
+    const Matrix *matrix = self->mixing->matrix;
+    double *totals = ALLOCATE(self->runtime, double, matrix->n_features), sum = 0;
+
+    for (int32_t j = 0; j < matrix->n_samples; j++) {
+        for (int32_t i = 0; i < matrix->samples[j].count; i++)
+            totals[sample_feature(&matrix->samples[j], i)] += self->weights[j] * (sample_value(&matrix->samples[j], i) / self->unit);
+        self->runtime->poll(self->runtime);
+    }
+    for (int32_t i = 0; i < matrix->n_features; i++) {
+        sum += totals[i] > 0 ? totals[i] * log(totals[i]) / 2 : 0;
+        *mass += totals[i];
+    }
+    RELEASE(self->runtime, totals);
+    return sum;
+}
+
+static void begin_members(Mixer *self, const Factor *start)
+{
+    const Matrix *matrix = self->mixing->matrix;
+    float odds[MAX_RANK];
+
+    self->weights = ALLOCATE(self->runtime, double, matrix->n_samples);
+    self->masses = ALLOCATE(self->runtime, double, matrix->n_samples);
+    for (int c = 0; self->mixing->learned && c < start->rank; c++)
+        self->largest_weight = fmax(self->largest_weight, self->mixing->learned->learned.sizes[c]);
+    for (int32_t j = 0; j < matrix->n_samples; j++)
+        self->largest_weight = fmax(self->largest_weight, sample_weight(matrix, j));
+    for (int32_t j = 0; j < matrix->n_samples; j++) {
+        float total = 0;
+
+        self->weights[j] = sample_weight(matrix, j) / self->largest_weight;
+        self->masses[j] = sample_mass(&matrix->samples[j], self->unit);
+        for (int c = 0; c < start->rank; c++)
+            total += odds[c] = (float)factor_get(start, j, c);
+        set_members(self, j, odds, total);
+        self->runtime->poll(self->runtime);
+    }
+}
+
+static void iterate(Mixer *self, int64_t n_stored, Mixed *mixed)
+{
+    const Mixing *mixing = self->mixing;
+    double mass = 0, log_roots = sum_of_log_roots(self, &mass), before = INFINITY;
+    double work = (double)(n_stored + 8 * ((int64_t)self->counts.count + self->members.count)) * self->counts.stride;
+
+    while (mixed->iterations < mixing->max_iterations) {
+        double objective = update_components(self);
+
+        objective += blocks_run(self->blocks, &(BlockUpdate){SAMPLES, &self->likelihoods, update_members, self});
+        objective = fmax(0, objective - log_roots - mass * log(self->padding));
+
+        /* A steep slope makes much of small differences, so those must settle too. */
+        double fall = fabs(before - objective) / (mass + objective) * (mixing->decision.slope / SLOPE);
+
+        before = objective;
+        mixed->objectives[mixed->iterations++] = objective * self->unit * self->largest_weight;
+        mixed->converged |= fall < mixing->tolerance;
+        self->runtime->report(self->runtime, PHASE_SOLVING, mixed->iterations, NAN);
+        if (mixed->converged && (fall < FINEST_FALL || mixed->iterations * work > FREE_WORK))
+            break;
+    }
+}
+
+static void drop_negligible_counts(Runtime *runtime, const Factor *sums, double smoothing)
+{
+    double totals[MAX_RANK], roots = 0, mean = 0;
+
+    factor_sums(runtime, sums, NULL, totals);
+    for (int c = 0; c < sums->rank; c++)
+        mean += totals[c] / sums->rank;
+    for (int round = 0; round < 2; round++) {
+        for (int32_t i = 0; i < sums->count; i++) {
+            double *row = factor_row(sums, i), total = 0;
+
+            for (int c = 0; c < sums->rank; c++)
+                total += row[c];
+            if (round == 0) {
+                roots += sqrt(total);
+                continue;
+            }
+
+            /* A small component's counts are all small, and a rare feature must keep some. */
+            double least = fmin(NEGLIGIBLE_COUNT * smoothing * sqrt(total) / roots, NEGLIGIBLE_COUNT * total / mean / sums->rank);
+
+            for (int c = 0; c < sums->rank; c++)
+                row[c] = row[c] >= least * (totals[c] < mean ? totals[c] : mean) ? row[c] : 0;
+        }
+        runtime->poll(runtime);
+    }
+}
+
+Basis mixture_of_sums(Runtime *runtime, Factor sums, const double *sizes, double unit, Decision decision, const Steering *steering)
+{
+    double multipliers[MAX_RANK];
+
+    
+    for (int c = 0; c < sums.rank; c++)
+        multipliers[c] = sizes[c] > 1e-30 ? 1 / sizes[c] : 0;
+    drop_negligible_counts(runtime, &sums, decision.smoothing);
+    factor_scale(runtime, &sums, multipliers);
+    for (int c = 0; c < sums.rank; c++)
+        multipliers[c] = unit;
+    factor_scale(runtime, &sums, multipliers);
+
+    Basis basis = basis_from_weights(runtime, sums);
+
+    basis_round(runtime, &basis);
+    steering_restore(runtime, steering, &basis);
+    basis.decision = decision;
+    basis.learned.sizes = memcpy(ALLOCATE(runtime, double, sums.rank), sizes, sizeof(double) * sums.rank);
+    likelihood_settle(runtime, &basis);
+    return basis;
+}
+
+static void restore_kept(Runtime *runtime, const Mixing *mixing, Basis *basis)
+{
+    bool has_any = false;
+
+    for (int c = 0; c < basis->values.rank; c++) {
+        if (mixing->kept[c])
+            basis_copy_component(runtime, basis, c, mixing->learned, c);
+        has_any |= mixing->kept[c];
+    }
+    if (has_any)
+        likelihood_settle(runtime, basis);
+}
+
+/* The unit must suit the learned counts too, or they could overflow single precision. */
+static MatrixSummary summary_with_learned(const Mixing *mixing)
+{
+    MatrixSummary summary = *mixing->summary;
+
+    for (int c = 0; mixing->learned && c < mixing->learned->values.rank; c++)
+        summary.largest = fmax(summary.largest, mixing->learned->scales[c]);
+    return summary;
+}
+
+Mixed mix(Runtime *runtime, const Mixing *mixing, const Factor *start)
+{
+    const Matrix *matrix = mixing->matrix;
+    int rank = start->rank;
+    MatrixSummary summary = summary_with_learned(mixing);
+    Operand operand = operand_create(runtime, matrix, &summary, SINGLE);
+    Mixer *self = ALLOCATE(runtime, Mixer, 1);
+    Mixed mixed = {.objectives = ALLOCATE(runtime, double, mixing->max_iterations)};
+
+    if (matrix->dense)
+        runtime->acquire_blas(runtime);
+    *self = (Mixer){runtime, mixing, blocks_create(runtime, &operand, rank), operand.unit};
+    self->counts = factor_create(runtime, matrix->n_features, rank, SINGLE);
+    self->likelihoods = factor_create(runtime, matrix->n_features, rank, SINGLE);
+    self->members = factor_create(runtime, matrix->n_samples, rank, SINGLE);
+    begin_members(self, start);
+    iterate(self, operand.n_stored, &mixed);
+    (void)update_counts(self);
+
+    blocks_release(self->blocks);
+    operand_release(runtime, &operand);
+    factor_release(runtime, &self->likelihoods);
+    factor_release(runtime, &self->members);
+    factor_convert(runtime, &self->counts, DOUBLE);
+    mixed.basis = mixture_of_sums(runtime, self->counts, self->sizes, self->unit, mixing->decision, &mixing->steering);
+    for (int c = 0; c < rank; c++)
+        mixed.basis.learned.sizes[c] *= self->largest_weight;
+    if (mixing->learned)
+        restore_kept(runtime, mixing, &mixed.basis);
+    RELEASE(runtime, self->weights);
+    RELEASE(runtime, self->masses);
+    RELEASE(runtime, self);
+    return mixed;
+}

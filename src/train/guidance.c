@@ -1,0 +1,134 @@
+#include "postgres.h"
+
+#include "miscadmin.h"
+
+#include "input/joining.h"
+#include "input/text/queries.h"
+#include "input/weighting.h"
+#include "train/guidance.h"
+#include "util/names.h"
+#include "util/utf8.h"
+
+static void refuse_no_earlier(void)
+{
+    refuse_together("option \"fixed\"", "a fit that starts afresh",
+                    "It keeps components of an earlier model of the same kind of data. Use nnmf.refit() or nnmf.refresh().");
+}
+
+void require_fixed_components(const Options *options, const Lineage *lineage, int rank)
+{
+    if (options->fixed && !lineage)
+        refuse_no_earlier();
+    if (options->fixed && llast_int(options->fixed) > Min(rank, lineage->earlier.model->rank))
+        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+                errmsg("option \"fixed\" has the component %d, but the rank is %d", llast_int(options->fixed), Min(rank, lineage->earlier.model->rank)),
+                errhint("A fixed component keeps its number. To lower the rank, use nnmf.drop_components()."));
+}
+
+uint8 *join_fixed_features(Runtime *runtime, const Options *options, const Lineage *lineage, Dataset *dataset)
+{
+    if (!options->fixed || dataset->matrix.dense || lineage->earlier.model->kind != (int32)dataset->kind)
+        return NULL;
+
+    const Model *model = lineage->earlier.model;
+    const char **names = ALLOCATE(runtime, const char *, model->n_features);
+    const char **displays = ALLOCATE(runtime, const char *, model->n_features);
+    int32 count = 0;
+    ListCell *number;
+
+    for (int32 i = 0; i < model->n_features; i++) {
+        bool is_used = false;
+
+        foreach (number, options->fixed)
+            is_used |= basis_weight(lineage->earlier.basis, i, lfirst_int(number) - 1) != 0;
+        names[count] = model->feature_names[i];
+        displays[count] = model->displays ? model->displays[i] : NULL;
+        count += is_used;
+        CHECK_FOR_INTERRUPTS();
+    }
+
+    const int32 *numbers = dataset_join_features(runtime, dataset, names, displays, count);
+    uint8 *standings = ALLOCATE(runtime, uint8, dataset->matrix.n_features);
+
+    for (int32 i = 0; i < count; i++)
+        standings[numbers[i]] = STANDING_FIXED;
+    return standings;
+}
+
+int component_named(const Model *model, const char *name)
+{
+    for (int c = 0; c < model->rank; c++)
+        if (model->component_names[c] && strcmp(model->component_names[c], name) == 0)
+            return c;
+    return UNMATCHED;
+}
+
+static Seeds seeds_of(Runtime *runtime, Lexicon *lexicon, const NameIndex *known, const Topic *topic, bool is_quiet)
+{
+    List *features = NIL;
+
+    for (int32 i = 0; i < topic->words.count; i++) {
+        List *found = find_features(lexicon, known, topic->words.items[i]);
+
+        if (!found && !is_quiet)
+            ereport(WARNING,
+                    errmsg("seed word \"%s\" of \"%s\" is not in the vocabulary", from_utf8(topic->words.items[i]), from_utf8(topic->name)),
+                    errhint("It is a stop word, or in too few samples. The option keep_words keeps such words."));
+        features = list_concat_unique_int(features, found);
+        CHECK_FOR_INTERRUPTS();
+    }
+
+    Seeds seeds = {list_length(features), ALLOCATE(runtime, int32, list_length(features))};
+
+    for (int32 i = 0; i < seeds.count; i++)
+        seeds.features[i] = list_nth_int(features, i);
+    return seeds;
+}
+
+Seeds *find_seeds(Job *job, const Topics *topics, const Model *model, bool is_quiet)
+{
+    Seeds *seeds = ALLOCATE(&job->runtime, Seeds, topics->count);
+
+    if (topics->count == 0 || !model->feature_names)
+        return seeds;
+
+    Job *part = job_create_part(job);
+    NameIndex known = name_index_create(&part->runtime, model->feature_names, model->n_features);
+    Lexicon *lexicon = model->kind == KIND_DOCUMENT ? lexicon_create(part, &model->rules.text, false) : NULL;
+
+    for (int32 t = 0; t < topics->count; t++)
+        seeds[t] = seeds_of(&job->runtime, lexicon, &known, &topics->items[t], is_quiet);
+    job_delete(part);
+    return seeds;
+}
+
+Guidance guide_fit(Job *job, const Options *options, const Unpacked *earlier, Model *model, bool is_quiet)
+{
+    Runtime *runtime = &job->runtime;
+    const Topics *topics = &options->seed_words;
+    int n_fixed = list_length(options->fixed), room = n_fixed + topics->count;
+    Guidance guidance = {{n_fixed, n_fixed, .seeds = ALLOCATE(runtime, Seeds, room)}, ALLOCATE(runtime, int, room)};
+    Steering *steering = &guidance.steering;
+    const Seeds *seeds = find_seeds(job, topics, model, is_quiet);
+
+    for (int c = 0; c < n_fixed; c++)
+        guidance.origins[c] = list_nth_int(options->fixed, c) - 1;
+    if (n_fixed > 0 && earlier)
+        steering->fixed = aligned_components(runtime, *earlier, model, guidance.origins, n_fixed);
+    else if (n_fixed > 0)
+        refuse_no_earlier();
+    for (int32 t = 0; t < topics->count; t++) {
+        int origin = earlier ? component_named(earlier->model, topics->items[t].name) : UNMATCHED;
+        int c = 0;
+
+        while (c < n_fixed && guidance.origins[c] != origin)
+            c++;
+        c = c < n_fixed ? c : steering->count++;
+        if (c >= model->rank)
+            refuse_together(psprintf("rank %d", model->rank), "so many fixed and seeded components", "Raise the rank.");
+        guidance.origins[c] = origin;
+        steering->seeds[c] = seeds[t];
+        model->component_names[c] = topics->items[t].name;
+    }
+    return guidance;
+}
