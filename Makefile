@@ -18,6 +18,8 @@ NUMERIC_FLAGS = -std=gnu11 -O3 -ffp-contract=off -fno-math-errno
 PG_CPPFLAGS = -I$(ROOT)src '-DPGDLLEXPORT=__attribute__((visibility("default")))'
 # The core's assertions, like the server's, are only for a server that was built with them.
 PG_CPPFLAGS += $(if $(findstring --enable-cassert,$(shell $(PG_CONFIG) --configure)),,-DNDEBUG)
+# The libraries that a fit loads, by name or by path, where they are not found by themselves.
+PG_CPPFLAGS += $(foreach name,OPENBLAS_LIBRARY LAPACKE_LIBRARY,$(if $($(name)),'-D$(name)="$($(name))"'))
 SHLIB_LINK = -pthread -licuuc -ldl -lm
 EXTRA_CLEAN = build $(OBJS:.o=.d)
 

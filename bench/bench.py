@@ -12,11 +12,14 @@ import bench_genetic  # noqa: E402
 import bench_limits  # noqa: E402
 import bench_models  # noqa: E402
 import bench_objectives  # noqa: E402
+import bench_recommend  # noqa: E402
 import bench_refresh  # noqa: E402
 import bench_scan  # noqa: E402
 import bench_scoring  # noqa: E402
 import bench_steps  # noqa: E402
 import bench_text  # noqa: E402
+import bench_topics  # noqa: E402
+import bench_updates  # noqa: E402
 import report  # noqa: E402
 
 report.run(
@@ -29,7 +32,14 @@ report.run(
         "threads": bench_limits.threads,
         "growth": bench_limits.growth,
         "text": bench_text.speed,
-        "topics": bench_text.quality,
+        "words": bench_text.quality,
+        "topics": bench_topics.quality,
+        "topic-peers": bench_topics.peers,
+        "steering": bench_topics.steering,
+        "summaries": bench_topics.summaries,
+        "updates": bench_updates.updates,
+        "emerging": bench_updates.emerging,
+        "recommend": bench_recommend.recommending,
         "classify": bench_classify.against_svm,
         "routing": bench_classify.routing,
         "router-growth": bench_classify.growth,
@@ -39,5 +49,6 @@ report.run(
         "kl": bench_objectives.divergence,
         "missing": bench_objectives.hidden_pixels,
         "scan": bench_scan.quality,
+        "mixture-scan": bench_scan.mixture,
     }
 )

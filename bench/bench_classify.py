@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MultiLabelBinarizer
 from sklearn.svm import LinearSVC
 
-from database import Fit, connect, split, value
+from database import Fit, connect, split, tenfold, value
 from report import require, table, timed
 
 SPLITS = {"banking77": ("banking77", 0.092), "20news": ("news", 0.135)}
@@ -164,17 +164,13 @@ def growth() -> None:
     with connect() as connection:
         for name, (data, _) in SPLITS.items():
             fit = Fit(split(data, "train"), None, "linear")
-            connection.execute(
-                f"""CREATE TABLE tenfold AS SELECT doc_id + 100000 * n AS doc_id, label, body
-                    FROM generate_series(0, 9) n, ({fit.source}) once"""
-            )
-            connection.execute("ALTER SYSTEM SET nnmf.max_memory = '8GB'")
-            connection.execute("SELECT pg_reload_conf()")
             fits = fit, replace(fit, source="tenfold")
-            small, large = ([timed(lambda: f.info(connection))[0], f.added_megabytes()] for f in fits)
-            connection.execute("ALTER SYSTEM RESET nnmf.max_memory")
-            connection.execute("SELECT pg_reload_conf()")
-            connection.execute("DROP TABLE tenfold")
+            connection.execute("ALTER ROLE CURRENT_USER SET nnmf.max_memory = '8GB'")
+            connection.execute("SET nnmf.max_memory = '8GB'")
+            with tenfold(connection, fit.source):
+                costs = [[timed(lambda: f.info(connection))[0], f.added_megabytes()] for f in fits]
+            connection.execute("ALTER ROLE CURRENT_USER RESET ALL")
+            small, large = costs
             ratios = np.divide(large, small)
             require(max(ratios) <= 12, f"at most 12 times the cost on 10 times {name}")
             rows.append([name, *(f"{figure:.1f}" for figure in [*large, *ratios])])

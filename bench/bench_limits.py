@@ -8,14 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from database import FITS, connect, value
+from database import FITS, NEWS, connect, tenfold, value
 from report import require, table, timed
 
 PHASES = ("reading", "starting", "solving", "projecting")
-TENFOLD = {
-    "20news, 20": "SELECT doc_id + 100000 * n AS doc_id, body FROM generate_series(0, 9) n, news",
-    "tdt2, 30": "SELECT doc_id + 100000 * n AS id, term, count FROM generate_series(0, 9) n, tdt2",
-}
+TENFOLD = {"20news, 20": NEWS, "tdt2, 30": "SELECT * FROM tdt2"}
 
 
 def _sgemm_rate() -> float:
@@ -23,8 +20,8 @@ def _sgemm_rate() -> float:
     return 2 * 3000**3 / timed(lambda: square @ square, 7)[0]
 
 
-def _bandwidth() -> float:
-    parts = [np.ones(1 << 27, dtype=np.float32) for _ in os.sched_getaffinity(0)]
+def bandwidth(n_threads: int) -> float:
+    parts = [np.ones(1 << 27, dtype=np.float32) for _ in range(n_threads)]
     with ThreadPoolExecutor(len(parts)) as threads:
         seconds, _ = timed(lambda: list(threads.map(np.max, parts)), 7)
     return sum(int(part.nbytes) for part in parts) / seconds
@@ -43,7 +40,7 @@ def _bare_scan(connection: Any, source: str) -> float:
 
 
 def profile() -> None:
-    flops, bandwidth = _sgemm_rate(), _bandwidth()
+    flops, memory_rate = _sgemm_rate(), bandwidth(len(os.sched_getaffinity(0)))
     rows = []
     with connect() as connection:
         for name, fit in FITS.items():
@@ -54,7 +51,7 @@ def profile() -> None:
                 limit = f"{rate / flops:.0%} of sgemm"
             else:
                 rate = 2 * info.n_nonzeros * (8 + 4 * info.rank) / phases["iteration"]
-                limit = f"{rate / bandwidth:.0%} of bandwidth"
+                limit = f"{rate / memory_rate:.0%} of bandwidth"
             scans = phases["reading"] / _bare_scan(connection, fit.source)
             require(fit.source != "tdt2" or megabytes <= 150, "150 MB on tdt2")
             rows.append(
@@ -63,7 +60,7 @@ def profile() -> None:
             )
     table(
         f"Milliseconds by phase; sgemm does {flops / 1e9:.0f} GFLOP/s, "
-        f"and memory gives {bandwidth / 1e9:.0f} GB/s",
+        f"and memory gives {memory_rate / 1e9:.0f} GB/s",
         ["data, rank", *PHASES, "iterations", "an iteration", "reading / scan", "added MB"],
         rows,
     )
@@ -85,12 +82,10 @@ def growth() -> None:
     rows = []
     with connect() as connection:
         for name, query in TENFOLD.items():
-            connection.execute(f"CREATE TABLE tenfold AS {query}")
-            connection.execute("VACUUM (FREEZE, ANALYZE) tenfold")
             fits = FITS[name], replace(FITS[name], source="tenfold")
-            small, large = (fit.phases(connection) | {"MB": fit.added_megabytes()} for fit in fits)
-            info = fits[1].info(connection)
-            connection.execute("DROP TABLE tenfold")
+            with tenfold(connection, query):
+                small, large = (f.phases(connection) | {"MB": f.added_megabytes()} for f in fits)
+                info = fits[1].info(connection)
 
             ratios = {key: large[key] / small[key] for key in ("iteration", "reading", "MB")}
             # Stricter than need be: it leaves no room for the vocabulary.

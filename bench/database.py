@@ -3,6 +3,8 @@
 import json
 import re
 import statistics
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -104,6 +106,19 @@ def resident_megabytes(connection: Any) -> float:
 
 def value(connection: Any, query: str, *parameters: Any) -> Any:
     return connection.execute(query, parameters or None).fetchone()[0]
+
+
+@contextmanager
+def tenfold(connection: Any, source: str) -> Iterator[None]:
+    """The table "tenfold" has ten copies of the source's rows, whose first column is doc_id."""
+    names = [column.name for column in connection.execute(f"{source} LIMIT 0").description]
+    connection.execute(
+        f"""CREATE TABLE tenfold AS SELECT doc_id + 100000 * n AS doc_id, {", ".join(names[1:])}
+            FROM generate_series(0, 9) n, ({source}) once"""
+    )
+    connection.execute("VACUUM (FREEZE, ANALYZE) tenfold")
+    yield
+    connection.execute("DROP TABLE tenfold")
 
 
 def _copy(connection: Any, query: str, row: Any) -> Any:

@@ -8,8 +8,18 @@
 
 #include "api/feature_cells.h"
 #include "api/ids.h"
-#include "score/sources.h"
 #include "core/project/likelihood.h"
+#include "score/sources.h"
+
+static const void *scores_of_batch(void *argument, const ScoredBatch *batch)
+{
+    int rank = batch->scores.rank;
+    double *unpadded = ALLOCATE(batch->runtime, double, (int64)batch->scores.count *rank);
+
+    for (int64 j = 0; j < batch->scores.count; j++)
+        memcpy(unpadded + j * rank, factor_row(&batch->scores, j), sizeof(double) * rank);
+    return unpadded;
+}
 
 /* Also scores_as, which differs only in the type that it declares. */
 SQL_FUNCTION(nnmf_scores)
@@ -17,14 +27,16 @@ SQL_FUNCTION(nnmf_scores)
     if (PG_ARGISNULL(0))
         return no_rows(job, fcinfo);
 
-    ScoredSource source = project_source(model_argument(job, fcinfo, 0, SCORING_SECTIONS),
-                                         required_text(fcinfo, 1, "source"));
+    OpenModel *open = model_argument(job, fcinfo, 0, SCORING_SECTIONS);
+    SourceScoring scoring = source_scoring_begin(open, source_argument(job, fcinfo, 1), 0);
+    double scores[MAX_RANK];
+    IdSort sorted =
+        source_scoring_sort(&scoring, scores_of_batch, NULL, sizeof(double) * open->model->rank);
     IdRows out = id_rows_begin(job, fcinfo);
 
-    for (int32 j = 0; j < source.scores.count; j++)
-        for (int c = 0; c < source.scores.rank; c++)
-            ADD_ROW(&out.rows, id_cell(&out, source.ids[j]), int_cell(c + 1),
-                    float_cell(factor_get(&source.scores, j, c)));
+    for (const char *id; (id = id_sort_next(&sorted, scores));)
+        for (int c = 0; c < open->model->rank; c++)
+            ADD_ROW(&out.rows, id_cell(&out, id), int_cell(c + 1), float_cell(scores[c]));
     return id_rows_end(&out);
 }
 
@@ -49,10 +61,13 @@ SQL_FUNCTION(nnmf_assign)
 /* The most features that explain lists for a component. */
 #define EXPLAINING_FEATURES 10
 
-/* In a mixture, a feature speaks for a component as far as it is likelier there than in the others. */
+/* In a mixture, a feature speaks for a component as far as it is likelier there than in the others.
+ */
 static Factor telling_weights(Runtime *runtime, const PackedBasis *packed, Factor rows)
 {
-    Factor weights = likelihood_weights(runtime, &(Basis){rows, packed->scales, .decision = packed->decision, .learned = packed->learned});
+    Factor weights =
+        likelihood_weights(runtime, &(Basis){rows, packed->scales, .decision = packed->decision,
+                                             .learned = packed->learned});
 
     for (int32 i = 0; i < weights.count; i++) {
         double *row = factor_row(&weights, i), total = 0;

@@ -10,6 +10,7 @@
 
 #include "api/call.h"
 #include "input/numbers.h"
+#include "score/held_model.h"
 
 #define MAX_COLUMNS 32
 
@@ -23,11 +24,16 @@ Jsonb *jsonb_argument(FunctionCallInfo fcinfo, int argument)
     return PG_ARGISNULL(argument) ? NULL : PG_GETARG_JSONB_P(argument);
 }
 
+void refuse_null(const char *name)
+{
+    ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("%s must not be NULL", name),
+            errhint("Give the argument a value."));
+}
+
 Datum required_argument(FunctionCallInfo fcinfo, int argument, const char *name)
 {
     if (PG_ARGISNULL(argument))
-        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-                errmsg("%s must not be NULL", name), errhint("Give the argument a value."));
+        refuse_null(name);
     return PG_GETARG_DATUM(argument);
 }
 
@@ -64,22 +70,25 @@ Source *source_argument(Job *job, FunctionCallInfo fcinfo, int argument)
 
 CallSite *call_site(FunctionCallInfo fcinfo)
 {
-    if (!fcinfo->flinfo->fn_extra)
+    if (!fcinfo->flinfo->fn_extra) {
+        cache_serve_statement(fcinfo->flinfo->fn_mcxt);
         fcinfo->flinfo->fn_extra =
             MemoryContextAllocZero(fcinfo->flinfo->fn_mcxt, sizeof(CallSite));
+    }
     return fcinfo->flinfo->fn_extra;
 }
 
 OpenModel *model_argument(Job *job, FunctionCallInfo fcinfo, int argument, Sections wanted)
 {
-    Datum value = PG_GETARG_DATUM(argument);
+    Datum value = held_model_bytes(PG_GETARG_DATUM(argument));
+    CallSite *site = fcinfo->flinfo ? call_site(fcinfo) : NULL;
     struct varatt_external pointer;
 
     Assert(argument < MAX_MODEL_ARGUMENTS && !PG_ARGISNULL(argument));
-    if (!VARATT_IS_EXTERNAL_ONDISK(DatumGetPointer(value)) || !fcinfo->flinfo)
+    if (!VARATT_IS_EXTERNAL_ONDISK(DatumGetPointer(value)) || !site)
         return model_open(job, value, NULL, wanted);
 
-    LastStored *last = &call_site(fcinfo)->last_stored[argument];
+    LastStored *last = &site->last_stored[argument];
 
     VARATT_EXTERNAL_GET_POINTER(pointer, DatumGetPointer(value));
     if (last->toast_table != pointer.va_toastrelid || last->toast_value != pointer.va_valueid)

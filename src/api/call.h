@@ -44,6 +44,7 @@ char *text_argument(FunctionCallInfo fcinfo, int argument);
 Jsonb *jsonb_argument(FunctionCallInfo fcinfo, int argument);
 
 /* These refuse an SQL NULL. A count may not be below its minimum. */
+void refuse_null(const char *name);
 Datum required_argument(FunctionCallInfo fcinfo, int argument, const char *name);
 char *required_text(FunctionCallInfo fcinfo, int argument, const char *name);
 int32 count_argument(FunctionCallInfo fcinfo, int argument, const char *name, int32 minimum);

@@ -135,6 +135,11 @@ SQL_FUNCTION(nnmf_neighbors_as)
     return neighbor_rows(job, fcinfo, 3);
 }
 
+static const void *winners_of_batch(void *voters, const ScoredBatch *batch)
+{
+    return find_winners(batch->runtime, voters, &batch->scores);
+}
+
 static Datum prediction_rows(Job *job, FunctionCallInfo fcinfo, int next)
 {
     if (PG_ARGISNULL(0))
@@ -142,13 +147,14 @@ static Datum prediction_rows(Job *job, FunctionCallInfo fcinfo, int next)
 
     OpenModel *open = model_argument(job, fcinfo, 0, SCORING_SECTIONS);
     Voters voters = voters_arguments(fcinfo, next, open);
-    ScoredSource source = project_source(open, required_text(fcinfo, 1, "source"));
-    const Vote *winners = find_winners(&job->runtime, &voters, &source.scores);
+    SourceScoring scoring = source_scoring_begin(open, source_argument(job, fcinfo, 1), 0);
+    Vote winner;
+    IdSort sorted = source_scoring_sort(&scoring, winners_of_batch, &voters, sizeof(winner));
     IdRows out = id_rows_begin(job, fcinfo);
 
-    for (int32 j = 0; j < source.scores.count; j++)
-        ADD_ROW(&out.rows, id_cell(&out, source.ids[j]), label_cell(open, winners[j].label),
-                cell_if(winners[j].label != NO_LABEL, float_cell(winners[j].share)));
+    for (const char *id; (id = id_sort_next(&sorted, &winner));)
+        ADD_ROW(&out.rows, id_cell(&out, id), label_cell(open, winner.label),
+                cell_if(winner.label != NO_LABEL, float_cell(winner.share)));
     return id_rows_end(&out);
 }
 

@@ -14,7 +14,8 @@ static List *components_argument(FunctionCallInfo fcinfo)
 
     for (bool is_null; array_iterate(iterator, &component, &is_null);) {
         if (is_null)
-            ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("components must not list a NULL"),
+            ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+                    errmsg("components must not list a NULL"),
                     errhint("nnmf.assign() gives NULL for a sample with no known feature."));
         components = lappend_int(components, DatumGetInt32(component));
     }
@@ -23,12 +24,14 @@ static List *components_argument(FunctionCallInfo fcinfo)
 
 SQL_FUNCTION(nnmf_merge_components)
 {
-    return merge_components(model_argument(job, fcinfo, 0, SECTION(SUMMARY)), components_argument(fcinfo));
+    return merge_components(model_argument(job, fcinfo, 0, SECTION(SUMMARY)),
+                            components_argument(fcinfo));
 }
 
 SQL_FUNCTION(nnmf_drop_components)
 {
-    return drop_components(model_argument(job, fcinfo, 0, SECTION(SUMMARY)), components_argument(fcinfo));
+    return drop_components(model_argument(job, fcinfo, 0, SECTION(SUMMARY)),
+                           components_argument(fcinfo));
 }
 
 SQL_FUNCTION(nnmf_split_component)
@@ -37,9 +40,11 @@ SQL_FUNCTION(nnmf_split_component)
         PG_RETURN_NULL();
 
     OpenModel *open = model_argument(job, fcinfo, 0, SCORING_SECTIONS);
-    int32 component = count_argument(fcinfo, 1, "component", 1), parts = count_argument(fcinfo, 3, "parts", 2);
+    int32 component = count_argument(fcinfo, 1, "component", 1),
+          parts = count_argument(fcinfo, 3, "parts", 2);
 
-    return new_model_result(fcinfo, split_component(open, component, source_argument(job, fcinfo, 2), parts));
+    return new_model_result(
+        fcinfo, split_component(open, component, source_argument(job, fcinfo, 2), parts));
 }
 
 SQL_FUNCTION(nnmf_update)
@@ -48,7 +53,9 @@ SQL_FUNCTION(nnmf_update)
         PG_RETURN_NULL();
 
     OpenModel *open = model_argument(job, fcinfo, 0, SECTION(SUMMARY));
-    Datum updated = update_from_source(open, source_argument(job, fcinfo, 1), jsonb_argument(fcinfo, 2));
+    Datum updated =
+        update_from_source(open, source_argument(job, fcinfo, 1), jsonb_argument(fcinfo, 2));
 
-    return new_model_result(fcinfo, updated ? updated : PointerGetDatum(PG_DETOAST_DATUM_COPY(open->value)));
+    return new_model_result(fcinfo, updated ? updated
+                                            : PointerGetDatum(PG_DETOAST_DATUM_COPY(open->value)));
 }

@@ -39,7 +39,8 @@ SQL_FUNCTION(nnmf_evaluate)
         return no_rows(job, fcinfo);
 
     OpenModel *open = model_argument(job, fcinfo, 0, SCORING_SECTIONS);
-    SourceScoring scoring = source_scoring_begin(open, source_argument(job, fcinfo, 1), WITH_LABELS);
+    SourceScoring scoring =
+        source_scoring_begin(open, source_argument(job, fcinfo, 1), WITH_LABELS);
     Evaluation evaluation = evaluation_create(open, &scoring);
 
     source_scoring_run(&scoring, evaluation_add, &evaluation);

@@ -9,20 +9,23 @@
 
 SQL_FUNCTION(nnmf_vocabulary)
 {
-    OpenModel *open = model_argument(job, fcinfo, 0, SECTION(RULES) | SECTION(FEATURES) | SECTION(SPELLINGS));
+    OpenModel *open =
+        model_argument(job, fcinfo, 0, SECTION(RULES) | SECTION(FEATURES) | SECTION(SPELLINGS));
     const Model *model = open->model;
     const double *counts = model_sample_counts(open).counts;
     Rows rows = rows_begin(job, fcinfo);
 
     for (int32 i = 0; i < model->n_features; i++)
         ADD_ROW(&rows, text_cell(feature_name(model, i)), text_cell(feature_display(model, i)),
-                counts ? bigint_cell(llround(fmin(0x1p62, counts[i]))) : NULL_CELL, model->idf ? float_cell(model->idf[i]) : NULL_CELL);
+                counts ? bigint_cell(llround(fmin(0x1p62, counts[i]))) : NULL_CELL,
+                model->idf ? float_cell(model->idf[i]) : NULL_CELL);
     return rows_end(&rows);
 }
 
 static Ranking top_argument(Job *job, FunctionCallInfo fcinfo, const Model *model)
 {
-    return ranking_create(&job->runtime, smaller(count_argument(fcinfo, 2, "top", 0), model->n_features));
+    return ranking_create(&job->runtime,
+                          smaller(count_argument(fcinfo, 2, "top", 0), model->n_features));
 }
 
 static Datum ranked_rows(Job *job, FunctionCallInfo fcinfo, const Model *model, Ranking *best)
@@ -31,7 +34,8 @@ static Datum ranked_rows(Job *job, FunctionCallInfo fcinfo, const Model *model, 
 
     ranking_sort(best);
     for (const Ranked *each = best->items; each < best->items + best->count; each++)
-        ADD_ROW(&rows, text_cell(feature_name(model, each->index)), text_cell(feature_display(model, each->index)), float_cell(each->value));
+        ADD_ROW(&rows, text_cell(feature_name(model, each->index)),
+                text_cell(feature_display(model, each->index)), float_cell(each->value));
     return rows_end(&rows);
 }
 
@@ -43,8 +47,12 @@ static List *features_argument(OpenModel *open, const char *words)
     long position = strtol(words, &end, 10);
 
     if (!model->feature_names)
-        return *end == '\0' && position >= 1 && position <= model->n_features ? list_make1_int((int)position - 1) : NIL;
-    return find_features(model->kind == KIND_DOCUMENT ? lexicon_create(open->job, &model->rules.text, false) : NULL, &model_features(open)->index, to_utf8(words));
+        return *end == '\0' && position >= 1 && position <= model->n_features
+                   ? list_make1_int((int)position - 1)
+                   : NIL;
+    return find_features(
+        model->kind == KIND_DOCUMENT ? lexicon_create(open->job, &model->rules.text, false) : NULL,
+        &model_features(open)->index, to_utf8(words));
 }
 
 SQL_FUNCTION(nnmf_similar_features)

@@ -29,16 +29,16 @@ SQL_FUNCTION(nnmf_info)
     Rows rows = rows_begin(job, fcinfo);
 
     (void)hex_encode((const char *)open->entry->key, DIGEST_BYTES, digest);
-    ADD_ROW(&rows, cell_if(fitted, text_cell(model->method)), text_cell(kind_names[model->kind]),
-            shape_cell(&model->shape), int_cell(model->rank),
-            cell_if(fitted, bigint_cell(fit->n_samples)), bigint_cell(model->n_features),
-            cell_if(fitted, bigint_cell(fit->n_nonzeros)),
-            cell_if(fitted, bigint_cell(fit->n_empty_samples)),
-            cell_if(fitted, bigint_cell(fit->iterations)),
-            cell_if(fitted, bool_cell(fit->converged)), cell_if(fitted, measure_cell(fit->objective)),
-            cell_if(fitted, measure_cell(fit->error)),
-            cell_if(fitted, measure_cell(fit->relative_error)),
-            datum_cell(JsonbPGetDatum(parse_stored_json(model->options))), text_cell(digest));
+    ADD_ROW(
+        &rows, cell_if(fitted, text_cell(model->method)), text_cell(kind_names[model->kind]),
+        shape_cell(&model->shape), int_cell(model->rank),
+        cell_if(fitted, bigint_cell(fit->n_samples)), bigint_cell(model->n_features),
+        cell_if(fitted, bigint_cell(fit->n_nonzeros)),
+        cell_if(fitted, bigint_cell(fit->n_empty_samples)),
+        cell_if(fitted, bigint_cell(fit->iterations)), cell_if(fitted, bool_cell(fit->converged)),
+        cell_if(fitted, measure_cell(fit->objective)), cell_if(fitted, measure_cell(fit->error)),
+        cell_if(fitted, measure_cell(fit->relative_error)),
+        datum_cell(JsonbPGetDatum(parse_stored_json(model->options))), text_cell(digest));
     return rows_end(&rows);
 }
 

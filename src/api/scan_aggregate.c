@@ -8,6 +8,7 @@
 #include "utils/expandeddatum.h"
 
 #include "api/call.h"
+#include "api/scan_row.h"
 #include "scan/scanner.h"
 
 typedef struct State {
@@ -17,6 +18,7 @@ typedef struct State {
     /* What has been added since the bytes were last made, in a part of the job. */
     Job *work;
     Scanner *scanner;
+    const FmgrInfo *row_call; /* where its rows come from, if they come as one argument */
     Accumulator *accumulator;
 
     bytea *flat;
@@ -100,33 +102,46 @@ static State *state_argument(FunctionCallInfo fcinfo)
     return state;
 }
 
-/* The state and the request come before a row's values. */
-#define FIRST_VALUE 2
-
-static Scanner *begin_scanner(State *state, FunctionCallInfo fcinfo)
+/* Takes the arguments of a call from the first on: the request, and then the values of a row. */
+static Datum add_row(State *state, FmgrInfo *call, const NullableDatum *arguments, int first,
+                     int count)
 {
+    Datum values[FUNC_MAX_ARGS];
+    bool nulls[FUNC_MAX_ARGS];
     Oid types[FUNC_MAX_ARGS];
+    int n_values = count - first - 1;
 
-    for (int i = FIRST_VALUE; i < PG_NARGS(); i++)
-        types[i - FIRST_VALUE] = get_fn_expr_argtype(fcinfo->flinfo, i);
-    return scanner_create(work_of(state), DatumGetByteaPP(required_argument(fcinfo, 1, "request")),
-                          types, PG_NARGS() - FIRST_VALUE);
+    for (int i = 0; i < n_values; i++) {
+        values[i] = arguments[first + 1 + i].value;
+        nulls[i] = arguments[first + 1 + i].isnull;
+        if (!state->scanner)
+            types[i] = get_fn_expr_argtype(call, first + 1 + i);
+    }
+    if (!state->scanner) {
+        if (arguments[first].isnull)
+            refuse_null("request");
+        state->scanner = scanner_create(work_of(state), DatumGetByteaPP(arguments[first].value),
+                                        types, n_values);
+    }
+    scanner_add(state->scanner, values, nulls);
+    return EOHPGetRWDatum(&state->header);
 }
 
 SQL_ENTRY_POINT(nnmf_scan_add)
 {
-    State *state = state_argument(fcinfo);
-    Datum values[FUNC_MAX_ARGS];
-    bool nulls[FUNC_MAX_ARGS];
+    return add_row(state_argument(fcinfo), fcinfo->flinfo, fcinfo->args, 1, PG_NARGS());
+}
 
-    if (!state->scanner)
-        state->scanner = begin_scanner(state, fcinfo);
-    for (int i = FIRST_VALUE; i < PG_NARGS(); i++) {
-        values[i - FIRST_VALUE] = PG_GETARG_DATUM(i);
-        nulls[i - FIRST_VALUE] = PG_ARGISNULL(i);
-    }
-    scanner_add(state->scanner, values, nulls);
-    return EOHPGetRWDatum(&state->header);
+SQL_ENTRY_POINT(nnmf_scan_add_row)
+{
+    const ScanRow *row = scan_row_argument(fcinfo, 1);
+    State *state = state_argument(fcinfo);
+
+    /* Rows from another call could have other types than the scanner was made for. */
+    if (state->row_call != row->call && state->scanner)
+        (void)flat_size(&state->header);
+    state->row_call = row->call;
+    return add_row(state, row->call, row->arguments, 0, row->count);
 }
 
 SQL_ENTRY_POINT(nnmf_scan_combine)

@@ -12,7 +12,8 @@ static int32 top_argument(FunctionCallInfo fcinfo, int argument)
     int32 top = count_argument(fcinfo, argument, "top", 0);
 
     if (top > MAX_TOP)
-        ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED), errmsg("top can be at most %d", MAX_TOP),
+        ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+                errmsg("top can be at most %d", MAX_TOP),
                 errhint("To list all of a component's samples, use nnmf.assign()."));
     return top;
 }
@@ -24,7 +25,8 @@ typedef struct ThemeCells {
 static ThemeCells theme_cells(Theme *theme, int32 n_examples, bool has_texts)
 {
     int32 count = theme_choose_examples(theme, n_examples), n_phrases = list_length(theme->phrases);
-    const char **ids = palloc(sizeof(char *) * count), **phrases = palloc(sizeof(char *) * n_phrases);
+    const char **ids = palloc(sizeof(char *) * count),
+               **phrases = palloc(sizeof(char *) * n_phrases);
     Datum *texts = palloc(sizeof(Datum) * count);
 
     for (int32 i = 0; i < n_phrases; i++)
@@ -33,8 +35,11 @@ static ThemeCells theme_cells(Theme *theme, int32 n_examples, bool has_texts)
         ids[i] = theme->typical.members[i].id;
         texts[i] = has_texts ? example_text(&theme->typical.members[i]) : 0;
     }
-    return (ThemeCells){datum_cell(strings_to_array(phrases, n_phrases)), datum_cell(strings_to_array(ids, count)),
-                        has_texts ? datum_cell(PointerGetDatum(construct_array(texts, count, TEXTOID, -1, false, TYPALIGN_INT))) : NULL_CELL};
+    return (ThemeCells){datum_cell(strings_to_array(phrases, n_phrases)),
+                        datum_cell(strings_to_array(ids, count)),
+                        has_texts ? datum_cell(PointerGetDatum(construct_array(
+                                        texts, count, TEXTOID, -1, false, TYPALIGN_INT)))
+                                  : NULL_CELL};
 }
 
 SQL_FUNCTION(nnmf_summarize)
@@ -55,7 +60,8 @@ SQL_FUNCTION(nnmf_summarize)
     for (int c = 0; c < open->model->rank; c++) {
         ThemeCells own = theme_cells(&summary.themes[c], top, scoring.layout.keeps_texts);
 
-        ADD_ROW(&rows, int_cell(c + 1), text_cell(summary.titles[c]), bigint_cell(summary.themes[c].n_samples), own.phrases, own.ids, own.examples,
+        ADD_ROW(&rows, int_cell(c + 1), text_cell(summary.titles[c]),
+                bigint_cell(summary.themes[c].n_samples), own.phrases, own.ids, own.examples,
                 measure_cell(coherence_of(&summary.coherence, c)));
     }
     return rows_end(&rows);
@@ -75,7 +81,8 @@ SQL_FUNCTION(nnmf_emerging)
         Theme *theme = &found.themes[t];
         ThemeCells own = theme_cells(theme, EMERGING_EXAMPLES, theme->drawn.count > 0);
 
-        ADD_ROW(&rows, own.phrases, bigint_cell(llround((double)theme->n_samples / found.fraction)), float_cell(found.lifts[t]), own.ids, own.examples);
+        ADD_ROW(&rows, own.phrases, bigint_cell(llround((double)theme->n_samples / found.fraction)),
+                float_cell(found.lifts[t]), own.ids, own.examples);
     }
     return rows_end(&rows);
 }

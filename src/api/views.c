@@ -7,8 +7,9 @@
 SQL_FUNCTION(nnmf_options)
 {
     static const char *const type_names[] = {
-        [TYPE_INTEGER] = "integer", [TYPE_NUMBER] = "number", [TYPE_BOOLEAN] = "boolean",
-        [TYPE_CHOICE] = "string",   [TYPE_STRING] = "string", [TYPE_STRINGS] = "array", [TYPE_TOPICS] = "object", [TYPE_COMPONENTS] = "array",
+        [TYPE_INTEGER] = "integer", [TYPE_NUMBER] = "number",    [TYPE_BOOLEAN] = "boolean",
+        [TYPE_CHOICE] = "string",   [TYPE_STRING] = "string",    [TYPE_STRINGS] = "array",
+        [TYPE_TOPICS] = "object",   [TYPE_COMPONENTS] = "array",
     };
     Rows rows = rows_begin(job, fcinfo);
 

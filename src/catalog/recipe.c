@@ -2,11 +2,25 @@
 
 #include "catalog/namespace.h"
 #include "catalog/pg_class.h"
+#include "utils/guc.h"
 #include "utils/json.h"
 #include "utils/lsyscache.h"
 
 #include "catalog/recipe.h"
 #include "util/utf8.h"
+
+/* Anyone can write a recipe, so no other name is ever set from one. */
+static const char *const source_settings[N_SOURCE_SETTINGS] = {"DateStyle",
+                                                               "IntervalStyle",
+                                                               "TimeZone",
+                                                               "timezone_abbreviations",
+                                                               "lc_monetary",
+                                                               "standard_conforming_strings",
+                                                               "backslash_quote",
+                                                               "array_nulls",
+                                                               "transform_null_equals",
+                                                               "default_text_search_config",
+                                                               "xmloption"};
 
 static void append_string(StringInfo json, const char *key, const char *value)
 {
@@ -25,6 +39,8 @@ char *recipe_to_json(const Recipe *recipe)
                      JsonbToCString(NULL, &options->root, (int)VARSIZE(options)));
     append_string(json, "source", recipe->source);
     append_string(json, "search_path", recipe->search_path);
+    for (int i = 0; i < N_SOURCE_SETTINGS; i++)
+        append_string(json, source_settings[i], recipe->settings[i]);
     append_string(json, "method", recipe->fit.method);
     if (recipe->fit.has_rank)
         appendStringInfo(json, ", \"rank\": %d", recipe->fit.rank);
@@ -36,22 +52,24 @@ static int32 integer_member(Jsonb *object, const char *key)
 {
     const JsonbValue *value = json_member(object, key, jbvNumeric);
 
-    return value ? DatumGetInt32(
-                       DirectFunctionCall1(numeric_int4, NumericGetDatum(value->val.numeric)))
-                 : 0;
+    return value ? (int32)fmax(PG_INT32_MIN, fmin(PG_INT32_MAX, json_number(value))) : 0;
 }
 
 Recipe recipe_from_jsonb(Jsonb *object)
 {
     JsonbValue *options = json_member(object, "options", jbvBinary);
 
-    return (Recipe){
+    Recipe recipe = {
         .source = json_string_member(object, "source"),
         .search_path = json_string_member(object, "search_path"),
         .fit = {json_member(object, "rank", jbvNumeric) != NULL, integer_member(object, "rank"),
                 json_string_member(object, "method"), options ? JsonbValueToJsonb(options) : NULL},
         .keep_versions = integer_member(object, "keep_versions"),
     };
+
+    for (int i = 0; i < N_SOURCE_SETTINGS; i++)
+        recipe.settings[i] = json_string_member(object, source_settings[i]);
+    return recipe;
 }
 
 void recipe_set_source(Recipe *recipe, const char *source)
@@ -67,6 +85,18 @@ void recipe_set_source(Recipe *recipe, const char *source)
                              quote_identifier(get_namespace_name(lfirst_oid(schema))));
     recipe->source = source;
     recipe->search_path = path->data;
+    for (int i = 0; i < N_SOURCE_SETTINGS; i++)
+        recipe->settings[i] = pstrdup(GetConfigOption(source_settings[i], false, false));
+}
+
+/* A dump may come from a server with other locales or zones, so a bad value only warns. */
+void recipe_apply_settings(const Recipe *recipe)
+{
+    for (int i = 0; i < N_SOURCE_SETTINGS; i++)
+        if (recipe->settings[i] &&
+            strcmp(recipe->settings[i], GetConfigOption(source_settings[i], false, false)) != 0)
+            (void)set_config_option(source_settings[i], recipe->settings[i], PGC_USERSET,
+                                    PGC_S_SESSION, GUC_ACTION_SAVE, true, WARNING, false);
 }
 
 Source *recipe_prepare(Job *job, Recipe *recipe)

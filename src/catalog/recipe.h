@@ -5,9 +5,13 @@
 
 #define DEFAULT_KEEP_VERSIONS 3
 
+/* So many of the server's settings decide which rows a source's text stands for. */
+#define N_SOURCE_SETTINGS 11
+
 typedef struct Recipe {
     const char *source; /* NULL for a model that was only saved */
     const char *search_path;
+    const char *settings[N_SOURCE_SETTINGS]; /* NULL where it is not known */
     FitArguments fit;
     int32 keep_versions;
 } Recipe;
@@ -15,8 +19,11 @@ typedef struct Recipe {
 char *recipe_to_json(const Recipe *recipe);
 Recipe recipe_from_jsonb(Jsonb *object);
 
-/* Gives the recipe this source, under the session's search path. */
+/* Gives the recipe this source, under the session's search path and settings. */
 void recipe_set_source(Recipe *recipe, const char *source);
+
+/* Until the current GUC nest level ends. */
+void recipe_apply_settings(const Recipe *recipe);
 
 /*
  * Checks that the source is lasting and suits the other settings, and fills in the method. It

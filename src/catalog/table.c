@@ -1,17 +1,17 @@
 #include "postgres.h"
 
 #include "access/relation.h"
+#include "access/table.h"
 #include "access/xact.h"
+#include "catalog/indexing.h"
 #include "catalog/namespace.h"
-#include "catalog/pg_namespace.h"
+#include "catalog/objectaccess.h"
+#include "catalog/pg_constraint.h"
 #include "catalog/pg_type.h"
-#include "common/hashfn.h"
 #include "miscadmin.h"
-#include "storage/lmgr.h"
-#include "tcop/utility.h"
-#include "utils/acl.h"
 #include "utils/builtins.h"
 #include "utils/guc.h"
+#include "utils/inval.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 #include "utils/syscache.h"
@@ -21,8 +21,6 @@
 #include "util/names.h"
 
 #define CONSTRAINT_NAME "nnmf_settings"
-#define CONSTRAINT_FORM                                                                            \
-    "CONSTRAINT " CONSTRAINT_NAME " CHECK (nnmf._settings(%s::pg_catalog.jsonb))"
 
 static Jsonb *stored_recipe(Relation relation)
 {
@@ -103,73 +101,13 @@ void named_refuse(Oid table)
                     "must stay as they were made."));
 }
 
-static NamedModel open_or_refuse(Oid table, LOCKMODE lock)
+NamedModel named_open_to_read(Oid table)
 {
     NamedModel named = {0};
 
-    if (!named_try_open(table, lock, &named))
+    if (!named_try_open(table, AccessShareLock, &named))
         named_refuse(table);
     return named;
-}
-
-NamedModel named_open_to_read(Oid table)
-{
-    return open_or_refuse(table, AccessShareLock);
-}
-
-static NamedModel open_as_owner(Oid table, LOCKMODE lock)
-{
-    NamedModel named = open_or_refuse(table, lock);
-
-    if (!has_privs_of_role(GetUserId(), named.owner))
-        ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
-                errmsg("must be owner of named model %s", named.name),
-                errhint("It belongs to the role \"%s\".", GetUserNameFromId(named.owner, false)));
-    return named;
-}
-
-NamedModel named_open_to_write(Oid table)
-{
-    PreventCommandIfReadOnly("a change to a named model");
-    /* Ownership is checked before the lock too, so that strangers cannot hold up writers. */
-    (void)open_as_owner(table, AccessShareLock);
-    UnlockRelationOid(table, AccessShareLock);
-    return open_as_owner(table, ShareUpdateExclusiveLock);
-}
-
-NamedModel named_open_to_alter(Oid table)
-{
-    /* Readers go on while it waits for a refresh. Keeping that lock could deadlock with them. */
-    (void)named_open_to_write(table);
-    UnlockRelationOid(table, ShareUpdateExclusiveLock);
-    return open_as_owner(table, AccessExclusiveLock);
-}
-
-NewName named_parse(const char *name, bool search_path)
-{
-    List *parts = parse_qualified_name(name, 2);
-
-    if (parts == NIL || *strVal(llast(parts)) == '\0')
-        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-                errmsg("invalid name for a model: \"%s\"", name),
-                errhint("Write it as a table's name in SQL: topics, or reports.\"Topics 2\"."));
-
-    RangeVar *parsed = makeRangeVarFromNameList(parts);
-    Oid visible = search_path ? RangeVarGetRelid(parsed, NoLock, true) : InvalidOid;
-    Oid schema =
-        OidIsValid(visible) ? get_rel_namespace(visible) : RangeVarGetCreationNamespace(parsed);
-
-    if (isAnyTempNamespace(schema))
-        ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-                errmsg("a named model cannot be temporary"),
-                errhint("Keep the value of nnmf.fit() in a temporary table instead."));
-    /* Two sessions that would create one name queue up, and the second finds it. */
-    if (!OidIsValid(get_relname_relid(parsed->relname, schema)))
-        LockDatabaseObject(NamespaceRelationId, schema,
-                           1 + string_hash(parsed->relname, NAMEDATALEN) % PG_UINT16_MAX,
-                           ExclusiveLock);
-    return (NewName){quote_qualified_identifier(get_namespace_name(schema), parsed->relname),
-                     get_relname_relid(parsed->relname, schema)};
 }
 
 static void run_command(const char *command)
@@ -179,27 +117,50 @@ static void run_command(const char *command)
     SPI_finish();
 }
 
-NamedModel named_create(NewName name, const Recipe *recipe)
+NamedModel named_create(const char *name, const Recipe *recipe)
 {
     run_command(psprintf("CREATE TABLE %s ("
                          "version integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY, "
                          "active boolean NOT NULL, "
                          "model nnmf.model NOT NULL, "
                          "fitted_at timestamp with time zone NOT NULL, "
-                         "seconds double precision, " CONSTRAINT_FORM ")",
-                         name.qualified, quote_literal_cstr(recipe_to_json(recipe))));
-    run_command(psprintf("CREATE UNIQUE INDEX ON %s (active) WHERE active", name.qualified));
-    return named_open_to_write(named_parse(name.qualified, false).existing);
+                         "seconds double precision, "
+                         "CONSTRAINT " CONSTRAINT_NAME
+                         " CHECK (nnmf._settings(%s::pg_catalog.jsonb)))",
+                         name, quote_literal_cstr(recipe_to_json(recipe))));
+    run_command(psprintf("CREATE UNIQUE INDEX ON %s (active) WHERE active", name));
+    return named_open_to_read(
+        RangeVarGetRelid(makeRangeVarFromNameList(parse_qualified_name(name, 2)), NoLock, false));
 }
 
+/*
+ * ALTER TABLE would lock readers out until the transaction ends. The constraint is true whatever
+ * its argument, so it is enough to replace that one constant, as VALIDATE CONSTRAINT sets its flag.
+ */
 void named_store_recipe(const NamedModel *named, const Recipe *recipe)
 {
     const char *json = recipe_to_json(recipe);
+    bool is_null;
 
-    if (strcmp(json, recipe_to_json(&named->recipe)) != 0)
-        run_command(psprintf("ALTER TABLE %s DROP CONSTRAINT " CONSTRAINT_NAME
-                             ", ADD " CONSTRAINT_FORM,
-                             named->name, quote_literal_cstr(json)));
+    if (strcmp(json, recipe_to_json(&named->recipe)) == 0)
+        return;
+
+    Oid constraint = get_relation_constraint_oid(named->table, CONSTRAINT_NAME, false);
+    Relation catalog = table_open(ConstraintRelationId, RowExclusiveLock);
+    HeapTuple row = SearchSysCacheCopy1(CONSTROID, ObjectIdGetDatum(constraint));
+    FuncExpr *call = castNode(FuncExpr, stringToNode(TextDatumGetCString(SysCacheGetAttr(
+                                            CONSTROID, row, Anum_pg_constraint_conbin, &is_null))));
+
+    linitial_node(Const, call->args)->constvalue =
+        DirectFunctionCall1(jsonb_in, CStringGetDatum(json));
+    row = heap_modify_tuple_by_cols(row, RelationGetDescr(catalog), 1,
+                                    (int[]){Anum_pg_constraint_conbin},
+                                    (Datum[]){CStringGetTextDatum(nodeToString(call))}, &is_null);
+    CatalogTupleUpdate(catalog, &row->t_self, row);
+    InvokeObjectPostAlterHook(ConstraintRelationId, constraint, 0);
+    table_close(catalog, RowExclusiveLock);
+    CacheInvalidateRelcacheByRelid(named->table);
+    CommandCounterIncrement();
 }
 
 void named_drop(const NamedModel *named)
@@ -207,9 +168,10 @@ void named_drop(const NamedModel *named)
     run_command(psprintf("DROP TABLE %s", named->name));
 }
 
-Impersonation become_owner(const NamedModel *named, const char *search_path)
+Impersonation become_owner(const NamedModel *named, const Recipe *recipe)
 {
     Impersonation impersonation;
+    const char *search_path = recipe ? recipe->search_path : NULL;
     bool has_path = search_path && search_path[strspn(search_path, " ")] != '\0';
 
     GetUserIdAndSecContext(&impersonation.caller, &impersonation.security_context);
@@ -219,6 +181,8 @@ Impersonation become_owner(const NamedModel *named, const char *search_path)
     impersonation.settings_level = NewGUCNestLevel();
     /* pg_temp comes last, so that no table of the caller's stands in for the owner's. */
     set_for_now("search_path", psprintf("%s, pg_temp", has_path ? search_path : "pg_catalog"));
+    if (recipe)
+        recipe_apply_settings(recipe);
     return impersonation;
 }
 

@@ -19,12 +19,6 @@ bool named_try_open(Oid table, LOCKMODE lock, NamedModel *named);
 
 NamedModel named_open_to_read(Oid table);
 
-/* Checks ownership. Writers then queue up, while readers go on. */
-NamedModel named_open_to_write(Oid table);
-
-/* Also locks readers out. */
-NamedModel named_open_to_alter(Oid table);
-
 /* The error for a table that is gone, or is no named model. */
 void named_refuse(Oid table);
 
@@ -33,20 +27,11 @@ Oid model_type(void);
 /* The owner can alter the table, so its columns are checked before a value is trusted. */
 bool has_version_columns(TupleDesc columns);
 
-/* Where a name would put a new table, and what is there now, if anything. */
-typedef struct NewName {
-    const char *qualified;
-    Oid existing;
-} NewName;
+/* The name is qualified and quoted. */
+NamedModel named_create(const char *name, const Recipe *recipe);
 
-/* With search_path, a table that the name already stands for comes first. */
-NewName named_parse(const char *name, bool search_path);
-
-NamedModel named_create(NewName name, const Recipe *recipe);
-
-/* Blocks readers until the transaction ends, unless nothing changes. */
+/* These need the locks of locking.h. */
 void named_store_recipe(const NamedModel *named, const Recipe *recipe);
-
 void named_drop(const NamedModel *named);
 
 /* The caller's state while code runs as a model's owner, in a security-restricted operation. */
@@ -55,6 +40,6 @@ typedef struct Impersonation {
     int security_context, settings_level;
 } Impersonation;
 
-/* An error undoes this too. */
-Impersonation become_owner(const NamedModel *named, const char *search_path);
+/* Takes the recipe's search path and settings, if there is one. An error undoes this too. */
+Impersonation become_owner(const NamedModel *named, const Recipe *recipe);
 void become_caller(Impersonation impersonation);

@@ -1,20 +1,31 @@
 #include "postgres.h"
 
+#include "access/parallel.h"
 #include "access/table.h"
 #include "access/tableam.h"
 #include "access/xact.h"
 #include "access/xlog.h"
 #include "catalog/namespace.h"
+#include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
+#include "optimizer/clauses.h"
+#include "tcop/tcopprot.h"
 #include "utils/acl.h"
+#include "utils/builtins.h"
 #include "utils/datum.h"
 #include "utils/lsyscache.h"
 #include "utils/rls.h"
 #include "utils/snapmgr.h"
 
 #include "catalog/versions.h"
+#include "model/format.h"
+#include "score/open_model.h"
 #include "util/cells.h"
+
+#if PG_VERSION_NUM < 150000
+#define pg_analyze_and_rewrite_fixedparams pg_analyze_and_rewrite
+#endif
 
 #define COLUMNS "version, active, model, fitted_at, seconds"
 
@@ -90,15 +101,22 @@ static const char *selection(const NamedModel *named, NullableDatum number)
                     number.isnull ? "active" : "version OPERATOR(pg_catalog.=) $1");
 }
 
-/* A query would be slow to plan, and would run the owner's index functions as the caller. */
+/*
+ * A query would be slow to plan, and would run the owner's index functions as the caller. As for a
+ * materialized view, no predicate lock is taken: else any writer who scores would fail a refresh.
+ */
 static Version scan_for(const NamedModel *named, NullableDatum number)
 {
     Relation table = table_open(named->table, NoLock);
-    TableScanDesc scan = table_beginscan(table, GetActiveSnapshot(), 0, NULL);
+    TableScanDesc scan = table_beginscan(table, SnapshotAny, 0, NULL);
     TupleTableSlot *slot = table_slot_create(table, NULL);
     Version found = {0};
 
     while (!found.exists && table_scan_getnextslot(scan, ForwardScanDirection, slot)) {
+        CHECK_FOR_INTERRUPTS();
+        if (!table_tuple_satisfies_snapshot(table, slot, GetActiveSnapshot()))
+            continue;
+
         Version each =
             version_of(ExecFetchSlotHeapTuple(slot, false, NULL), RelationGetDescr(table));
 
@@ -107,12 +125,49 @@ static Version scan_for(const NamedModel *named, NullableDatum number)
             found = each;
             found.model = datumCopy(each.model, false, -1);
         }
-        CHECK_FOR_INTERRUPTS();
     }
     ExecDropSingleTupleTableSlot(slot);
     table_endscan(scan);
     table_close(table, NoLock);
     return found;
+}
+
+void require_current_snapshot(const NamedModel *named)
+{
+    if (!IsolationUsesXactSnapshot())
+        return;
+
+    Relation table = table_open(named->table, NoLock);
+    Snapshot latest = RegisterSnapshot(GetLatestSnapshot());
+    TableScanDesc scan = table_beginscan(table, SnapshotAny, 0, NULL);
+    TupleTableSlot *slot = table_slot_create(table, NULL);
+
+    while (table_scan_getnextslot(scan, ForwardScanDirection, slot))
+        if (table_tuple_satisfies_snapshot(table, slot, latest) !=
+            table_tuple_satisfies_snapshot(table, slot, GetTransactionSnapshot()))
+            ereport(
+                ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
+                errmsg("could not serialize access due to concurrent update"),
+                errdetail("Named model %s has changed since this transaction began.", named->name),
+                errhint("Run the transaction again, or use READ COMMITTED."));
+    ExecDropSingleTupleTableSlot(slot);
+    table_endscan(scan);
+    UnregisterSnapshot(latest);
+    table_close(table, NoLock);
+}
+
+/* The planner keeps a load of such a table out of workers, but only where it can see the call. */
+static void require_parallel_safety(const NamedModel *named, const char *statement)
+{
+    List *queries = pg_analyze_and_rewrite_fixedparams(linitial(pg_parse_query(statement)),
+                                                       statement, (Oid[]){INT4OID}, 1, NULL);
+
+    if (max_parallel_hazard(linitial(queries)) != PROPARALLEL_SAFE)
+        ereport(ERROR, errcode(ERRCODE_INVALID_TRANSACTION_STATE),
+                errmsg("cannot load named model %s in a parallel worker", named->name),
+                errdetail("Its row security policy is not parallel safe."),
+                errhint("Give nnmf.load() the name as a constant in the query itself, or set "
+                        "max_parallel_workers_per_gather to 0."));
 }
 
 bool versions_need_query(const NamedModel *named)
@@ -124,19 +179,19 @@ bool versions_need_query(const NamedModel *named)
 
 Version version_read(const NamedModel *named, NullableDatum number)
 {
-    if (versions_need_query(named))
+    if (versions_need_query(named)) {
+        if (IsParallelWorker())
+            require_parallel_safety(named, selection(named, number));
         return run(named, selection(named, number), (Parameters){number}, true);
+    }
     (void)LookupExplicitNamespace(get_namespace_name(get_rel_namespace(named->table)), false);
     return scan_for(named, number);
 }
 
 Version version_read_latest(const NamedModel *named, NullableDatum number)
 {
-    /* The row lock makes an old snapshot fail at once, and not after the fit. */
-    const char *lock = IsolationUsesXactSnapshot() ? " FOR UPDATE" : "";
-
-    return run_as_owner(named, psprintf("%s%s", selection(named, number), lock),
-                        (Parameters){number});
+    require_current_snapshot(named);
+    return run_as_owner(named, selection(named, number), (Parameters){number});
 }
 
 void require_version(const NamedModel *named, Version version, NullableDatum number)
@@ -164,14 +219,27 @@ void version_activate(const NamedModel *named, int32 number)
         (Parameters){int_cell(number)});
 }
 
-Version version_add(const NamedModel *named, Datum model, NullableDatum seconds, bool activate)
+/* Logical replication copies rows and no sequence, so the next number is also above all rows. */
+static const char *insertion(const NamedModel *named)
 {
+    return psprintf(
+        "INSERT INTO %1$s (" COLUMNS ") OVERRIDING SYSTEM VALUE "
+        "SELECT coalesce(setval(numbers, greatest(nextval(numbers), least_free)), least_free), "
+        "false, $2, clock_timestamp(), $3 "
+        "FROM pg_get_serial_sequence(%2$s, 'version') numbers, "
+        "(SELECT coalesce(max(version), 0) + 1 AS least_free FROM ONLY %1$s) kept "
+        "RETURNING " COLUMNS,
+        named->name, quote_literal_cstr(named->name));
+}
+
+Version version_add(Job *job, const NamedModel *named, Datum model, NullableDatum seconds,
+                    bool activate)
+{
+    require_current_snapshot(named);
+    require_room_to_score(job, model);
+
     Version added =
-        run_as_owner(named,
-                     psprintf("INSERT INTO %s (active, model, fitted_at, seconds) "
-                              "VALUES (false, $2, clock_timestamp(), $3) RETURNING " COLUMNS,
-                              named->name),
-                     (Parameters){NULL_CELL, datum_cell(model), seconds});
+        run_as_owner(named, insertion(named), (Parameters){NULL_CELL, datum_cell(model), seconds});
 
     if (!added.exists)
         ereport(ERROR, errcode(ERRCODE_TRIGGERED_ACTION_EXCEPTION),
@@ -196,29 +264,4 @@ void version_replace_model(const NamedModel *named, int32 number, Datum model)
     (void)run_as_owner(named,
                        psprintf("UPDATE ONLY %s SET model = $2 WHERE version = $1", named->name),
                        (Parameters){int_cell(number), datum_cell(model)});
-}
-
-Version version_fit(Job *job, const NamedModel *named, Recipe recipe, const Lineage *lineage,
-                    bool activate)
-{
-    Impersonation impersonation = become_owner(named, recipe.search_path);
-    instr_time start, elapsed;
-
-    INSTR_TIME_SET_CURRENT(start);
-    PushActiveSnapshot(GetTransactionSnapshot());
-
-    Source *source = recipe_prepare(job, &recipe);
-
-    /* Planning waits for the tables, and to an older snapshot a reloaded one looks empty. */
-    (void)source_plan(source);
-    PopActiveSnapshot();
-    PushActiveSnapshot(GetTransactionSnapshot());
-
-    Datum model = fit_source(source, &recipe.fit, lineage);
-
-    PopActiveSnapshot();
-    become_caller(impersonation);
-    INSTR_TIME_SET_CURRENT(elapsed);
-    INSTR_TIME_SUBTRACT(elapsed, start);
-    return version_add(named, model, float_cell(INSTR_TIME_GET_DOUBLE(elapsed)), activate);
 }

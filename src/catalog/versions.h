@@ -29,11 +29,11 @@ Version version_read_latest(const NamedModel *named, NullableDatum number);
 void require_version(const NamedModel *named, Version version, NullableDatum number);
 
 /* Also prunes the versions that are no longer to be kept. */
-Version version_add(const NamedModel *named, Datum model, NullableDatum seconds, bool activate);
-
-/* Runs the recipe as the owner, on the data as it is now that the lock is held. */
-Version version_fit(Job *job, const NamedModel *named, Recipe recipe, const Lineage *lineage,
+Version version_add(Job *job, const NamedModel *named, Datum model, NullableDatum seconds,
                     bool activate);
+
+/* Above READ COMMITTED, refuses a snapshot that misses another writer's change. */
+void require_current_snapshot(const NamedModel *named);
 
 void version_activate(const NamedModel *named, int32 number);
 void version_replace_model(const NamedModel *named, int32 number, Datum model);

@@ -67,7 +67,7 @@ struct Runtime {
     void (*parallel_for)(Runtime *runtime, int64_t count, int64_t grain, Task task, void *argument);
     /* The host's chance to cancel a long loop outside parallel_for. */
     void (*poll)(Runtime *runtime);
-    /* True once the next poll is sure to unwind, so that a long task may give up. */
+    /* A long task asks this, and gives up on true. On the host's own thread it unwinds instead. */
     bool (*cancelled)(void);
     void (*report)(Runtime *runtime, Phase phase, int iteration, double relative_error);
     /* Sets blas. Only the steps that need it call this, so scoring never loads the library. */

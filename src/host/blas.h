@@ -3,5 +3,6 @@
 
 #include "core/runtime.h"
 
-/* Makes them ready for this many concurrent callers, or raises an error. */
+/* Makes them ready for this many concurrent callers, or raises an error. Call blas_release()
+ * afterwards. */
 const Blas *blas_acquire(int callers);

@@ -5,6 +5,11 @@
 
 /* Loads the libraries once. Returns NULL, or the name of the one that failed; see dlerror(). */
 const char *blas_load(void);
+bool blas_is_loaded(void);
+
+/* Between these two OpenBLAS has one thread. Other extensions then get their own count back. */
+void blas_hold(void);
+void blas_release(void);
 
 /* Has OpenBLAS map, and keep, the buffers of this many concurrent callers, if it can. */
 bool blas_map_buffers(int callers);

@@ -106,15 +106,17 @@ void *heap_allocate(Heap *heap, size_t count, size_t size)
     check_limit(heap, (double)count * (double)size);
 
     size_t bytes = count * size;
-    size_t counted = bytes >= LARGE_BLOCK ? TYPEALIGN(HUGE_PAGE, bytes + CACHE_LINE)
-                                          : bytes + sizeof(Header) + CACHE_LINE;
+    bool maps = bytes >= LARGE_BLOCK && !heap->is_lasting;
+    size_t counted =
+        maps ? TYPEALIGN(HUGE_PAGE, bytes + CACHE_LINE) : bytes + sizeof(Header) + CACHE_LINE;
 
     check_limit(heap, (double)counted);
 
     Header *header =
-        bytes >= LARGE_BLOCK
-            ? map_block(heap, counted)
-            : place_header(MemoryContextAllocZero(heap->context, counted), CACHE_LINE, 0, counted);
+        maps ? map_block(heap, counted)
+             : place_header(MemoryContextAllocExtended(heap->context, counted,
+                                                       MCXT_ALLOC_HUGE | MCXT_ALLOC_ZERO),
+                            CACHE_LINE, 0, counted);
 
     heap->used += counted;
     heap->budget->used += counted;

@@ -13,6 +13,7 @@ typedef struct Heap {
     MemoryContext context; /* holds the small blocks */
     dlist_head mappings;   /* the large ones */
     size_t used, limit;
+    bool is_lasting; /* then the context holds all blocks, where the server can show them */
     Budget *budget;
 } Heap;
 

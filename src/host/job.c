@@ -1,16 +1,19 @@
 #include "postgres.h"
 
 #include "miscadmin.h"
+#include "storage/ipc.h"
 #include "utils/memutils.h"
 
 #include "core/kernels/kernels.h"
 #include "host/blas.h"
+#include "host/blas_calls.h"
 #include "host/job.h"
 #include "host/settings.h"
 
 /* All jobs of a backend share its threads, which end with the last job that used them. */
 static Pool pool;
 static int n_jobs_with_threads;
+static pthread_t backend_thread;
 
 static Pool *pool_for(Job *job)
 {
@@ -32,54 +35,54 @@ static void release(Runtime *runtime, void *block)
     heap_release(&((Job *)runtime)->heap, block);
 }
 
-/* Worker threads call these two. They only read flags, and call nothing in the server. */
-static bool interrupted(void)
+static void stop_helpers(int code, Datum argument)
 {
-    return InterruptPending && INTERRUPTS_CAN_BE_PROCESSED();
+    pool_abandon(&pool);
+}
+
+/*
+ * Interrupts are served in the middle of tasks, since only the server knows which of them end the
+ * call. If one does, the helpers must stop before the stack that they read is unwound.
+ */
+static void serve_interrupts(void)
+{
+    if (!InterruptPending)
+        return;
+
+    unsigned mode = denormals_keep();
+
+    PG_ENSURE_ERROR_CLEANUP(stop_helpers, 0);
+    CHECK_FOR_INTERRUPTS();
+    PG_END_ENSURE_ERROR_CLEANUP(stop_helpers, 0);
+    denormals_restore(mode);
 }
 
 static bool cancelled(void)
 {
-    return (QueryCancelPending || ProcDiePending) && INTERRUPTS_CAN_BE_PROCESSED();
+    if (InterruptPending && pthread_equal(pthread_self(), backend_thread))
+        serve_interrupts();
+    return pool.abandoned;
 }
 
 static void poll_interrupts(Runtime *runtime)
 {
-    bool tasks_may_have_given_up = cancelled();
-
     CHECK_FOR_INTERRUPTS();
-    if (tasks_may_have_given_up)
-        ereport(ERROR, errcode(ERRCODE_QUERY_CANCELED), errmsg("canceling statement"));
 }
 
 static void parallel_for(Runtime *runtime, int64_t count, int64_t grain, Task task, void *argument)
 {
-    PoolWork work = {.first = 0,
-                     .count = count,
-                     .grain = grain,
-                     .task = task,
-                     .argument = argument,
-                     .interrupted = interrupted};
-
-    while (work.first < count) {
-        work.first = pool_run(pool_for((Job *)runtime), runtime->workers, work);
-        poll_interrupts(runtime);
-    }
+    pool_run(pool_for((Job *)runtime), runtime->workers,
+             (PoolWork){count, grain, task, argument, serve_interrupts});
 }
 
-static bool never(void)
+void jobs_init(void)
 {
-    return false;
+    backend_thread = pthread_self();
 }
 
 void job_begin_background(Job *job, int64 count, int64 grain, Task task, void *argument)
 {
-    pool_begin(pool_for(job), job->runtime.workers,
-               (PoolWork){.count = count,
-                          .grain = grain,
-                          .task = task,
-                          .argument = argument,
-                          .interrupted = never});
+    pool_begin(pool_for(job), job->runtime.workers, (PoolWork){count, grain, task, argument});
 }
 
 void finish_background(void)
@@ -94,8 +97,10 @@ static void report(Runtime *runtime, Phase phase, int iteration, double relative
 
 static void acquire_blas(Runtime *runtime)
 {
-    if (!runtime->blas)
+    if (!runtime->blas) {
         runtime->blas = blas_acquire(runtime->workers);
+        ((Job *)runtime)->holds_blas = true;
+    }
 }
 
 static void clean_up(void *argument)
@@ -104,6 +109,8 @@ static void clean_up(void *argument)
 
     if (job->uses_threads && --n_jobs_with_threads == 0)
         pool_stop(&pool);
+    if (job->holds_blas)
+        blas_release();
     progress_end(&job->progress);
     heap_end(&job->heap);
 }
@@ -136,6 +143,7 @@ Job *job_create_part(const Job *whole)
     Job *part = job_create(whole->heap.context, whole->runtime.workers);
 
     heap_use_budget(&part->heap, whole->heap.budget);
+    part->heap.is_lasting = whole->heap.is_lasting;
     part->progress = whole->progress;
     part->progress.borrowed = true;
     return part;
@@ -156,7 +164,7 @@ void job_delete(Job *job)
 Datum job_run(Datum (*body)(Job *job, FunctionCallInfo fcinfo), FunctionCallInfo fcinfo)
 {
     MemoryContext caller = CurrentMemoryContext;
-    Job *job = job_create(caller, threads_setting);
+    Job *job = job_create(caller, allowed_threads());
     volatile Datum result = 0;
 
     PG_TRY();

@@ -11,9 +11,12 @@ typedef struct Job {
     Runtime runtime;
     Heap heap;
     Budget budget; /* of the job and its parts */
-    bool uses_threads;
+    bool uses_threads, holds_blas;
     Progress progress;
 } Job;
+
+/* Call it once, when the library loads. */
+void jobs_init(void);
 
 /* A job lives in a memory context of its own, and deleting that gives back all that it holds. */
 Job *job_create(MemoryContext parent, int workers);

@@ -2,9 +2,13 @@
 
 #include <sched.h>
 #include <signal.h>
+#include <time.h>
 
 /* Waking a thread takes as long as a small update, so it yields for a while before it sleeps. */
 #define YIELDS_BEFORE_SLEEP 200
+
+#define NANOSECONDS_BETWEEN_POLLS 20000000
+#define NANOSECONDS_PER_SECOND 1000000000
 
 static void announce(Pool *pool)
 {
@@ -13,17 +17,34 @@ static void announce(Pool *pool)
     pthread_mutex_unlock(&pool->lock);
 }
 
-static void wait_until(Pool *pool, bool (*holds)(Pool *, unsigned), unsigned round)
+static void sleep_briefly(Pool *pool)
 {
-    for (int yields = 0; yields < YIELDS_BEFORE_SLEEP; yields++) {
-        if (holds(pool, round))
-            return;
-        sched_yield();
+    struct timespec deadline;
+
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_nsec += NANOSECONDS_BETWEEN_POLLS;
+    deadline.tv_sec += deadline.tv_nsec / NANOSECONDS_PER_SECOND;
+    deadline.tv_nsec %= NANOSECONDS_PER_SECOND;
+    pthread_cond_timedwait(&pool->changed, &pool->lock, &deadline);
+}
+
+static void wait_until(Pool *pool, bool (*holds)(Pool *, unsigned), unsigned round,
+                       void (*poll)(void))
+{
+    for (int yields = 0; !holds(pool, round); yields += yields < YIELDS_BEFORE_SLEEP) {
+        if (yields < YIELDS_BEFORE_SLEEP) {
+            sched_yield();
+            continue;
+        }
+        pthread_mutex_lock(&pool->lock);
+        if (poll && !holds(pool, round))
+            sleep_briefly(pool);
+        else if (!holds(pool, round))
+            pthread_cond_wait(&pool->changed, &pool->lock);
+        pthread_mutex_unlock(&pool->lock);
+        if (poll)
+            poll();
     }
-    pthread_mutex_lock(&pool->lock);
-    while (!holds(pool, round))
-        pthread_cond_wait(&pool->changed, &pool->lock);
-    pthread_mutex_unlock(&pool->lock);
 }
 
 static bool round_is_over(Pool *pool, unsigned round)
@@ -38,13 +59,11 @@ static bool helpers_are_idle(Pool *pool, unsigned round)
 
 static void run_ranges(const PoolWork *work, _Atomic int64_t *next, int worker)
 {
-    do {
-        int64_t first = atomic_fetch_add(next, work->grain);
-
-        if (first >= work->count)
-            return;
+    for (int64_t first; (first = atomic_fetch_add(next, work->grain)) < work->count;) {
         work->task(work->argument, first, smaller(first + work->grain, work->count), worker);
-    } while (!work->interrupted());
+        if (worker == 0 && work->poll)
+            work->poll();
+    }
 }
 
 static void *help(void *argument)
@@ -61,7 +80,7 @@ static void *help(void *argument)
             run_ranges(&pool->work, &pool->next, worker);
         if (--pool->n_working == 0)
             announce(pool);
-        wait_until(pool, round_is_over, round);
+        wait_until(pool, round_is_over, round, NULL);
     }
     return NULL;
 }
@@ -88,7 +107,7 @@ static void start_helpers(Pool *pool, int workers)
 
 static bool needs_helpers(int workers, const PoolWork *work)
 {
-    return workers > 1 && work->count - work->first > work->grain;
+    return workers > 1 && work->count > work->grain;
 }
 
 void pool_begin(Pool *pool, int workers, PoolWork work)
@@ -96,7 +115,7 @@ void pool_begin(Pool *pool, int workers, PoolWork work)
     pool_finish(pool);
     pool->work = work;
     pool->workers = workers;
-    pool->next = work.first;
+    pool->next = 0;
     pool->unfinished = true;
     if (!needs_helpers(workers, &work))
         return;
@@ -111,24 +130,35 @@ void pool_finish(Pool *pool)
 {
     if (!pool->unfinished)
         return;
-    pool->unfinished = false;
     run_ranges(&pool->work, &pool->next, 0);
     if (atomic_exchange(&pool->open, false))
-        wait_until(pool, helpers_are_idle, 0);
+        wait_until(pool, helpers_are_idle, 0, pool->work.poll);
+    pool->unfinished = false;
 }
 
-int64_t pool_run(Pool *pool, int workers, PoolWork work)
+void pool_abandon(Pool *pool)
 {
-    _Atomic int64_t next = work.first;
+    if (!pool->unfinished || !pool->work.poll)
+        return;
+    pool->next = pool->work.count;
+    pool->open = false;
+    pool->abandoned = true;
+    wait_until(pool, helpers_are_idle, 0, NULL);
+    pool->abandoned = false;
+    pool->unfinished = false;
+}
+
+void pool_run(Pool *pool, int workers, PoolWork work)
+{
+    _Atomic int64_t next = 0;
 
     /* Small work leaves the pool alone, so it does not wait for what was begun there. */
-    if (!needs_helpers(workers, &work)) {
+    if (needs_helpers(workers, &work)) {
+        pool_begin(pool, workers, work);
+        pool_finish(pool);
+    } else {
         run_ranges(&work, &next, 0);
-        return next;
     }
-    pool_begin(pool, workers, work);
-    pool_finish(pool);
-    return pool->next;
 }
 
 void pool_stop(Pool *pool)

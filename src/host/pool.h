@@ -9,10 +9,14 @@
 #define MAX_THREADS 64
 
 typedef struct PoolWork {
-    int64_t first, count, grain;
+    int64_t count, grain;
     Task task;
     void *argument;
-    bool (*interrupted)(void); /* asked between ranges, on every thread */
+    /*
+     * Optional. The caller's thread calls it between ranges and while it waits for the others. It
+     * may unwind, once it has called pool_abandon.
+     */
+    void (*poll)(void);
 } PoolWork;
 
 /* All zero is a stopped pool. */
@@ -27,24 +31,24 @@ typedef struct Pool {
     atomic_uint round;    /* rises with each piece of work */
     atomic_bool open;     /* helpers may join in */
     atomic_int n_working; /* helpers that have */
-    atomic_bool stopping;
+    atomic_bool stopping, abandoned;
     bool unfinished; /* between pool_begin and pool_finish */
     int workers;     /* that the work has memory for */
     PoolWork work;
     _Atomic int64_t next;
 } Pool;
 
-/*
- * Runs ranges on the calling thread, as worker 0, and on up to workers − 1 others. Runs at least
- * one, and returns where to go on after an interruption. No task is running when it returns.
- */
-int64_t pool_run(Pool *pool, int workers, PoolWork work);
+/* Runs all ranges: on the calling thread, as worker 0, and on up to workers − 1 others. */
+void pool_run(Pool *pool, int workers, PoolWork work);
 
 /* Lets the helpers start while the caller does something else. It finishes earlier work first. */
 void pool_begin(Pool *pool, int workers, PoolWork work);
 
 /* Does the rest of pool_run for the work that was begun, if there is any. */
 void pool_finish(Pool *pool);
+
+/* Drops the rest of work that polls, and waits for the tasks that are running to give up. */
+void pool_abandon(Pool *pool);
 
 /* Joins the threads. */
 void pool_stop(Pool *pool);

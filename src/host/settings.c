@@ -4,8 +4,10 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include "miscadmin.h"
 #include "utils/guc.h"
 
+#include "host/configured.h"
 #include "host/pool.h"
 #include "host/settings.h"
 
@@ -15,9 +17,10 @@
 
 #define MOST_DEFAULT_THREADS 4
 #define DEFAULT_MAX_MEMORY (2 * 1024 * 1024)
+#define DEFAULT_CACHE_SIZE (256 * 1024)
 
-int threads_setting;
-int max_memory_setting;
+static int threads_setting, max_threads_setting;
+int max_memory_setting, cache_size_setting;
 
 static int usable_cores(void)
 {
@@ -30,6 +33,21 @@ static int usable_cores(void)
     return (int)larger(1, sysconf(_SC_NPROCESSORS_ONLN));
 }
 
+typedef struct Range {
+    int least, usual, most, unit;
+} Range;
+
+static void define_limit(const char *name, const char *description, int *setting, Range range)
+{
+    bool was_set = GetConfigOption(name, true, false) != NULL;
+
+    *setting = range.usual;
+    DefineCustomIntVariable(name, description, NULL, setting, range.usual, range.least, range.most,
+                            PGC_SUSET, range.unit, NULL, NULL, NULL);
+    if (was_set && *setting == range.usual && OidIsValid(MyDatabaseId))
+        restore_configured_value(name);
+}
+
 void settings_define(void)
 {
     DefineCustomIntVariable("nnmf.threads",
@@ -37,10 +55,18 @@ void settings_define(void)
                             "The backend's own thread is one of them.", &threads_setting,
                             (int)smaller(usable_cores(), MOST_DEFAULT_THREADS), 1, MAX_THREADS,
                             PGC_USERSET, 0, NULL, NULL, NULL);
-    DefineCustomIntVariable("nnmf.max_memory", "Sets the memory that one nnmf call may use.", NULL,
-                            &max_memory_setting, DEFAULT_MAX_MEMORY, 64, MAX_KILOBYTES, PGC_SUSET,
-                            GUC_UNIT_KB, NULL, NULL, NULL);
+    define_limit("nnmf.max_threads", "Sets the most threads that nnmf.threads can give.",
+                 &max_threads_setting, (Range){1, MAX_THREADS, MAX_THREADS});
+    define_limit("nnmf.max_memory", "Sets the memory that one nnmf call may use.",
+                 &max_memory_setting, (Range){64, DEFAULT_MAX_MEMORY, MAX_KILOBYTES, GUC_UNIT_KB});
+    define_limit("nnmf.cache_size", "Sets the memory that nnmf keeps in a session between calls.",
+                 &cache_size_setting, (Range){0, DEFAULT_CACHE_SIZE, MAX_KILOBYTES, GUC_UNIT_KB});
     MarkGUCPrefixReserved("nnmf");
+}
+
+int allowed_threads(void)
+{
+    return Min(threads_setting, max_threads_setting);
 }
 
 void set_for_now(const char *name, const char *value)

@@ -4,6 +4,7 @@
 
 #include "miscadmin.h"
 
+#include "input/conversion.h"
 #include "input/dataset.h"
 #include "input/labelling.h"
 #include "input/numbers.h"
@@ -38,7 +39,7 @@ struct Reading {
     const char **column_names;
 };
 
-static void refuse_repeated_id(Origin origin)
+void refuse_repeated_id(Origin origin)
 {
     const char *sample = describe_sample(origin);
 
@@ -167,6 +168,16 @@ static Sample read_jsonb(Reading *reading, Origin origin, Jsonb *object)
     };
 }
 
+static Sample read_keywords(Reading *reading, ArrayType *keywords)
+{
+    Entry *entries =
+        arena_take(reading->runtime, &reading->values,
+                   sizeof(Entry) * ArrayGetNItems(ARR_NDIM(keywords), ARR_DIMS(keywords)));
+
+    return (Sample){.entries = entries,
+                    .count = keywords_to_entries(keywords, reading->features->interner, entries)};
+}
+
 static const char *keep_text(Reading *reading, Columns columns)
 {
     char text[KEPT_TEXT_BYTES + sizeof("\n\n")];
@@ -178,7 +189,8 @@ static const char *keep_text(Reading *reading, Columns columns)
         if (length > 0)
             length = (int)(stpcpy(text + length, "\n\n") - text);
 
-        int taken = pg_mbcliplen(bytes, (int)VARSIZE_ANY_EXHDR(columns.values[i]), KEPT_TEXT_BYTES - length);
+        int taken = pg_mbcliplen(bytes, (int)VARSIZE_ANY_EXHDR(columns.values[i]),
+                                 KEPT_TEXT_BYTES - length);
 
         memcpy(text + length, bytes, taken);
         length += taken;
@@ -194,9 +206,8 @@ static void read_columns(Reading *reading, Origin origin, const Datum *values, c
 
     for (const Column *each = layout->values; each < layout->values + layout->n_values; each++)
         if (!nulls[each->index])
-            columns[count++] = layout->form == FORM_TEXT
-                                   ? PG_DETOAST_DATUM_PACKED(values[each->index])
-                                   : PG_DETOAST_DATUM(values[each->index]);
+            columns[count++] = layout->form == FORM_TEXT ? as_text(values[each->index], each->type)
+                                                         : PG_DETOAST_DATUM(values[each->index]);
     if (layout->keeps_texts)
         reading->arrivals[origin.number].text = keep_text(reading, (Columns){columns, count});
     batches_add(reading->batches, (Columns){columns, count});
@@ -241,6 +252,7 @@ void reading_add(void *argument, const Datum *values, const bool *nulls)
 {
     Reading *reading = argument;
     const Layout *layout = reading->layout;
+    const Column *only = layout->values;
     Origin origin = admit_sample(reading, values, nulls);
     Sample *sample = &reading->arrivals[origin.number].sample;
 
@@ -256,12 +268,14 @@ void reading_add(void *argument, const Datum *values, const bool *nulls)
         *sample = read_numbers(reading, values, nulls);
     else if (layout->kind == KIND_DOCUMENT)
         read_columns(reading, origin, values, nulls);
-    else if (nulls[layout->values[0].index])
+    else if (nulls[only->index])
         return;
     else if (layout->form == FORM_ARRAY)
-        *sample = read_array(reading, origin, DatumGetArrayTypeP(values[layout->values[0].index]));
+        *sample = read_array(reading, origin, as_numbers(values[only->index], only->type));
+    else if (layout->form == FORM_KEYWORDS)
+        *sample = read_keywords(reading, DatumGetArrayTypeP(values[only->index]));
     else
-        *sample = read_jsonb(reading, origin, DatumGetJsonbP(values[layout->values[0].index]));
+        *sample = read_jsonb(reading, origin, as_jsonb(values[only->index], only->type));
 }
 
 const char **number_column_names(Runtime *runtime, const Layout *layout)
@@ -324,7 +338,8 @@ static void order_samples(Reading *reading, Dataset *dataset)
     bool *seen = ALLOCATE(runtime, bool, ids.count);
 
     dataset->ids = ids.names;
-    dataset->texts = reading->layout->keeps_texts ? ALLOCATE(runtime, const char *, ids.count) : NULL;
+    dataset->texts =
+        reading->layout->keeps_texts ? ALLOCATE(runtime, const char *, ids.count) : NULL;
     dataset->matrix.n_samples = ids.count;
     dataset->matrix.samples = ALLOCATE(runtime, Sample, ids.count);
     for (int32 number = 0; number < reading->count; number++) {

@@ -23,7 +23,8 @@ typedef struct Dataset {
     const char **ids;           /* by sample; all strings are UTF-8 */
     const char **feature_names; /* NULL if features are positions */
     const char **displays;      /* of documents' features, as in Model */
-    const char **texts; /* by sample, if they were asked for: the start, in the database's encoding */
+    const char *
+        *texts; /* by sample, if they were asked for: the start, in the database's encoding */
     DroppedWords words;
     int32 *labels; /* by sample: its label, or its set of them; NULL if the source has no such
                       column */
@@ -75,3 +76,5 @@ const char **number_column_names(Runtime *runtime, const Layout *layout);
 
 /* Raises an error unless the two shapes are the same, or one is none. */
 void require_one_shape(Origin one, const Shape *shape, Origin other, const Shape *its_shape);
+
+void refuse_repeated_id(Origin origin);

@@ -37,15 +37,19 @@ static bool is_drawn(const TupleTableSlot *row, double fraction)
 {
     const FormData_pg_attribute *id = TupleDescAttr(row->tts_tupleDescriptor, 0);
 
-    return fraction == 1 || row->tts_isnull[0] || random_uniform(datum_image_hash(row->tts_values[0], id->attbyval, id->attlen), 0) <= fraction;
+    return fraction == 1 || row->tts_isnull[0] ||
+           random_uniform(datum_image_hash(row->tts_values[0], id->attbyval, id->attlen), 0) <=
+               fraction;
 }
 
-Reading *read_drawn(const Source *source, const Layout *layout, const TextRules *text, double most_bytes, double *fraction)
+Reading *read_drawn(const Source *source, const Layout *layout, const TextRules *text,
+                    double most_bytes, double *fraction)
 {
     Job *job = source->job;
     Spool spool = {tuplestore_begin_heap(false, false, work_mem), source->columns};
     TupleTableSlot *row = MakeSingleTupleTableSlot(source->columns, &TTSOpsMinimalTuple);
-    MemoryContext row_memory = AllocSetContextCreate(job->heap.context, "nnmf row", ALLOCSET_DEFAULT_SIZES);
+    MemoryContext row_memory =
+        AllocSetContextCreate(job->heap.context, "nnmf row", ALLOCSET_DEFAULT_SIZES);
 
     job->runtime.report(&job->runtime, PHASE_READING, 0, NAN);
     source_scan(source, NULL, spool_row, &spool);

@@ -4,4 +4,5 @@
 #include "input/dataset.h"
 
 /* Sets the fraction that was drawn. The draw does not depend on the order of the rows. */
-Reading *read_drawn(const Source *source, const Layout *layout, const TextRules *text, double most_bytes, double *fraction);
+Reading *read_drawn(const Source *source, const Layout *layout, const TextRules *text,
+                    double most_bytes, double *fraction);

@@ -10,7 +10,8 @@ static const char **enlarged(Runtime *runtime, const char **strings, int32 count
     return strings ? memcpy(copy, strings, sizeof(char *) * count) : copy;
 }
 
-int32 *dataset_join_features(Runtime *runtime, Dataset *dataset, const char **names, const char **displays, int32 count)
+int32 *dataset_join_features(Runtime *runtime, Dataset *dataset, const char **names,
+                             const char **displays, int32 count)
 {
     int32 n_own = dataset->matrix.n_features, *numbers = ALLOCATE(runtime, int32, count);
     NameIndex own = name_index_create(runtime, dataset->feature_names, n_own);

@@ -7,4 +7,5 @@
  * Appends the names that a tidy sparse dataset lacks, and returns the number of each. The displays
  * may be NULL. If they are given, they replace the dataset's own.
  */
-int32 *dataset_join_features(Runtime *runtime, Dataset *dataset, const char **names, const char **displays, int32 count);
+int32 *dataset_join_features(Runtime *runtime, Dataset *dataset, const char **names,
+                             const char **displays, int32 count);

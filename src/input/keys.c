@@ -151,7 +151,7 @@ static inline int compare_items(const SortItem *a, const SortItem *b)
 #define ST_DEFINE
 #include "lib/sort_template.h"
 
-static uint64 sort_prefix(Oid type, const char *name)
+uint64 key_prefix(Oid type, const char *name)
 {
     const uint64 sign = UINT64CONST(1) << 63;
     uint64 prefix = 0;
@@ -175,7 +175,7 @@ static SortItem *spell_all(const Keys *keys, int32 count)
     for (int32 number = 0; number < count; number++) {
         const char *name = spell(&speller, number);
 
-        items[number] = (SortItem){sort_prefix(keys->type, name),
+        items[number] = (SortItem){key_prefix(keys->type, name),
                                    arena_copy_string(runtime, &names, name, strlen(name)), number};
         MemoryContextReset(scratch);
         CHECK_FOR_INTERRUPTS();
@@ -215,7 +215,7 @@ SortedKeys keys_sort_spelled(Runtime *runtime, const char *const *names, int32 c
     SortItem *items = ALLOCATE(runtime, SortItem, count);
 
     for (int32 i = 0; i < count; i++)
-        items[i] = (SortItem){sort_prefix(type, names[i]), names[i], i};
+        items[i] = (SortItem){key_prefix(type, names[i]), names[i], i};
 
     SortedKeys sorted = sort_and_release(runtime, items, count);
     const char **borrowed = sorted.names;

@@ -37,3 +37,6 @@ SortedKeys keys_sort(const Keys *keys);
 
 /* Sorts values of this type that have become text already. The positions are by place in names. */
 SortedKeys keys_sort_spelled(Runtime *runtime, const char *const *names, int32 count, Oid type);
+
+/* Keys that have become text are ordered by this, and then by their bytes. */
+uint64 key_prefix(Oid type, const char *name);

@@ -63,9 +63,9 @@ bool dataset_conform(Runtime *runtime, Dataset *dataset, const KnownFeatures *kn
         dataset->state = DATASET_READ;
         dataset_tidy(runtime, dataset, rules);
     }
-    matrix_apply_weights(
-        runtime, matrix,
-        &(Weights){rules->weighting, known->count, .idf = known->idf, .blocks = known->blocks});
+    matrix_apply_weights(runtime, matrix,
+                         &(Weights){rules->weighting, known->count, .idf = known->idf,
+                                    .blocks = known->blocks, .by_libm = rules->text.reader == 1});
     dataset->state = known->idf ? DATASET_WEIGHTED : DATASET_TIDY;
     return drops_value;
 }

@@ -5,6 +5,7 @@
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
+#include "input/conversion.h"
 #include "input/layout.h"
 #include "input/numbers.h"
 #include "util/utf8.h"
@@ -22,16 +23,11 @@ static void refuse_columns(TupleDesc columns)
             errdetail("It returns (%s).", found->data),
             errhint("After the id and an optional \"label\" column, a source has one of these:\n"
                     "one or more text columns, or one tsvector;\n"
-                    "one array of numbers;\n"
-                    "one or more number columns;\n"
-                    "one jsonb object of feature to number;\n"
+                    "one array of numbers, or a vector;\n"
+                    "one or more number or boolean columns;\n"
+                    "one text[] of keywords, or one JSON object of feature to number;\n"
                     "a column named \"feature\" or \"term\" and at most one number, as in "
                     "SELECT doc, word AS feature, n FROM counts."));
-}
-
-bool is_text_type(Oid type)
-{
-    return type == TEXTOID || type == VARCHAROID || type == BPCHAROID;
 }
 
 static bool all_values_are(const Layout *layout, bool (*is_wanted)(Oid type))
@@ -50,8 +46,8 @@ static bool choose_form(Layout *layout)
         layout->form = FORM_TERMS;
         return layout->n_values <= 1 && all_values_are(layout, is_number_type);
     }
-    if (only == JSONBOID)
-        layout->form = FORM_JSONB;
+    if (is_json_type(only))
+        layout->form = FORM_JSON;
     else if (only == TSVECTOROID)
         layout->form = FORM_TSVECTOR;
     else if (all_values_are(layout, is_text_type))
@@ -60,6 +56,10 @@ static bool choose_form(Layout *layout)
         layout->form = FORM_ARRAY;
     else if (all_values_are(layout, is_number_type))
         layout->form = FORM_NUMBERS;
+    else if (OidIsValid(only) && is_keywords_type(only))
+        layout->form = FORM_KEYWORDS;
+    else if (casts_to_reals(only))
+        layout->form = FORM_ARRAY;
     else
         return false;
     return layout->n_values > 0;
@@ -77,7 +77,8 @@ void check_weight_column(const Layout *layout)
 {
     if (layout->weight.index != NO_COLUMN && !is_number_type(layout->weight.type))
         ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
-                errmsg("column \"%s\" for the option \"sample_weight\" is of type %s", layout->weight.name, format_type_be(layout->weight.type)),
+                errmsg("column \"%s\" for the option \"sample_weight\" is of type %s",
+                       layout->weight.name, format_type_be(layout->weight.type)),
                 errhint("Cast it to a number."));
 }
 
@@ -89,8 +90,9 @@ bool label_is_array(const Layout *layout)
 Layout layout_of(TupleDesc columns, const Rules *rules)
 {
     static const Kind kinds[] = {
-        [FORM_ARRAY] = KIND_DENSE,  [FORM_NUMBERS] = KIND_DENSE, [FORM_JSONB] = KIND_SPARSE,
-        [FORM_TERMS] = KIND_SPARSE, [FORM_TEXT] = KIND_DOCUMENT, [FORM_TSVECTOR] = KIND_DOCUMENT,
+        [FORM_ARRAY] = KIND_DENSE,       [FORM_NUMBERS] = KIND_DENSE, [FORM_JSON] = KIND_SPARSE,
+        [FORM_KEYWORDS] = KIND_SPARSE,   [FORM_TERMS] = KIND_SPARSE,  [FORM_TEXT] = KIND_DOCUMENT,
+        [FORM_TSVECTOR] = KIND_DOCUMENT,
     };
     Layout layout = {
         .id.index = NO_COLUMN,

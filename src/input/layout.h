@@ -8,7 +8,8 @@
 typedef enum Form {
     FORM_ARRAY,
     FORM_NUMBERS,
-    FORM_JSONB,
+    FORM_JSON,
+    FORM_KEYWORDS,
     FORM_TERMS,
     FORM_TEXT,
     FORM_TSVECTOR
@@ -30,13 +31,11 @@ typedef struct Layout {
     Column feature;       /* of a term table */
     Column *values;       /* all others */
     int n_values;
-    
+
     /* The caller may set these. */
     bool has_label_sets; /* if the label is an array */
     bool keeps_texts;    /* if the form is text */
 } Layout;
-
-bool is_text_type(Oid type);
 
 /* The rules name the columns to set aside, and may be NULL. Refuses columns of no known form. */
 Layout layout_of(TupleDesc columns, const Rules *rules);

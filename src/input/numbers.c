@@ -5,20 +5,22 @@
 #include "utils/arrayaccess.h"
 #include "utils/lsyscache.h"
 
+#include "input/conversion.h"
 #include "input/numbers.h"
 #include "util/utf8.h"
 
 bool is_number_type(Oid type)
 {
     return type == FLOAT8OID || type == FLOAT4OID || type == INT2OID || type == INT4OID ||
-           type == INT8OID || type == NUMERICOID;
+           type == INT8OID || type == NUMERICOID || type == BOOLOID;
 }
 
 bool is_number_array_type(Oid type)
 {
     Oid element = get_element_type(type);
 
-    return OidIsValid(element) && is_number_type(getBaseType(element));
+    return OidIsValid(element) && is_number_type(getBaseType(element)) &&
+           getBaseType(element) != BOOLOID;
 }
 
 double number_to_double(Datum value, Oid type)
@@ -34,6 +36,8 @@ double number_to_double(Datum value, Oid type)
         return DatumGetInt32(value);
     case INT8OID:
         return (double)DatumGetInt64(value);
+    case BOOLOID:
+        return DatumGetBool(value);
     default:
         /* An overflow becomes infinite, and is then refused with the sample's id. */
         return DatumGetFloat8(DirectFunctionCall1(numeric_float8_no_overflow, value));
@@ -157,6 +161,32 @@ int32 jsonb_to_entries(Jsonb *object, Origin origin, Interner *features, Entry *
                         ? UNKNOWN_VALUE
                         : number_to_double(NumericGetDatum(value.val.numeric), NUMERICOID)};
         CHECK_FOR_INTERRUPTS();
+    }
+    return count;
+}
+
+int32 keywords_to_entries(ArrayType *keywords, Interner *features, Entry *entries)
+{
+    ArrayIterator iterator = array_create_iterator(keywords, 0, NULL);
+    Oid type = getBaseType(ARR_ELEMTYPE(keywords));
+    int32 count = 0;
+    Datum element;
+
+    /* An outer join and array_agg() give {NULL} for none, so a NULL is no keyword. */
+    for (bool is_null; array_iterate(iterator, &element, &is_null);) {
+        CHECK_FOR_INTERRUPTS();
+        if (is_null)
+            continue;
+
+        const struct varlena *keyword = as_text(element, type);
+        int32 length = (int32)VARSIZE_ANY_EXHDR(keyword);
+
+        if (type == BPCHAROID)
+            length = bpchartruelen(VARDATA_ANY(keyword), length);
+
+        const char *name = bytes_to_utf8(VARDATA_ANY(keyword), &length);
+
+        entries[count++] = (Entry){interner_add(features, name, length), 1};
     }
     return count;
 }

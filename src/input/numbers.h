@@ -1,4 +1,4 @@
-/* SQL numbers, arrays of them and JSON objects of them, as doubles. */
+/* SQL numbers, arrays and JSON objects of them, and counts of keywords, as doubles. */
 #pragma once
 
 #include "core/data/matrix.h"
@@ -32,3 +32,6 @@ int32 jsonb_sample_size(const Jsonb *object, Origin origin);
 
 /* Numbers the keys in the interner, and returns how many entries it wrote. */
 int32 jsonb_to_entries(Jsonb *object, Origin origin, Interner *features, Entry *entries);
+
+/* The same for an array of strings, of which each counts 1. */
+int32 keywords_to_entries(ArrayType *keywords, Interner *features, Entry *entries);

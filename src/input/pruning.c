@@ -37,7 +37,8 @@ static void refuse_no_features(Pruning pruning, int32 absent, int32 rare, int32 
                               : errhint("Check that the source returns values other than zero."));
 }
 
-static bool is_kept(const Lexicon *keeper, const Dataset *dataset, Pruning pruning, int32 feature, double count)
+static bool is_kept(const Lexicon *keeper, const Dataset *dataset, Pruning pruning, int32 feature,
+                    double count)
 {
     return (pruning.standings && pruning.standings[feature] == STANDING_FIXED) ||
            (keeper && count > 0 && lexicon_always_keeps(keeper, dataset->feature_names[feature]));
@@ -57,10 +58,12 @@ static bool is_common(Pruning pruning, double count, double total_weight)
 }
 
 /* Returns how each feature ranks for max_features, or 0 if it must go. */
-static double *judge_features(Job *job, const Dataset *dataset, const Rules *rules, Pruning pruning, const double *counts, double total_weight)
+static double *judge_features(Job *job, const Dataset *dataset, const Rules *rules, Pruning pruning,
+                              const double *counts, double total_weight)
 {
     int32 n_features = dataset->matrix.n_features, absent = 0, rare = 0, common = 0;
-    const Lexicon *keeper = rules->text.keep_words.count > 0 ? lexicon_create(job, &rules->text, true) : NULL;
+    const Lexicon *keeper =
+        rules->text.keep_words.count > 0 ? lexicon_create(job, &rules->text, true) : NULL;
     double *merits = ALLOCATE(&job->runtime, double, n_features);
 
     for (int32 i = 0; i < n_features; i++) {
@@ -75,14 +78,16 @@ static double *judge_features(Job *job, const Dataset *dataset, const Rules *rul
         CHECK_FOR_INTERRUPTS();
     }
     if (absent + rare + common == n_features && dataset->kind == KIND_DOCUMENT)
-        refuse_no_words(&dataset->words, from_utf8(rules->text.language), pruning, rare + dataset->words.rare, common);
+        refuse_no_words(&dataset->words, from_utf8(rules->text.language), pruning,
+                        rare + dataset->words.rare, common);
     if (absent + rare + common == n_features)
         refuse_no_features(pruning, absent, rare, common);
     return merits;
 }
 
 /* Returns each feature's number among those that stay, or NOT_FOUND. */
-static int32 *number_features(Runtime *runtime, double *merits, int32 n_features, int64 max_features)
+static int32 *number_features(Runtime *runtime, double *merits, int32 n_features,
+                              int64 max_features)
 {
     int32 *numbers = ALLOCATE(runtime, int32, n_features);
 
@@ -106,22 +111,26 @@ static int32 *number_features(Runtime *runtime, double *merits, int32 n_features
 }
 
 /* Without their counts, an update would take the features that are too common for new ones. */
-static Waiting choose_waiting(Runtime *runtime, const Dataset *dataset, Pruning pruning, const int32 *numbers, const double *counts, double total_weight)
+static Waiting choose_waiting(Runtime *runtime, const Dataset *dataset, Pruning pruning,
+                              const int32 *numbers, const double *counts, double total_weight)
 {
     int32 n_features = dataset->matrix.n_features, n_common = 0;
 
     for (int32 i = 0; i < n_features; i++)
         n_common += is_common(pruning, counts[i], total_weight);
 
-    Ranking commonest = ranking_create(runtime, Min(n_features, n_common + (int64)pruning.most_waiting));
+    Ranking commonest =
+        ranking_create(runtime, Min(n_features, n_common + (int64)pruning.most_waiting));
 
     for (int32 i = 0; commonest.capacity > 0 && i < n_features; i++) {
-        if (numbers[i] == NOT_FOUND && counts[i] >= FORGOTTEN_COUNT && (pruning.most_waiting > 0 || is_common(pruning, counts[i], total_weight)))
+        if (numbers[i] == NOT_FOUND && counts[i] >= FORGOTTEN_COUNT &&
+            (pruning.most_waiting > 0 || is_common(pruning, counts[i], total_weight)))
             ranking_offer(&commonest, counts[i], i);
         CHECK_FOR_INTERRUPTS();
     }
 
-    Waiting waiting = {commonest.count, ALLOCATE(runtime, const char *, commonest.count), ALLOCATE(runtime, double, commonest.count)};
+    Waiting waiting = {commonest.count, ALLOCATE(runtime, const char *, commonest.count),
+                       ALLOCATE(runtime, double, commonest.count)};
 
     for (int32 i = 0; i < waiting.count; i++) {
         waiting.names[i] = dataset->feature_names[commonest.items[i].index];
@@ -148,19 +157,22 @@ static void drop_features(Dataset *dataset, const int32 *numbers, double *counts
     weights->n_features = kept;
 }
 
-void dataset_prune(Job *job, Dataset *dataset, const Rules *rules, Pruning pruning, double *counts, Weights *weights)
+void dataset_prune(Job *job, Dataset *dataset, const Rules *rules, Pruning pruning, double *counts,
+                   Weights *weights)
 {
     Runtime *runtime = &job->runtime;
     const Matrix *matrix = &dataset->matrix;
     double total_weight = weights->total_weight;
-        double *merits = judge_features(job, dataset, rules, pruning, counts, total_weight);
-        int64 n_fixed = 0;
+    double *merits = judge_features(job, dataset, rules, pruning, counts, total_weight);
+    int64 n_fixed = 0;
 
-        for (int32 i = 0; pruning.standings && i < matrix->n_features; i++)
-            n_fixed += pruning.standings[i] == STANDING_FIXED;
-        
-        const int32 *numbers = number_features(runtime, merits, matrix->n_features, pruning.max_features > 0 ? Max(pruning.max_features, n_fixed) : 0);
+    for (int32 i = 0; pruning.standings && i < matrix->n_features; i++)
+        n_fixed += pruning.standings[i] == STANDING_FIXED;
 
-        weights->waiting = choose_waiting(runtime, dataset, pruning, numbers, counts, total_weight);
-        drop_features(dataset, numbers, counts, weights);
-    }
+    const int32 *numbers =
+        number_features(runtime, merits, matrix->n_features,
+                        pruning.max_features > 0 ? Max(pruning.max_features, n_fixed) : 0);
+
+    weights->waiting = choose_waiting(runtime, dataset, pruning, numbers, counts, total_weight);
+    drop_features(dataset, numbers, counts, weights);
+}

@@ -4,4 +4,5 @@
 #include "input/weighting.h"
 
 /* Compacts the names and the counts, and says in the weights what became of each feature. */
-void dataset_prune(Job *job, Dataset *dataset, const Rules *rules, Pruning pruning, double *counts, Weights *weights);
+void dataset_prune(Job *job, Dataset *dataset, const Rules *rules, Pruning pruning, double *counts,
+                   Weights *weights);

@@ -4,6 +4,7 @@
 #include "catalog/namespace.h"
 #include "catalog/pg_type.h"
 #include "executor/tuptable.h"
+#include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
 #include "input/source.h"
@@ -70,10 +71,35 @@ Source *source_prepare(Job *job, const char *source)
     return prepare(job, source_query(source), 0, 0);
 }
 
-Source *source_derive(Job *job, const char *query)
+Source *source_derive(Job *job, const char *query, bool is_generic)
 {
-    /* A generic plan holds no copy of the parameter, and serves every pass. */
-    return prepare(job, query, 1, CURSOR_OPT_GENERIC_PLAN);
+    return prepare(job, query, 1, is_generic ? CURSOR_OPT_GENERIC_PLAN : CURSOR_OPT_CUSTOM_PLAN);
+}
+
+const char *source_subquery(const Source *source)
+{
+    StringInfo text = makeStringInfo();
+
+    /* The line break ends any comment. */
+    appendStringInfo(text, "(%s\n) source (c0", source->statement);
+    for (int i = 1; i < source->columns->natts; i++)
+        appendStringInfo(text, ", c%d", i);
+    appendStringInfoChar(text, ')');
+    return text->data;
+}
+
+/* Equal ids of other types, such as 1.0 and 1.00, could take turns, and some types have no order.
+ */
+const char *source_order_by_id(const Source *source)
+{
+    const FormData_pg_attribute *id = TupleDescAttr(source->columns, 0);
+    Oid type = getBaseType(id->atttypid);
+    bool is_exact_text = (type == TEXTOID || type == VARCHAROID) && OidIsValid(id->attcollation) &&
+                         get_collation_isdeterministic(id->attcollation);
+
+    return type == INT2OID || type == INT4OID || type == INT8OID || type == UUIDOID || is_exact_text
+               ? "ORDER BY c0"
+               : "ORDER BY c0::pg_catalog.text COLLATE pg_catalog.\"C\"";
 }
 
 List *source_tables(const Source *source)
@@ -100,7 +126,7 @@ PlannedStmt *source_plan(const Source *source)
 /* Takes rows straight from the executor: as fast as a bare scan, and it allows parallel plans. */
 typedef struct Receiver {
     DestReceiver receiver;
-    TupleDesc columns;
+    const Source *source;
     RowHandler handler;
     void *argument;
     MemoryContext row_memory;
@@ -118,13 +144,12 @@ static bool receive_row(TupleTableSlot *slot, DestReceiver *self)
     MemoryContextSwitchTo(executor);
     if (!receiver->row_memory->isReset)
         MemoryContextReset(receiver->row_memory);
-    return true;
+    return !receiver->source->is_stopped;
 }
 
 /* SPI plans a query anew after DDL or under another search_path, whatever columns that gives. */
-static void check_columns(DestReceiver *self, int operation, TupleDesc columns)
+void require_same_columns(TupleDesc expected, TupleDesc columns)
 {
-    TupleDesc expected = ((Receiver *)self)->columns;
     bool same = columns->natts == expected->natts;
 
     for (int i = 0; same && i < columns->natts; i++)
@@ -133,6 +158,11 @@ static void check_columns(DestReceiver *self, int operation, TupleDesc columns)
         ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
                 errmsg("source changed its columns while it was in use"),
                 errhint("Try again once the definitions that it uses have settled."));
+}
+
+static void check_columns(DestReceiver *self, int operation, TupleDesc columns)
+{
+    require_same_columns(((Receiver *)self)->source->columns, columns);
 }
 
 static void ignore(DestReceiver *self)
@@ -144,7 +174,7 @@ void source_scan(const Source *source, const bytea *parameter, RowHandler handle
     bool was_read_only = XactReadOnly;
     Receiver receiver = {
         .receiver = {receive_row, check_columns, ignore, ignore, DestTuplestore},
-        .columns = source->columns,
+        .source = source,
         .handler = handler,
         .argument = argument,
         .row_memory =

@@ -10,6 +10,7 @@ typedef struct Source {
     SPIPlanPtr plan;
     TupleDesc columns;
     const char *statement; /* without its semicolon, so that it can be a subquery */
+    bool is_stopped;       /* a handler may set this to get no more rows */
 } Source;
 
 /* What it pallocs is freed after the row. */
@@ -24,8 +25,19 @@ List *source_tables(const Source *source);
 /* Plans it, which also locks the partitions that it reads. */
 PlannedStmt *source_plan(const Source *source);
 
-/* A query of our own over a source, with one parameter of type bytea if it wants one. */
-Source *source_derive(Job *job, const char *query);
+/*
+ * A query of our own, with one parameter of type bytea if it wants one. A generic plan holds no
+ * copy of the parameter, and serves every pass.
+ */
+Source *source_derive(Job *job, const char *query, bool is_generic);
+
+/* The source as an item of a FROM clause, with the columns c0, c1, and so on. */
+const char *source_subquery(const Source *source);
+
+/* The ORDER BY clause for that, which brings the rows of each id together. */
+const char *source_order_by_id(const Source *source);
 
 /* The parameter is NULL unless the source is derived. */
 void source_scan(const Source *source, const bytea *parameter, RowHandler handler, void *argument);
+
+void require_same_columns(TupleDesc expected, TupleDesc columns);

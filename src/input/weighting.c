@@ -4,11 +4,12 @@
 
 #include "miscadmin.h"
 
+#include "core/data/exponential.h"
 #include "core/data/ranking.h"
+#include "input/pruning.h"
 #include "input/weighting.h"
 #include "model/checks.h"
 #include "util/utf8.h"
-#include "input/pruning.h"
 
 enum { BLOCK_OF_WORDS, BLOCK_OF_PAIRS, BLOCK_OF_PIECES, N_BLOCKS };
 
@@ -48,7 +49,8 @@ Weights dataset_weigh(Job *job, Dataset *dataset, const Rules *rules, Pruning pr
 {
     Runtime *runtime = &job->runtime;
     Matrix *matrix = &dataset->matrix;
-    Weights weights = {rules->weighting, matrix->n_features, .total_weight = total_weight};
+    Weights weights = {rules->weighting, matrix->n_features, .total_weight = total_weight,
+                       .by_libm = rules->text.reader == 1};
 
     Assert(dataset->state == DATASET_TIDY);
     dataset->state = DATASET_WEIGHTED;
@@ -56,7 +58,7 @@ Weights dataset_weigh(Job *job, Dataset *dataset, const Rules *rules, Pruning pr
         dataset_prune(job, dataset, rules, pruning, counts, &weights);
     weights.counts = memcpy(ALLOCATE(runtime, double, weights.n_features), counts,
                             sizeof(double) * weights.n_features);
-    
+
     if (rules->weighting != WEIGHTING_NONE) {
         weights.idf = ALLOCATE(runtime, double, weights.n_features);
         for (int32 i = 0; i < weights.n_features; i++)
@@ -73,7 +75,7 @@ Weights dataset_weigh(Job *job, Dataset *dataset, const Rules *rules, Pruning pr
 
 typedef struct Weighing {
     Matrix *matrix;
-    bool logarithmic;
+    bool logarithmic, by_libm;
     const double *idf;
     const uint8 *blocks;
     double logarithms[SMALL_COUNTS]; /* 1 + ln of each count, for a large matrix */
@@ -105,7 +107,7 @@ static inline double logarithmic_value(const Weighing *self, double value)
 {
     if (value >= 0 && value < self->n_logarithms && value == (int)value)
         return self->logarithms[(int)value];
-    return value > 1 ? 1 + log(value) : value;
+    return value > 1 ? 1 + (self->by_libm ? log(value) : logarithm(value)) : value;
 }
 
 static void weigh_samples(void *argument, int64_t first, int64_t end, int worker)
@@ -140,12 +142,14 @@ void matrix_apply_weights(Runtime *runtime, Matrix *matrix, const Weights *weigh
     if (!weights->idf)
         return;
 
-    Weighing self = {matrix, weights->weighting == WEIGHTING_LOG_TFIDF, weights->idf,
-                     weights->blocks,
-                     .n_logarithms = matrix->n_samples > SMALL_COUNTS ? SMALL_COUNTS : 0};
+    Weighing self = {
+        matrix,          weights->weighting == WEIGHTING_LOG_TFIDF, weights->by_libm, weights->idf,
+        weights->blocks,
+    };
 
-    for (int count = 1; count < self.n_logarithms; count++)
-        self.logarithms[count] = 1 + log(count);
+    for (int count = 0; matrix->n_samples > SMALL_COUNTS && count < SMALL_COUNTS; count++)
+        self.logarithms[count] = logarithmic_value(&self, count);
+    self.n_logarithms = matrix->n_samples > SMALL_COUNTS ? SMALL_COUNTS : 0;
     runtime->parallel_for(runtime, matrix->n_samples, matrix_grain(matrix, 8), weigh_samples,
                           &self);
 }

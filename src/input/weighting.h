@@ -9,9 +9,10 @@ typedef struct Weights {
     const int32 *numbers; /* each given feature's new number or NOT_FOUND; NULL if all stay */
     double *counts;       /* of samples, by new number */
     double total_weight;  /* of all samples */
-    Waiting waiting; /* features that were left out */
+    Waiting waiting;      /* features that were left out */
     double *idf;          /* by new number; NULL if unweighted */
     const uint8 *blocks;  /* by new number; NULL unless a sample is scaled in parts */
+    bool by_libm;         /* as for 0.1.0, though its logarithm can differ between processors */
 } Weights;
 
 /* Pieces outnumber their words, so with them, words, pairs and pieces are each scaled by
@@ -25,7 +26,7 @@ typedef enum Standing { STANDING_NEW, STANDING_LEARNED, STANDING_FIXED } Standin
 typedef struct Pruning {
     int64 min_df;
     double max_df;
-    int64 max_features; /* 0 for no limit */
+    int64 max_features;     /* 0 for no limit */
     const uint8 *standings; /* optional: a Standing for each feature */
     int32 most_waiting; /* how many rare features to remember, beside those that are too common */
 } Pruning;

@@ -1,7 +1,7 @@
 #include "postgres.h"
 
-#include <math.h>
 #include <float.h>
+#include <math.h>
 
 #include "mb/pg_wchar.h"
 

@@ -22,7 +22,9 @@ void rank_features(Unpacked owner, int component, Ranking *best)
         if (merit > 0 && owner.rates) {
             double rate = factor_get(values, i, component) / total;
 
-            merit = rate * (owner.rates[i] > 0 && rate > owner.rates[i] ? TIE_BREAK + log(rate / owner.rates[i]) : TIE_BREAK);
+            merit = rate * (owner.rates[i] > 0 && rate > owner.rates[i]
+                                ? TIE_BREAK + log(rate / owner.rates[i])
+                                : TIE_BREAK);
         }
         if (merit > 0 && !feature_is_piece(owner.model, i))
             ranking_offer(best, merit, i);

@@ -84,7 +84,6 @@ void text_rules_digest(Runtime *runtime, TextRules text, uint8 *digest)
     RELEASE(runtime, codec.bytes);
 }
 
-
 static int format_of(const ModelHeader *header)
 {
     return (int)read_big_endian(header->version);
@@ -131,9 +130,9 @@ static void read_part(Job *job, Datum value, Extent extent, void (*read)(Codec *
 
 static Sections read_format_1(Job *job, Datum value, int32 size, Sections wanted, Model *model)
 {
-    if (!(wanted & ~SECTION(SUMMARY))) {
-        Codec start =
-            fetch(job, value, (Extent){sizeof(ModelHeader), Min(size, USUAL_SUMMARY_BYTES)});
+    for (int64 length = USUAL_SUMMARY_BYTES; !(wanted & ~SECTION(SUMMARY)) && length / 4 < size;
+         length *= 4) {
+        Codec start = fetch(job, value, (Extent){sizeof(ModelHeader), (int32)Min(size, length)});
 
         if (format_1_read_summary(&start, model))
             return SECTION(SUMMARY);

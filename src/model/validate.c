@@ -16,7 +16,9 @@ static void check_fit_facts(const Codec *codec, const Model *model)
                        (fit->n_nonzeros - 1) / model->n_features < fit->n_samples &&
                        (fit->converged == 0 || fit->converged == 1),
                    "Its counts contradict each other.");
-    require_intact(codec, !(fit->objective < 0 || fit->error < 0 || fit->relative_error < 0 || isinf(fit->error) || isinf(fit->relative_error)),
+    require_intact(codec,
+                   !(fit->objective < 0 || fit->error < 0 || fit->relative_error < 0 ||
+                     isinf(fit->error) || isinf(fit->relative_error)),
                    "It holds a number that is out of range.");
     check_range(codec, fit->objectives, fit->iterations, 0, INFINITY);
     check_range(codec, fit->shares, model->rank, 0, 1);
@@ -32,8 +34,8 @@ static void check_method(const Codec *codec, const Model *model)
     require_intact(
         codec,
         is_linear == decides_by_margins(decision) &&
- (strcmp(model->method, "mixture") == 0) == (decision->kind == DECISION_MIXTURE) &&
- (decision->kind != DECISION_MIXTURE || model->rules.negatives != NEGATIVES_ALLOW) &&
+            (strcmp(model->method, "mixture") == 0) == (decision->kind == DECISION_MIXTURE) &&
+            (decision->kind != DECISION_MIXTURE || model->rules.negatives != NEGATIVES_ALLOW) &&
             (is_linear || strcmp(model->method, "centroid") == 0) ==
                 (labels->of_components != NULL) &&
             (strcmp(model->method, "from_basis") != 0) == model->fitted &&

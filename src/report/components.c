@@ -43,7 +43,8 @@ const char **write_bars(const Page *page)
             WRITE(page, "<li style=\"--part:%.1f%%\"><bdi>",
                   100 * (items[i].value / items[0].value));
             write_text(page, feature_display(page->model, items[i].index));
-            WRITE(page, "</bdi><small>%.2g</small></li>", basis_weight(page->basis, items[i].index, c));
+            WRITE(page, "</bdi><small>%.2g</small></li>",
+                  basis_weight(page->basis, items[i].index, c));
         }
         WRITE(page, "</ol></article>\n");
     }

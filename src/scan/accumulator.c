@@ -12,6 +12,8 @@ static void codec_summary(Codec *codec, void *content)
     codec_count(codec, &summary->n_samples, MAX_COUNT);
     codec_count(codec, &summary->n_empty_samples, summary->n_samples);
     codec_count(codec, &summary->n_nonzeros, MAX_COUNT);
+    codec_numbers(codec, &summary->total_weight, 1, 0,
+                  2 * MAX_SAMPLE_WEIGHT * (double)summary->n_samples);
     stages[summary->frame.stage]->codec(codec, summary);
 }
 
@@ -46,6 +48,7 @@ void accumulator_add(Accumulator *accumulator, const Summary *part)
     add_count(&total->n_samples, part->n_samples);
     add_count(&total->n_empty_samples, part->n_empty_samples);
     add_count(&total->n_nonzeros, part->n_nonzeros);
+    total->total_weight += part->total_weight;
     stages[total->frame.stage]->merge(accumulator, part);
 }
 

@@ -20,7 +20,7 @@ static void add_one(FrequentNames *counter, const char *name, int64 count)
     int32 number = interner_add_string(counter->names, name);
 
     RESERVE(counter->runtime, counter->counts, counter->room, (int64)number + 1);
-    counter->counts[number] += count;
+    counter->counts[number] = Min(MAX_COUNT, counter->counts[number] + count);
     CHECK_FOR_INTERRUPTS();
 }
 

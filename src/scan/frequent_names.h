@@ -7,6 +7,9 @@
 
 #include "util/interner.h"
 
+/* Exact in a double, and a sum of two cannot overflow. */
+#define MAX_COUNT (INT64CONST(1) << 53)
+
 typedef struct NameCounts {
     int32 count;
     const char **names; /* distinct */

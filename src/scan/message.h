@@ -12,6 +12,7 @@ typedef enum Stage {
     STAGE_CLASSES,   /* adds up the samples of each label, or all if there are no labels */
     STAGE_SOLVING,   /* projects the samples, for a step */
     STAGE_MEASURING, /* projects the samples, for the error alone */
+    STAGE_MIXING,    /* adds up the members of a mixture's components */
     N_STAGES
 } Stage;
 

@@ -1,7 +1,9 @@
 #include "postgres.h"
 
 #include "commands/defrem.h"
+#include "commands/extension.h"
 #include "foreign/foreign.h"
+#include "nodes/extensible.h"
 #include "nodes/plannodes.h"
 #include "optimizer/cost.h"
 #include "utils/builtins.h"
@@ -87,6 +89,8 @@ static const char *remedy_for(const ForeignServer *server, const Layout *layout)
 static void warn_of_first_fault(List *scans, const Layout *layout)
 {
     const ForeignScan *waits = NULL;
+    List *servers = NIL;
+    Oid shared = InvalidOid;
     ListCell *cell;
 
     foreach (cell, scans) {
@@ -102,6 +106,8 @@ static void warn_of_first_fault(List *scans, const Layout *layout)
             return;
         }
         waits = waits || scan->scan.plan.async_capable ? waits : scan;
+        shared = list_member_oid(servers, scan->fs_server) ? scan->fs_server : shared;
+        servers = lappend_oid(servers, scan->fs_server);
     }
     if (waits && list_length(scans) > 1) {
         const char *name = quote_identifier(GetForeignServer(waits->fs_server)->servername);
@@ -114,6 +120,12 @@ static void warn_of_first_fault(List *scans, const Layout *layout)
                       "ALTER SERVER %s OPTIONS (ADD async_capable 'true'), or SET if it is off.",
                       name)
                 : errhint("Set enable_async_append to on."));
+    } else if (OidIsValid(shared)) {
+        ereport(
+            WARNING, errmsg("the shards will take turns instead of working at once"),
+            errdetail("Several of them share the one connection to server \"%s\".",
+                      GetForeignServer(shared)->servername),
+            errhint("Define a foreign server for each shard, even where they are on one host."));
     }
 }
 
@@ -126,4 +138,20 @@ void check_pushdown(const Source *query, const Layout *layout)
     foreach (subplan, statement->subplans)
         scans = add_foreign_scans(scans, lfirst(subplan));
     warn_of_first_fault(scans, layout);
+}
+
+static bool has_citus_scan(const Plan *plan)
+{
+    if (plan && IsA(plan, SubqueryScan))
+        return has_citus_scan(((const SubqueryScan *)plan)->subplan);
+    return plan &&
+           ((IsA(plan, CustomScan) && strncmp(((const CustomScan *)plan)->methods->CustomName,
+                                              "Citus", strlen("Citus")) == 0) ||
+            has_citus_scan(plan->lefttree));
+}
+
+bool reads_citus_tables(const Source *source)
+{
+    return OidIsValid(get_extension_oid("citus", true)) &&
+           has_citus_scan(source_plan(source)->planTree);
 }

@@ -6,3 +6,6 @@
 
 /* Warns if the query of a scan would fetch rows, or would have its shards take turns. */
 void check_pushdown(const Source *query, const Layout *layout);
+
+/* Whether Citus plans the source, and so sends a query over it to its workers. */
+bool reads_citus_tables(const Source *source);

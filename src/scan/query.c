@@ -12,7 +12,7 @@
 #include "scan/scanner.h"
 #include "util/utf8.h"
 
-/* The state, the request, the id and the label are arguments too. */
+/* The state, the request, the id and the label are arguments too, and so is a weight. */
 #define MOST_TEXT_COLUMNS (FUNC_MAX_ARGS - 4)
 
 /* The settings last until AtEOXact_GUC(true, the result). */
@@ -46,10 +46,15 @@ static const char *list_columns(Request *request, const Layout *layout)
     add_column(list, request, &layout->id);
     add_column(list, request, &layout->label);
     add_column(list, request, &layout->feature);
+    if (layout->weight.index != layout->id.index && layout->weight.index != layout->label.index &&
+        layout->weight.index != layout->feature.index)
+        add_column(list, request, &layout->weight);
     if (layout->form != FORM_NUMBERS) {
-        if (layout->n_values > MOST_TEXT_COLUMNS)
+        int most = MOST_TEXT_COLUMNS - (layout->weight.index != NO_COLUMN);
+
+        if (layout->n_values > most)
             ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-                    errmsg("a scan reads at most %d text columns", MOST_TEXT_COLUMNS),
+                    errmsg("a scan reads at most %d text columns", most),
                     errhint("Join them with ||."));
         for (int i = 0; i < layout->n_values; i++)
             add_column(list, request, &layout->values[i]);
@@ -57,55 +62,41 @@ static const char *list_columns(Request *request, const Layout *layout)
     }
     /* There may be more of them than a function can have arguments. */
     for (int i = 0; i < layout->n_values; i++)
-        appendStringInfo(list, ", %sc%d::pg_catalog.float8", i == 0 ? "ARRAY[" : "",
-                         layout->values[i].index);
+        appendStringInfo(list, ", %sc%d%s::pg_catalog.float8", i == 0 ? "ARRAY[" : "",
+                         layout->values[i].index,
+                         layout->values[i].type == BOOLOID ? "::pg_catalog.int4" : "");
     appendStringInfoChar(list, ']');
     request->column_names[request->n_columns++] = "numbers";
     return list->data;
 }
 
-/* Equal ids such as 1.0 and 1.00 could take turns in a sort, and split a sample in two. */
-static bool equal_means_same(const FormData_pg_attribute *id)
+static const char *write_query(Request *request, const Source *source, const Layout *layout,
+                               bool on_citus)
 {
-    bool is_text = id->atttypid == TEXTOID || id->atttypid == VARCHAROID;
+    const char *columns = list_columns(request, layout), *from = source_subquery(source);
 
-    return id->attbyval || id->atttypid == UUIDOID ||
-           (is_text && OidIsValid(id->attcollation) &&
-            get_collation_isdeterministic(id->attcollation));
-}
+    if (layout->form == FORM_TERMS)
+        return psprintf("SELECT %s FROM %s %s", columns, from, source_order_by_id(source));
 
-static const char *write_query(Request *request, const Source *source, const Layout *layout)
-{
-    StringInfo query = makeStringInfo();
-    const char *columns = list_columns(request, layout);
+    /* Citus would copy the arguments of an aggregate that has several into a record, for each row.
+     */
+    if (on_citus)
+        return psprintf("SELECT nnmf._scan_rows(nnmf._scan_row($1, %s)) FROM %s", columns, from);
 
     /* As a subquery, the request goes to each worker or shard once, and not with each row. */
-    if (layout->form == FORM_TERMS)
-        appendStringInfo(query, "SELECT %s", columns);
-    else
-        appendStringInfo(query, "SELECT nnmf._scan((SELECT $1), %s)", columns);
-    /* The line break ends any comment. */
-    appendStringInfo(query, " FROM (%s\n) source (c0", source->statement);
-    for (int i = 1; i < source->columns->natts; i++)
-        appendStringInfo(query, ", c%d", i);
-    appendStringInfoChar(query, ')');
-    if (layout->form == FORM_TERMS)
-        appendStringInfo(query, " ORDER BY c0%s",
-                         equal_means_same(TupleDescAttr(source->columns, 0))
-                             ? ""
-                             : ", c0::pg_catalog.text COLLATE pg_catalog.\"C\"");
-    else if (layout->shard.index != NO_COLUMN)
-        appendStringInfo(query, " GROUP BY c%d", layout->shard.index);
-    return query->data;
+    return psprintf(
+        "SELECT nnmf._scan((SELECT $1), %s) FROM %s%s", columns, from,
+        layout->shard.index == NO_COLUMN ? "" : psprintf(" GROUP BY c%d", layout->shard.index));
 }
 
 PassQuery pass_query_prepare(const Source *source, const Layout *layout, const Rules *rules,
                              int64 seed)
 {
     Runtime *runtime = &source->job->runtime;
+    bool on_citus = reads_citus_tables(source);
     PassQuery scan = {
         .form = layout->form,
-        .by_shard = layout->shard.index != NO_COLUMN,
+        .by_shard = on_citus || layout->shard.index != NO_COLUMN,
         .request = {.frame.kind = layout->kind,
                     .rules = *rules,
                     .seed = seed,
@@ -117,8 +108,14 @@ PassQuery pass_query_prepare(const Source *source, const Layout *layout, const R
         scan.request.feature_names = number_column_names(runtime, layout);
         scan.request.frame.n_features = layout->n_values;
     }
-    scan.source = source_derive(source->job, write_query(&scan.request, source, layout));
-    check_pushdown(scan.source, layout);
+
+    /* Citus cannot make a generic plan. It sums each shard by itself, whatever its rows share. */
+    if (on_citus)
+        scan.request.rules.shard = NULL;
+    scan.source =
+        source_derive(source->job, write_query(&scan.request, source, layout, on_citus), !on_citus);
+    if (!on_citus)
+        check_pushdown(scan.source, layout);
     AtEOXact_GUC(true, level);
     return scan;
 }

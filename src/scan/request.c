@@ -4,6 +4,20 @@
 
 #include "scan/stages/stage.h"
 
+static void codec_seeds(Codec *codec, const Frame *frame, Steering *steering)
+{
+    codec_choice(codec, &steering->count, frame->rank + 1);
+    if (codec->mode == CODEC_READ)
+        steering->seeds = ALLOCATE(codec->runtime, Seeds, steering->count);
+    for (Seeds *each = steering->seeds; each < steering->seeds + steering->count; each++) {
+        codec_int32(codec, &each->count);
+        codec_int32s(codec, &each->features, each->count);
+        for (int32 i = 0; i < each->count; i++)
+            require_intact(codec, each->features[i] >= 0 && each->features[i] < frame->n_features,
+                           "A seed is out of range.");
+    }
+}
+
 static void codec_request(Codec *codec, void *content)
 {
     Request *request = content;
@@ -27,6 +41,15 @@ static void codec_request(Codec *codec, void *content)
         codec_doubles(codec, &request->totals, frame->n_features);
     codec_double(codec, &request->unit);
     codec_packed(codec, &request->basis, frame->n_features, frame->rank);
+    if (frame->stage != STAGE_MIXING)
+        return;
+    codec_decision(codec, &request->basis, frame->rank);
+    codec_seeds(codec, frame, &request->steering);
+    require_intact(codec,
+                   request->basis.decision.kind == DECISION_MIXTURE &&
+                       request->rules.negatives != NEGATIVES_ALLOW &&
+                       is_least_squares(&request->rules.objective),
+                   "Its options do not match the rest.");
 }
 
 static const MessageFormat format = {{'N', 'N', 'R', 'Q'}, codec_request};

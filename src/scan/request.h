@@ -1,6 +1,7 @@
 /* What a pass asks of every process that reads a part of the source. All strings are UTF-8. */
 #pragma once
 
+#include "core/solve/steering.h"
 #include "scan/message.h"
 
 typedef struct Request {
@@ -20,6 +21,7 @@ typedef struct Request {
     double *totals; /* these two as in Scaling */
     double unit;
     PackedBasis basis;
+    Steering steering; /* of a mixture; only its seeds are sent */
 } Request;
 
 /* Both set the frame's checksum. A decoded request points into the message. */

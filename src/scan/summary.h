@@ -6,9 +6,6 @@
 #include "scan/frequent_names.h"
 #include "scan/message.h"
 
-/* Exact in a double, and a sum of two cannot overflow. */
-#define MAX_COUNT (INT64CONST(1) << 53)
-
 typedef struct Overview {
     NameCounts features, labels; /* each with its number of samples */
     DroppedWords words;
@@ -23,6 +20,7 @@ typedef struct Subsample {
     Sample *samples;
     const char **ids;
     int32 *labels;
+    double *weights;
 } Subsample;
 
 typedef struct FeatureCounts {
@@ -38,6 +36,7 @@ typedef struct FeatureCounts {
 typedef struct Summary {
     Frame frame;
     int64 n_samples, n_empty_samples, n_nonzeros;
+    double total_weight;
 
     /* A stage fills one of these. For classes, the sums' strengths are the classes' sizes. */
     Overview overview;

@@ -5,19 +5,22 @@
 
 #include "score/cache.h"
 
-/* Only the entries that are in use may exceed this. */
-#define MAX_CACHE_BYTES ((size_t)256 << 20)
+#include <malloc.h>
 
-/* An entry's memory contexts take about this much beside the blocks that are counted. */
-#define ENTRY_OVERHEAD ((size_t)64 << 10)
+#include "host/settings.h"
 
-/* A row can need two models and their words. They stay at any size, or every row would load them.
- */
-#define FEWEST_ENTRIES 3
+/* A row can need two models and their words. Were one dropped, every row would load it again. */
+#define ENTRIES_IN_USE 3
 
+static MemoryContext cache_memory;
 static HTAB *entries;
 static dlist_head by_last_use = DLIST_STATIC_INIT(by_last_use); /* the latest is first */
 static size_t total_bytes;
+static int n_statements; /* call sites that may call again */
+
+/* The version that was last loaded, which may have no entry yet. */
+static Oid latest_table;
+static uint8 latest_key[DIGEST_BYTES];
 
 static void evict(CacheEntry *entry)
 {
@@ -27,35 +30,81 @@ static void evict(CacheEntry *entry)
     (void)hash_search(entries, entry->key, HASH_REMOVE, NULL);
 }
 
+static void trim(size_t limit, int n_spared)
+{
+    dlist_mutable_iter each;
+    size_t kept = 0;
+
+    if (total_bytes <= limit)
+        return;
+    dlist_foreach_modify(each, &by_last_use)
+    {
+        CacheEntry *entry = dlist_container(CacheEntry, link, each.cur);
+
+        if (n_spared-- > 0 || entry->pins > 0 || kept + entry->bytes <= limit)
+            kept += entry->bytes;
+        else
+            evict(entry);
+    }
+}
+
+static void trim_to_setting(void)
+{
+    trim((size_t)cache_size_setting * 1024, n_statements > 0 ? ENTRIES_IN_USE : 0);
+}
+
 static void unpin(void *argument)
 {
     CacheEntry *entry = argument;
 
     if (--entry->pins == 0 && !entry->content)
         evict(entry);
+    trim_to_setting();
+}
+
+static void measure(CacheEntry *entry)
+{
+    total_bytes -= entry->bytes;
+    entry->bytes = MemoryContextMemAllocated(entry->memory->heap.context, true);
+    total_bytes += entry->bytes;
+}
+
+static CacheEntry *add_entry(Job *job, const uint8 *key)
+{
+    Job *memory = job_create(job->heap.context, 1);
+    CacheEntry *entry = hash_search(entries, key, HASH_ENTER, NULL);
+
+    *entry = (CacheEntry){.memory = memory};
+    memcpy(entry->key, key, DIGEST_BYTES);
+    if (memcmp(key, latest_key, DIGEST_BYTES) == 0)
+        entry->active_in = latest_table;
+    MemoryContextSetParent(memory->heap.context, cache_memory);
+    MemoryContextSetIdentifier(memory->heap.context, "cached");
+    dlist_push_head(&by_last_use, &entry->link);
+    measure(entry);
+    return entry;
 }
 
 CacheEntry *cache_pin(Job *job, const uint8 *key)
 {
+    MemoryContextCallback *callback = MemoryContextAlloc(job->heap.context, sizeof(*callback));
+
+    if (!cache_memory)
+        cache_memory = AllocSetContextCreate(TopMemoryContext, "nnmf cache", ALLOCSET_SMALL_SIZES);
     if (!entries)
-        entries = hash_create("nnmf cache", 16,
-                              &(HASHCTL){.keysize = DIGEST_BYTES, .entrysize = sizeof(CacheEntry)},
-                              HASH_ELEM | HASH_BLOBS);
+        entries = hash_create("nnmf cache keys", 16,
+                              &(HASHCTL){.keysize = DIGEST_BYTES,
+                                         .entrysize = sizeof(CacheEntry),
+                                         .hcxt = cache_memory},
+                              HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
 
     CacheEntry *entry = hash_search(entries, key, HASH_FIND, NULL);
 
-    if (!entry) {
-        Job *memory = job_create(job->heap.context, 1);
-
-        entry = hash_search(entries, key, HASH_ENTER, NULL);
-        *entry = (CacheEntry){.memory = memory, .bytes = ENTRY_OVERHEAD};
-        total_bytes += entry->bytes;
-        memcpy(entry->key, key, DIGEST_BYTES);
-        MemoryContextSetParent(memory->heap.context, TopMemoryContext);
-        dlist_push_head(&by_last_use, &entry->link);
-    }
+    /* Nothing may fail between adding an entry and arranging for its end. */
+    entry = entry ? entry : add_entry(job, key);
     dlist_move_head(&by_last_use, &entry->link);
-    job_on_end(job, unpin, entry);
+    *callback = (MemoryContextCallback){.func = unpin, .arg = entry};
+    MemoryContextRegisterResetCallback(job->heap.context, callback);
     entry->pins++;
     return entry;
 }
@@ -65,28 +114,61 @@ Job *cache_begin_part(Job *job, const CacheEntry *entry)
     Job *part = job_create(job->heap.context, 1);
 
     heap_use_budget(&part->heap, &entry->memory->budget);
+    part->heap.is_lasting = true;
+    MemoryContextSetIdentifier(part->heap.context, "cached");
     return part;
 }
 
 void cache_keep_part(CacheEntry *entry, Job *part)
 {
-    dlist_mutable_iter each;
-    size_t kept = 0;
-    int count = 0;
-
     Assert(entry->pins > 0);
     job_move(part, entry->memory);
-    total_bytes -= entry->bytes;
-    entry->bytes = entry->memory->budget.used + ENTRY_OVERHEAD;
-    total_bytes += entry->bytes;
-    if (total_bytes <= MAX_CACHE_BYTES)
-        return;
-    dlist_foreach_modify(each, &by_last_use)
-    {
-        CacheEntry *other = dlist_container(CacheEntry, link, each.cur);
+    measure(entry);
+    trim_to_setting();
+}
 
-        kept += other->bytes;
-        if (++count > FEWEST_ENTRIES && kept > MAX_CACHE_BYTES && other->pins == 0)
-            evict(other);
+static void end_statement(void *argument)
+{
+    n_statements--;
+    trim_to_setting();
+}
+
+void cache_serve_statement(MemoryContext statement)
+{
+    MemoryContextCallback *callback = MemoryContextAlloc(statement, sizeof(*callback));
+
+    *callback = (MemoryContextCallback){.func = end_statement};
+    MemoryContextRegisterResetCallback(statement, callback);
+    n_statements++;
+}
+
+void cache_note_active(Oid table, const uint8 *key)
+{
+    CacheEntry *superseded = NULL;
+    dlist_iter each;
+
+    latest_table = table;
+    memcpy(latest_key, key, DIGEST_BYTES);
+    dlist_foreach(each, &by_last_use)
+    {
+        CacheEntry *entry = dlist_container(CacheEntry, link, each.cur);
+
+        if (memcmp(entry->key, key, DIGEST_BYTES) == 0)
+            entry->active_in = table;
+        else if (entry->active_in == table)
+            superseded = entry;
     }
+    if (superseded) {
+        superseded->active_in = InvalidOid;
+        dlist_move_tail(&by_last_use, &superseded->link);
+    }
+}
+
+void cache_clear(void)
+{
+    trim(0, 0);
+#ifdef __GLIBC__
+    /* The C library would keep much of it from the system. */
+    (void)malloc_trim(0);
+#endif
 }

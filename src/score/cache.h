@@ -13,6 +13,7 @@ typedef struct CacheEntry {
     Job *memory;
     size_t bytes;
     int pins;
+    Oid active_in; /* the named model whose active version it was when that was last loaded */
     dlist_node link;
 } CacheEntry;
 
@@ -22,3 +23,12 @@ CacheEntry *cache_pin(Job *job, const uint8 *key);
 /* Memory for an entry. It ends with the job until it is kept, so an error leaves nothing behind. */
 Job *cache_begin_part(Job *job, const CacheEntry *entry);
 void cache_keep_part(CacheEntry *entry, Job *part);
+
+/* Until this memory goes, the few entries that were used last may exceed nnmf.cache_size. */
+void cache_serve_statement(MemoryContext statement);
+
+/* Tells of a named model's active version. The one that it supersedes is then the first to go. */
+void cache_note_active(Oid table, const uint8 *key);
+
+/* Gives back all that no running call holds. */
+void cache_clear(void);

@@ -1,10 +1,11 @@
 #include "postgres.h"
 
-#include "score/open_model.h"
 #include "core/project/likelihood.h"
+#include "score/open_model.h"
 
 typedef struct LoadedModel {
     StoredModel stored;
+    struct varlena *whole; /* the value, if it must outlive its table */
     bool has_words_key;
     uint8 words_key[DIGEST_BYTES];
     Basis basis;
@@ -47,11 +48,14 @@ OpenModel *model_open(Job *job, Datum value, const ModelHeader *header, Sections
     ModelHeader known = header ? *header : model_header(value);
     CacheEntry *entry = cache_pin(job, known.digest);
 
-    if (!entry->content)
-        entry->content = MemoryContextAllocZero(entry->memory->heap.context, sizeof(LoadedModel));
-    *open = (OpenModel){job, value, .entry = entry, .loaded = entry->content};
-    open->model = &open->loaded->stored.model;
+    /* The entry gets its content last, so that it goes again if the model cannot be read. */
+    LoadedModel *loaded =
+        entry->content ? entry->content
+                       : MemoryContextAllocZero(entry->memory->heap.context, sizeof(LoadedModel));
+
+    *open = (OpenModel){job, value, &loaded->stored.model, entry, loaded};
     model_need(open, SECTION(SUMMARY) | wanted);
+    entry->content = loaded;
     return open;
 }
 
@@ -90,9 +94,12 @@ Unpacked model_unpacked(OpenModel *open)
     Runtime *runtime = &job_create(open->job->heap.context, open->job->runtime.workers)->runtime;
     Basis *basis = ALLOCATE(runtime, Basis, 1);
 
-    *basis = keeps_basis_unpacked(open->model) ? *cached_basis(open) : basis_unpack(runtime, &open->model->basis);
+    *basis = keeps_basis_unpacked(open->model) ? *cached_basis(open)
+                                               : basis_unpack(runtime, &open->model->basis);
     basis->learned = open->model->basis.learned;
-    return (Unpacked){open->model, basis, basis->decision.kind == DECISION_MIXTURE ? likelihood_rates(runtime, basis) : NULL};
+    return (Unpacked){open->model, basis,
+                      basis->decision.kind == DECISION_MIXTURE ? likelihood_rates(runtime, basis)
+                                                               : NULL};
 }
 
 const Projector *model_projector(OpenModel *open)
@@ -159,6 +166,47 @@ const BasisColumns *model_columns(OpenModel *open)
         keep_part(open, part);
     }
     return &open->loaded->columns;
+}
+
+Datum model_whole(OpenModel *open)
+{
+    if (!open->loaded->whole) {
+        Job *part = begin_part(open);
+        MemoryContext caller = MemoryContextSwitchTo(part->heap.context);
+
+        open->loaded->whole = PG_DETOAST_DATUM_COPY(open->value);
+        MemoryContextSwitchTo(caller);
+        keep_part(open, part);
+    }
+    return PointerGetDatum(open->loaded->whole);
+}
+
+static void name_the_check(void *argument)
+{
+    errcontext("checking that the model can score within nnmf.max_memory");
+}
+
+void require_room_to_score(Job *job, Datum value)
+{
+    ErrorContextCallback context = {error_context_stack, name_the_check};
+    Job *trial = job_create(job->heap.context, 1);
+
+    error_context_stack = &context;
+    trial->heap.is_lasting = true;
+    trial->budget.hint = "Use a lower rank, fewer features or fewer stored neighbors, or have a "
+                         "superuser raise nnmf.max_memory.";
+
+    OpenModel *open =
+        model_open_trained(trial, model_of_value(trial, value,
+                                                 SCORING_SECTIONS | SECTION(SPELLINGS) |
+                                                     SECTION(EXAMPLES) | SECTION(EXAMPLE_IDS)));
+
+    (void)model_features(open);
+    (void)model_projector(open);
+    if (open->model->labels.n_examples > 0)
+        (void)model_neighbors(open, open->model->rules.metric);
+    error_context_stack = context.previous;
+    job_delete(trial);
 }
 
 const uint8 *model_words_key(OpenModel *open)

@@ -1,11 +1,11 @@
 /* A model that is ready to score. What it builds on first use stays in the session's cache. */
 #pragma once
 
+#include "core/project/columns.h"
 #include "core/project/neighbors.h"
 #include "core/project/projector.h"
 #include "input/known_features.h"
 #include "score/cache.h"
-#include "core/project/columns.h"
 
 /* A call's hold on a model, which lasts until its job ends. */
 typedef struct OpenModel {
@@ -30,6 +30,12 @@ const Projector *model_projector(OpenModel *open);
 const KnownFeatures *model_features(OpenModel *open);
 const BasisColumns *model_columns(OpenModel *open);
 const NeighborIndex *model_neighbors(OpenModel *open, Metric metric);
+
+/* The value in memory. It lasts until the job ends, even if its table is dropped. */
+Datum model_whole(OpenModel *open);
+
+/* Builds what scoring would, outside the cache, and so raises the error that scoring would. */
+void require_room_to_score(Job *job, Datum value);
 
 /* The key of the stemmed words, which all models with the same text rules share. */
 const uint8 *model_words_key(OpenModel *open);

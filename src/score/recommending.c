@@ -28,7 +28,9 @@ static bool is_new(const void *argument, int32_t feature)
         return false;
     if (sample->count == 0)
         return true;
-    return sample->values ? sample->values[feature] == 0 : !bsearch(&feature, sample->entries, sample->count, sizeof(Entry), compare_with_entry);
+    return sample->values ? sample->values[feature] == 0
+                          : !bsearch(&feature, sample->entries, sample->count, sizeof(Entry),
+                                     compare_with_entry);
 }
 
 /* A model that does not know its counts goes by the sum of its components, each by its share. */

@@ -6,6 +6,7 @@
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
+#include "input/conversion.h"
 #include "input/numbers.h"
 #include "score/samples.h"
 #include "score/word_cache.h"
@@ -14,8 +15,9 @@
 void refuse_kind(const Model *model, const char *given)
 {
     static const char *const wanted[N_KINDS] = {
-        [KIND_DENSE] = "an array of numbers, or in a source also number columns",
-        [KIND_SPARSE] = "a jsonb object of feature to number, or in a source also a term table",
+        [KIND_DENSE] = "an array of numbers or a vector, or in a source also number columns",
+        [KIND_SPARSE] = "a JSON object of feature to number or a text[] of keywords, or in a "
+                        "source also a term table",
         [KIND_DOCUMENT] = "text or a tsvector",
     };
 
@@ -50,14 +52,46 @@ static void read_dense(Runtime *runtime, const Model *model, ArrayType *array, S
     array_to_doubles(array, sample->values);
 }
 
-static void read_sparse(Runtime *runtime, Jsonb *object, Dataset *single)
+/* No valid array literal begins as a JSON object does, except for the empty one. */
+static bool begins_as_object(const char *text)
 {
-    int32 most = jsonb_sample_size(object, (Origin){0});
+    static const char *const spaces = " \t\r\n";
+
+    text += 1 + strspn(text + 1, spaces);
+    if (*text != '"')
+        return *text == '}';
+    for (text++; *text && *text != '"'; text++)
+        text += text[0] == '\\' && text[1];
+    return *text && text[1 + strspn(text + 1, spaces)] == ':';
+}
+
+/* A quoted literal is JSON, unless it is an array. Returns its value, and sets its type. */
+static Datum read_literal(const Model *model, Datum value, Oid *type)
+{
+    char *text = text_to_cstring(as_text(value, *type));
+
+    text += strspn(text, " \t\r\n");
+    if (*text != '{' && *text != '[' && strncmp(text, "null", strlen("null")) != 0)
+        refuse_kind(model, "plain text");
+    if (*text != '{' || begins_as_object(text))
+        return value;
+    *type = TEXTARRAYOID;
+    return OidInputFunctionCall(F_ARRAY_IN, text, TEXTOID, -1);
+}
+
+static void read_sparse(Runtime *runtime, Datum value, Oid type, Dataset *single)
+{
+    ArrayType *keywords =
+        type != JSONBOID && is_keywords_type(type) ? DatumGetArrayTypeP(value) : NULL;
+    Jsonb *object = keywords ? NULL : as_jsonb(value, type);
+    int32 most = keywords ? ArrayGetNItems(ARR_NDIM(keywords), ARR_DIMS(keywords))
+                          : jsonb_sample_size(object, (Origin){0});
     Interner *names = interner_create(runtime, most);
     Sample *sample = single->matrix.samples;
 
     sample->entries = ALLOCATE(runtime, Entry, most);
-    sample->count = jsonb_to_entries(object, (Origin){0}, names, sample->entries);
+    sample->count = keywords ? keywords_to_entries(keywords, names, sample->entries)
+                             : jsonb_to_entries(object, (Origin){0}, names, sample->entries);
     single->unsorted_names = names;
 }
 
@@ -72,16 +106,19 @@ OneSample sample_for_model(OpenModel *open, Datum value, Oid type)
                                  .dense = model->kind == KIND_DENSE,
                                  .samples = ALLOCATE(runtime, Sample, 1)}};
 
-    if (model->kind == KIND_DENSE && (is_text || is_number_array_type(type))) {
-        if (is_text)
-            value = OidInputFunctionCall(F_ARRAY_IN, TextDatumGetCString(value), FLOAT8OID, -1);
+    if (model->kind == KIND_DENSE && is_text) {
+        value =
+            OidInputFunctionCall(F_ARRAY_IN, text_to_cstring(as_text(value, type)), FLOAT8OID, -1);
         read_dense(runtime, model, DatumGetArrayTypeP(value), single.matrix.samples);
-    } else if (model->kind == KIND_SPARSE && (is_text || type == JSONOID || type == JSONBOID)) {
-        if (type != JSONBOID)
-            value = DirectFunctionCall1(jsonb_in, CStringGetDatum(TextDatumGetCString(value)));
-        read_sparse(runtime, DatumGetJsonbP(value), &single);
+    } else if (model->kind == KIND_DENSE && (is_number_array_type(type) || casts_to_reals(type))) {
+        read_dense(runtime, model, as_numbers(value, type), single.matrix.samples);
+    } else if (model->kind == KIND_SPARSE &&
+               (is_text || is_json_type(type) || is_keywords_type(type))) {
+        value = is_text ? read_literal(model, value, &type) : value;
+        read_sparse(runtime, value, type, &single);
     } else if (model->kind == KIND_DOCUMENT && (is_text || type == TSVECTOROID)) {
-        read_one_document(open, value, is_text, &single);
+        read_one_document(open, is_text ? PointerGetDatum(as_text(value, type)) : value, is_text,
+                          &single);
     } else {
         refuse_kind(model, psprintf("a sample of type %s", format_type_be(type)));
     }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "input/batching.h"
 #include "input/known_features.h"
 #include "score/samples.h"
 #include "score/sources.h"
@@ -40,7 +41,6 @@ SourceScoring source_scoring_begin(OpenModel *open, Source *source, int wanted)
 
     progress_begin(&open->job->progress, false);
 
-    
     Layout layout = layout_of(source->columns, &model->rules);
 
     if (layout.kind != (Kind)model->kind)
@@ -77,27 +77,115 @@ Dataset source_read_whole(const SourceScoring *scoring)
     return dataset;
 }
 
-void source_scoring_run(const SourceScoring *scoring, void (*handler)(void *argument, const ScoredBatch *batch), void *argument)
-{
-    OpenModel *open = scoring->open;
-    Runtime *runtime = &open->job->runtime;
-    Dataset dataset = source_read_whole(scoring);
+/* What a sample needs beside its scores: its vote, or its set of labels. */
+#define BYTES_PER_RESULT 64
 
-    runtime->report(runtime, PHASE_PROJECTING, 0, NAN);
-    handler(argument,
-            &(ScoredBatch){runtime, &dataset, model_project(open, &dataset.matrix, false).scores});
+typedef struct Scorer {
+    const SourceScoring *scoring;
+    ResultsHandler handler;
+    void *argument;
+    IdSort sort;
+    Batching *batching;
+    int64 n_samples;
+    bool is_grouped; /* by id */
+} Scorer;
+
+static void score_batch(void *argument, Job *batch, Dataset *dataset)
+{
+    Scorer *self = argument;
+    OpenModel *open = self->scoring->open;
+    Runtime *runtime = &batch->runtime;
+
+    check_shape(open->model, &dataset->shape, "each sample of the source");
+    (void)dataset_conform(runtime, dataset, model_features(open), &open->model->rules);
+
+    Factor scores =
+        project_finitely(runtime, model_projector(open), (ProjectionRequest){&dataset->matrix})
+            .scores;
+    const char *results = self->handler(self->argument, &(ScoredBatch){runtime, dataset, scores});
+
+    for (int32 j = 0; j < scores.count; j++)
+        id_sort_add(&self->sort, dataset->ids[j],
+                    results ? results + j * self->sort.result_bytes : NULL);
+    progress_samples(&open->job->progress, self->n_samples += scores.count);
 }
 
-static void keep_scores(void *result, const ScoredBatch *batch)
+static void score_row(void *argument, const Datum *values, const bool *nulls)
 {
-    *(ScoredSource *)result = (ScoredSource){batch->dataset->ids, batch->scores};
+    Scorer *self = argument;
+
+    batching_add(self->batching, values, nulls);
+    if (!self->is_grouped && batching_is_full(self->batching))
+        self->scoring->source->is_stopped = true;
 }
 
-ScoredSource project_source(OpenModel *open, const char *source)
+static void score_rows(Scorer *self, const Source *source)
 {
-    SourceScoring scoring = source_scoring_begin(open, source_prepare(open->job, source), 0);
-    ScoredSource result;
+    OpenModel *open = self->scoring->open;
+    Job *work = job_create_part(open->job);
 
-    source_scoring_run(&scoring, keep_scores, &result);
-    return result;
+    self->batching = batching_create(
+        work,
+        (BatchPlan){.layout = &self->scoring->layout,
+                    .text = &open->model->rules.text,
+                    .known = &model_features(open)->index,
+                    .bytes_per_sample = BYTES_PER_RESULT +
+                                        2 * sizeof(double) * padded_rank(open->model->rank, DOUBLE),
+                    .most_bytes = SIZE_MAX,
+                    .workers = work->runtime.workers,
+                    .handler = score_batch,
+                    .argument = self});
+    source_scan(source, NULL, score_row, self);
+    if (!source->is_stopped)
+        batching_flush(self->batching);
+    job_delete(work);
+}
+
+IdSort source_scoring_sort(const SourceScoring *scoring, ResultsHandler handler, void *argument,
+                           size_t result_bytes)
+{
+    Job *job = scoring->open->job;
+    Source *source = scoring->source;
+    Scorer self = {scoring, handler, argument,
+                   id_sort_begin(job, scoring->layout.id.type, result_bytes),
+                   .is_grouped = scoring->layout.form != FORM_TERMS};
+
+    job->runtime.report(&job->runtime, PHASE_READING, 0, NAN);
+    score_rows(&self, source);
+
+    /* Sorting a term table takes longer than scoring it, so only one that outgrows a batch is. */
+    if (source->is_stopped) {
+        Source *sorted = source_derive(
+            job,
+            psprintf("SELECT * FROM %s %s", source_subquery(source), source_order_by_id(source)),
+            false);
+
+        require_same_columns(source->columns, sorted->columns);
+        self.is_grouped = true;
+        score_rows(&self, sorted);
+    }
+    return self.sort;
+}
+
+typedef struct PlainHandler {
+    void (*handle)(void *argument, const ScoredBatch *batch);
+    void *argument;
+} PlainHandler;
+
+static const void *handle_plainly(void *argument, const ScoredBatch *batch)
+{
+    const PlainHandler *handler = argument;
+
+    handler->handle(handler->argument, batch);
+    return NULL;
+}
+
+void source_scoring_run(const SourceScoring *scoring,
+                        void (*handler)(void *argument, const ScoredBatch *batch), void *argument)
+{
+    IdSort ids =
+        source_scoring_sort(scoring, handle_plainly, &(PlainHandler){handler, argument}, 0);
+
+    while (id_sort_next(&ids, NULL))
+        continue;
 }

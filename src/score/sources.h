@@ -2,6 +2,7 @@
 #pragma once
 
 #include "input/dataset.h"
+#include "input/id_sort.h"
 #include "score/open_model.h"
 
 typedef struct ScoredBatch {
@@ -25,13 +26,13 @@ SourceScoring source_scoring_begin(OpenModel *open, Source *source, int wanted);
 /* Reads all samples at once, in the model's features. */
 Dataset source_read_whole(const SourceScoring *scoring);
 
-/* Hands the samples over in one or more batches. */
+/* Hands the samples over in batches, in no particular order. */
 void source_scoring_run(const SourceScoring *scoring,
                         void (*handler)(void *argument, const ScoredBatch *batch), void *argument);
 
-typedef struct ScoredSource {
-    const char **ids;
-    Factor scores;
-} ScoredSource;
+/* Has the handler give each sample of a batch a result, in an array. They come back by their ids.
+ */
+typedef const void *(*ResultsHandler)(void *argument, const ScoredBatch *batch);
 
-ScoredSource project_source(OpenModel *open, const char *source);
+IdSort source_scoring_sort(const SourceScoring *scoring, ResultsHandler handler, void *argument,
+                           size_t result_bytes);

@@ -73,16 +73,20 @@ FitArguments with_default_rank(FitArguments arguments)
 Options resolve_fit(Runtime *runtime, const FitArguments *given, Kind kind, bool has_label_column)
 {
     FitArguments arguments = with_default_rank(*given);
-    const MethodSpec *method = arguments.method ? method_by_name(arguments.method) : default_method(has_label_column && !arguments.has_rank);
+    const MethodSpec *method = arguments.method
+                                   ? method_by_name(arguments.method)
+                                   : default_method(has_label_column && !arguments.has_rank);
     Options options = options_resolve(arguments.options, method, kind, has_label_column);
 
     check_rank_argument(&arguments, method);
     if (method->rank == RANK_OF_LABELS && !has_label_column)
         refuse_no_labels(psprintf("method \"%s\"", method->name));
     if (option_is_given(&options, OPTION_DECAY))
-        refuse_together("option \"decay\"", "a whole fit", "It is for nnmf.update() and nnmf.update_model().");
+        refuse_together("option \"decay\"", "a whole fit",
+                        "It is for nnmf.update() and nnmf.update_model().");
     if (options.seed_words.count > arguments.rank)
-        refuse_together(psprintf("rank %d", arguments.rank), psprintf("%d names in the option \"seed_words\"", options.seed_words.count),
+        refuse_together(psprintf("rank %d", arguments.rank),
+                        psprintf("%d names in the option \"seed_words\"", options.seed_words.count),
                         "Each name is a component. Raise the rank.");
     resolve_language(runtime, &options);
     return options;

@@ -1,11 +1,12 @@
 #include "postgres.h"
 
+#include "core/evaluate/heldout_words.h"
 #include "core/solve/ncw.h"
 #include "train/choose_rank.h"
 #include "train/options/conflicts.h"
 #include "train/training.h"
+#include "train/warnings.h"
 #include "util/names.h"
-#include "core/evaluate/heldout_words.h"
 #include <float.h>
 
 static Options resolve_for_ranks(Runtime *runtime, const FitArguments *arguments, Kind kind)
@@ -31,13 +32,17 @@ static Options resolve_for_ranks(Runtime *runtime, const FitArguments *arguments
 
 static Holdout hold_out(Runtime *runtime, Matrix *matrix, const Options *options)
 {
-    const double *divisors = options->method->mixes ? NULL : sample_divisors(
-        runtime, matrix, options->sample_weighting == SAMPLES_NCW, options->rules.objective.loss);
+    const double *divisors =
+        options->method->mixes
+            ? NULL
+            : sample_divisors(runtime, matrix, options->sample_weighting == SAMPLES_NCW,
+                              options->rules.objective.loss);
 
     if (divisors)
         *matrix = matrix_divided(runtime, matrix, divisors);
 
-    Holdout holdout = (options->method->mixes ? holdout_of_words : holdout_create)(runtime, matrix, (uint64)options->seed);
+    Holdout holdout = (options->method->mixes ? holdout_of_words : holdout_create)(
+        runtime, matrix, (uint64)options->seed);
 
     if (holdout.held_norm == 0 || holdout.summary.norm == 0)
         ereport(ERROR, errcode(ERRCODE_DATA_EXCEPTION),
@@ -49,11 +54,17 @@ static Holdout hold_out(Runtime *runtime, Matrix *matrix, const Options *options
 static void warn_of_no_gain(const Options *options)
 {
     if (options->method->mixes)
-        ereport(WARNING, errmsg("no rank foresees the held-out entries better than their overall rates do, so \"best\" means little"),
-                errhint("The samples are too few or too short. Go by stability, and read the topics."));
+        ereport(
+            WARNING,
+            errmsg("no rank foresees the held-out entries better than their overall rates do, so "
+                   "\"best\" means little"),
+            errhint("The samples are too few or too short. Go by stability, and read the topics."));
     else
-        ereport(WARNING, errmsg("no rank predicts the held-out entries better than zeros do, so \"best\" means little"),
-                errhint("Short texts and other very sparse data are like this. Use method => 'mixture', which is judged by held-out words."));
+        ereport(WARNING,
+                errmsg("no rank predicts the held-out entries better than zeros do, so \"best\" "
+                       "means little"),
+                errhint("Short texts and other very sparse data are like this. Use method => "
+                        "'mixture', which is judged by held-out words."));
 }
 
 int choose_rank(const Source *source, FitArguments arguments, const Ranks *ranks, RankTrial *trials)
@@ -79,7 +90,8 @@ int choose_rank(const Source *source, FitArguments arguments, const Ranks *ranks
 
         if (options->verbose)
             ereport(NOTICE, errmsg("nnmf: trying rank %d", ranks->values[t]));
-        trials[t] = (options->method->mixes ? holdout_try_mixture : holdout_try)(runtime, &holdout, &settings);
+        trials[t] = (options->method->mixes ? holdout_try_mixture : holdout_try)(runtime, &holdout,
+                                                                                 &settings);
         reached_limit |= trials[t].reached_limit;
         least_error = Min(least_error, trials[t].error);
     }

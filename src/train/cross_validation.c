@@ -9,8 +9,8 @@
 
 Validation begin_validation(const Source *source, const FitArguments *arguments, int32 n_folds)
 {
-    Validation validation = {source, layout_for_fit(source, arguments), .rank = with_default_rank(*arguments).rank,
-                             .n_folds = n_folds};
+    Validation validation = {source, layout_for_fit(source, arguments),
+                             .rank = with_default_rank(*arguments).rank, .n_folds = n_folds};
 
     if (n_folds > MAX_FOLDS)
         ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),

@@ -4,6 +4,7 @@
 
 #include "core/fit/clusters.h"
 #include "core/linalg/gram.h"
+#include "miscadmin.h"
 #include "model/format.h"
 #include "score/samples.h"
 #include "score/sources.h"
@@ -11,7 +12,6 @@
 #include "train/rebuilding.h"
 #include "train/training.h"
 #include "util/utf8.h"
-#include "miscadmin.h"
 
 static void require_component(const Model *model, int32 component)
 {
@@ -33,12 +33,33 @@ Datum model_with_name(Runtime *runtime, const Model *model, int32 component, con
     return PointerGetDatum(model_encode(runtime, &named));
 }
 
+Jsonb *rename_seed_words(Jsonb *options, const char *old_name, const char *name)
+{
+    if (!options || !old_name || !json_member(options, "seed_words", jbvBinary))
+        return options;
+
+    Options parsed = options_parse(options);
+    Topics *topics = &parsed.seed_words;
+
+    for (int32 t = topics->count - 1; t >= 0; t--) {
+        if (strcmp(topics->items[t].name, old_name) != 0)
+            continue;
+        if (name)
+            topics->items[t].name = to_utf8(name);
+        else
+            topics->items[t] = topics->items[--topics->count];
+    }
+    return options_merge(options,
+                         parse_stored_json(options_replace("{}", &parsed, OPTION_SEED_WORDS)));
+}
+
 static void require_editable(const Model *model, const char *function)
 {
     if (strcmp(model->method, "mixture") != 0 && strcmp(model->method, "hals") != 0)
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
                 errmsg("%s does not apply to method \"%s\"", function, model->method),
-                errhint("It is for mixture and hals. Where components are labels, change the labels and fit again."));
+                errhint("It is for mixture and hals. Where components are labels, change the "
+                        "labels and fit again."));
 }
 
 /* Marks the components as gone, and returns how many there are. */
@@ -62,14 +83,15 @@ Datum drop_components(OpenModel *open, const List *components)
     Rebuilding self = rebuilding_begin(open, 0);
 
     if (mark_gone(&self, components) == open->model->rank)
-        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("cannot drop all of a model's components"),
-                errhint("Keep at least one."));
+        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+                errmsg("cannot drop all of a model's components"), errhint("Keep at least one."));
     return components ? rebuilding_end(&self) : PointerGetDatum(PG_DETOAST_DATUM_COPY(open->value));
 }
 
 static void unite_marks(Marks *own, const Marks *other)
 {
-    Strings seeds = {own->seeds.count, palloc(sizeof(char *) * (own->seeds.count + other->seeds.count))};
+    Strings seeds = {own->seeds.count,
+                     palloc(sizeof(char *) * (own->seeds.count + other->seeds.count))};
 
     for (int32 i = 0; i < own->seeds.count; i++)
         seeds.items[i] = own->seeds.items[i];
@@ -84,8 +106,8 @@ static void unite_marks(Marks *own, const Marks *other)
     }
 
     /* Seed words need a name to be known by. */
-    *own = (Marks){own->name || !other->is_seeded ? own->name : other->name, own->is_fixed || other->is_fixed,
-                   own->is_seeded || other->is_seeded, seeds};
+    *own = (Marks){own->name || !other->is_seeded ? own->name : other->name,
+                   own->is_fixed || other->is_fixed, own->is_seeded || other->is_seeded, seeds};
 }
 
 /* The mean of the marked components: by their members in a mixture, and else by their shares. */
@@ -103,14 +125,16 @@ static Basis mean_component(const Rebuilding *self)
         if (!self->is_gone[c] || norms[c] == 0)
             continue;
 
-        double multiplier = (total > 0 ? amounts[c] / total : 1) * (basis->learned.sizes ? basis->scales[c] : 1 / norms[c]);
+        double multiplier = (total > 0 ? amounts[c] / total : 1) *
+                            (basis->learned.sizes ? basis->scales[c] : 1 / norms[c]);
 
         for (int32 i = 0; i < mean.count; i++)
             *(double *)factor_row(&mean, i) += multiplier * factor_get(&basis->values, i, c);
         CHECK_FOR_INTERRUPTS();
     }
 
-    Basis merged = basis->learned.sizes ? basis_from_weights(self->runtime, mean) : basis_from_solver(self->runtime, &mean);
+    Basis merged = basis->learned.sizes ? basis_from_weights(self->runtime, mean)
+                                        : basis_from_solver(self->runtime, &mean);
 
     basis_round(self->runtime, &merged);
     return merged;
@@ -135,7 +159,8 @@ Datum merge_components(OpenModel *open, const List *components)
     int lowest = 0;
 
     if (mark_gone(&self, components) < 2)
-        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("a merge needs two or more different components"),
+        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+                errmsg("a merge needs two or more different components"),
                 errhint("For example: components => '{3,7}'."));
 
     Basis merged = mean_component(&self);
@@ -168,7 +193,8 @@ static Matrix find_members(OpenModel *open, Source *source, int component)
     members.n_samples = 0;
     for (int32 j = 0; j < scores.count; j++) {
         CHECK_FOR_INTERRUPTS();
-        if (projector_strongest(model_projector(open), factor_row(&scores, j)) != component || sample_weight(&members, j) == 0)
+        if (projector_strongest(model_projector(open), factor_row(&scores, j)) != component ||
+            sample_weight(&members, j) == 0)
             continue;
         if (weights)
             weights[members.n_samples] = members.weights[j];
@@ -192,7 +218,8 @@ static Fit fit_parts(Runtime *runtime, const Model *model, const Matrix *members
 
     SolveSettings settings = solve_settings(&options, parts, NULL);
 
-    return method->mixes ? fit_mixture(runtime, members, &summary, &settings, NULL) : fit_matrix(runtime, members, &summary, &settings);
+    return method->mixes ? fit_mixture(runtime, members, &summary, &settings, NULL)
+                         : fit_matrix(runtime, members, &summary, &settings);
 }
 
 Datum split_component(OpenModel *open, int32 component, Source *source, int32 parts)
@@ -206,11 +233,15 @@ Datum split_component(OpenModel *open, int32 component, Source *source, int32 pa
     Rebuilding self = rebuilding_begin(open, parts - 1);
     int whole = component - 1;
     Matrix members = find_members(open, source, whole);
-    Fit fit = members.n_samples >= parts && members.n_features >= parts ? fit_parts(self.runtime, model, &members, parts) : (Fit){0};
+    Fit fit = members.n_samples >= parts && members.n_features >= parts
+                  ? fit_parts(self.runtime, model, &members, parts)
+                  : (Fit){0};
 
     if (!fit.shares || !(fit.shares[parts - 1] > 0))
-        ereport(ERROR, errcode(ERRCODE_DATA_EXCEPTION), errmsg("component %d cannot be split into %d parts", component, parts),
-                errdetail("It is the strongest component of %d of the source's samples.", members.n_samples),
+        ereport(ERROR, errcode(ERRCODE_DATA_EXCEPTION),
+                errmsg("component %d cannot be split into %d parts", component, parts),
+                errdetail("It is the strongest component of %d of the source's samples.",
+                          members.n_samples),
                 errhint("Those are too few or too alike. Ask for fewer parts, or give more rows."));
     for (int part = parts - 1; part >= 0; part--) {
         int c = part == 0 ? whole : model->rank + part - 1;

@@ -10,7 +10,8 @@
 
 static bool is_example(const Dataset *dataset, int32 j)
 {
-    return (dataset->n_labels == 0 || dataset->labels[j] != NO_LABEL) && sample_weight(&dataset->matrix, j) > 0;
+    return (dataset->n_labels == 0 || dataset->labels[j] != NO_LABEL) &&
+           sample_weight(&dataset->matrix, j) > 0;
 }
 
 Labels outline_labels(Runtime *runtime, const Dataset *dataset, bool keeps_examples)
@@ -30,7 +31,8 @@ Labels outline_labels(Runtime *runtime, const Dataset *dataset, bool keeps_examp
             if (labels.example_weights)
                 labels.example_weights[labels.n_examples] = dataset->matrix.weights[j];
             labels.example_ids[labels.n_examples] = dataset->ids[j];
-            labels.of_examples[labels.n_examples++] = dataset->n_labels > 0 ? dataset->labels[j] : NO_LABEL;
+            labels.of_examples[labels.n_examples++] =
+                dataset->n_labels > 0 ? dataset->labels[j] : NO_LABEL;
         }
     }
     return labels;
@@ -92,7 +94,8 @@ Factor unpack_examples(Runtime *runtime, const Labels *labels)
     return scores.values;
 }
 
-static void append_example(Labels *labels, const Factor *scores, const Labels *from, int32 number, double weight)
+static void append_example(Labels *labels, const Factor *scores, const Labels *from, int32 number,
+                           double weight)
 {
     double *row = factor_row(scores, labels->n_examples);
 
@@ -111,7 +114,8 @@ static double example_weight(const Labels *labels, int32 number)
     return labels->example_weights ? labels->example_weights[number] : 1;
 }
 
-void add_examples(Runtime *runtime, const Dataset *dataset, const Basis *basis, double decay, Model *model)
+void add_examples(Runtime *runtime, const Dataset *dataset, const Basis *basis, double decay,
+                  Model *model)
 {
     const Labels old = model->labels;
     Model fresh = {.rules = model->rules, .labels = outline_labels(runtime, dataset, true)};
@@ -136,7 +140,8 @@ void add_examples(Runtime *runtime, const Dataset *dataset, const Basis *basis, 
         int32 again = name_index_find(&renewed, old.example_ids[j]);
         double weight = decay * example_weight(&old, j);
 
-        if ((again == NOT_FOUND || !is_example(dataset, again)) && (decay == 1 || weight >= FORGOTTEN_WEIGHT))
+        if ((again == NOT_FOUND || !is_example(dataset, again)) &&
+            (decay == 1 || weight >= FORGOTTEN_WEIGHT))
             append_example(labels, &scores, &old, j, weight);
     }
     for (int32 j = 0; j < fresh.labels.n_examples; j++)

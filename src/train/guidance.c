@@ -12,22 +12,29 @@
 static void refuse_no_earlier(void)
 {
     refuse_together("option \"fixed\"", "a fit that starts afresh",
-                    "It keeps components of an earlier model of the same kind of data. Use nnmf.refit() or nnmf.refresh().");
+                    "It keeps components of an earlier model of the same kind of data. Use "
+                    "nnmf.refit() or nnmf.refresh().");
 }
 
 void require_fixed_components(const Options *options, const Lineage *lineage, int rank)
 {
-    if (options->fixed && !lineage)
+    if (!options->fixed)
+        return;
+    if (!lineage)
         refuse_no_earlier();
-    if (options->fixed && llast_int(options->fixed) > Min(rank, lineage->earlier.model->rank))
+    else if (llast_int(options->fixed) > Min(rank, lineage->earlier.model->rank))
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-                errmsg("option \"fixed\" has the component %d, but the rank is %d", llast_int(options->fixed), Min(rank, lineage->earlier.model->rank)),
-                errhint("A fixed component keeps its number. To lower the rank, use nnmf.drop_components()."));
+                errmsg("option \"fixed\" has the component %d, but the rank is %d",
+                       llast_int(options->fixed), Min(rank, lineage->earlier.model->rank)),
+                errhint("A fixed component keeps its number. To lower the rank, use "
+                        "nnmf.drop_components()."));
 }
 
-uint8 *join_fixed_features(Runtime *runtime, const Options *options, const Lineage *lineage, Dataset *dataset)
+uint8 *join_fixed_features(Runtime *runtime, const Options *options, const Lineage *lineage,
+                           Dataset *dataset)
 {
-    if (!options->fixed || dataset->matrix.dense || lineage->earlier.model->kind != (int32)dataset->kind)
+    if (!options->fixed || dataset->matrix.dense ||
+        lineage->earlier.model->kind != (int32)dataset->kind)
         return NULL;
 
     const Model *model = lineage->earlier.model;
@@ -63,7 +70,8 @@ int component_named(const Model *model, const char *name)
     return UNMATCHED;
 }
 
-static Seeds seeds_of(Runtime *runtime, Lexicon *lexicon, const NameIndex *known, const Topic *topic, bool is_quiet)
+static Seeds seeds_of(Runtime *runtime, Lexicon *lexicon, const NameIndex *known,
+                      const Topic *topic, bool is_quiet)
 {
     List *features = NIL;
 
@@ -72,8 +80,10 @@ static Seeds seeds_of(Runtime *runtime, Lexicon *lexicon, const NameIndex *known
 
         if (!found && !is_quiet)
             ereport(WARNING,
-                    errmsg("seed word \"%s\" of \"%s\" is not in the vocabulary", from_utf8(topic->words.items[i]), from_utf8(topic->name)),
-                    errhint("It is a stop word, or in too few samples. The option keep_words keeps such words."));
+                    errmsg("seed word \"%s\" of \"%s\" is not in the vocabulary",
+                           from_utf8(topic->words.items[i]), from_utf8(topic->name)),
+                    errhint("It is a stop word, or in too few samples. The option keep_words keeps "
+                            "such words."));
         features = list_concat_unique_int(features, found);
         CHECK_FOR_INTERRUPTS();
     }
@@ -94,7 +104,8 @@ Seeds *find_seeds(Job *job, const Topics *topics, const Model *model, bool is_qu
 
     Job *part = job_create_part(job);
     NameIndex known = name_index_create(&part->runtime, model->feature_names, model->n_features);
-    Lexicon *lexicon = model->kind == KIND_DOCUMENT ? lexicon_create(part, &model->rules.text, false) : NULL;
+    Lexicon *lexicon =
+        model->kind == KIND_DOCUMENT ? lexicon_create(part, &model->rules.text, false) : NULL;
 
     for (int32 t = 0; t < topics->count; t++)
         seeds[t] = seeds_of(&job->runtime, lexicon, &known, &topics->items[t], is_quiet);
@@ -102,12 +113,14 @@ Seeds *find_seeds(Job *job, const Topics *topics, const Model *model, bool is_qu
     return seeds;
 }
 
-Guidance guide_fit(Job *job, const Options *options, const Unpacked *earlier, Model *model, bool is_quiet)
+Guidance guide_fit(Job *job, const Options *options, const Unpacked *earlier, Model *model,
+                   bool is_quiet)
 {
     Runtime *runtime = &job->runtime;
     const Topics *topics = &options->seed_words;
     int n_fixed = list_length(options->fixed), room = n_fixed + topics->count;
-    Guidance guidance = {{n_fixed, n_fixed, .seeds = ALLOCATE(runtime, Seeds, room)}, ALLOCATE(runtime, int, room)};
+    Guidance guidance = {{n_fixed, n_fixed, .seeds = ALLOCATE(runtime, Seeds, room)},
+                         ALLOCATE(runtime, int, room)};
     Steering *steering = &guidance.steering;
     const Seeds *seeds = find_seeds(job, topics, model, is_quiet);
 
@@ -125,7 +138,8 @@ Guidance guide_fit(Job *job, const Options *options, const Unpacked *earlier, Mo
             c++;
         c = c < n_fixed ? c : steering->count++;
         if (c >= model->rank)
-            refuse_together(psprintf("rank %d", model->rank), "so many fixed and seeded components", "Raise the rank.");
+            refuse_together(psprintf("rank %d", model->rank), "so many fixed and seeded components",
+                            "Raise the rank.");
         guidance.origins[c] = origin;
         steering->seeds[c] = seeds[t];
         model->component_names[c] = topics->items[t].name;

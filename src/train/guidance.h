@@ -1,12 +1,12 @@
 /* The options seed_words and fixed, in terms of a fit's features and of an earlier model. */
 #pragma once
 
+#include "core/linalg/matching.h"
+#include "core/solve/steering.h"
 #include "host/job.h"
 #include "input/dataset.h"
 #include "train/lineage.h"
 #include "train/options/options.h"
-#include "core/solve/steering.h"
-#include "core/linalg/matching.h"
 
 typedef struct Guidance {
     Steering steering;
@@ -17,10 +17,12 @@ typedef struct Guidance {
 void require_fixed_components(const Options *options, const Lineage *lineage, int rank);
 
 /* Gives the dataset the fixed components' features. Returns every feature's Standing, or NULL. */
-uint8 *join_fixed_features(Runtime *runtime, const Options *options, const Lineage *lineage, Dataset *dataset);
+uint8 *join_fixed_features(Runtime *runtime, const Options *options, const Lineage *lineage,
+                           Dataset *dataset);
 
 /* Also names the model's seeded components. The earlier model may be NULL. */
-Guidance guide_fit(Job *job, const Options *options, const Unpacked *earlier, Model *model, bool is_quiet);
+Guidance guide_fit(Job *job, const Options *options, const Unpacked *earlier, Model *model,
+                   bool is_quiet);
 
 /* Each topic's features in the model. Unless it is quiet, it warns of words that have none. */
 Seeds *find_seeds(Job *job, const Topics *topics, const Model *model, bool is_quiet);

@@ -5,9 +5,9 @@
 #include "core/data/ranking.h"
 #include "core/linalg/gram.h"
 #include "core/linalg/matching.h"
+#include "core/project/likelihood.h"
 #include "train/lineage.h"
 #include "util/name_index.h"
-#include "core/project/likelihood.h"
 
 /* The cosine from which a component is still the same one. */
 #define SAME_COMPONENT 0.5
@@ -80,10 +80,12 @@ static Factor align(Runtime *runtime, Unpacked earlier, const Model *model)
     return aligned;
 }
 
-Basis aligned_components(Runtime *runtime, Unpacked earlier, const Model *model, const int *origins, int count)
+Basis aligned_components(Runtime *runtime, Unpacked earlier, const Model *model, const int *origins,
+                         int count)
 {
     Basis aligned = {align(runtime, earlier, model), earlier.basis->scales, earlier.basis->stored};
-    Basis chosen = {factor_create(runtime, model->n_features, count, DOUBLE), ALLOCATE(runtime, double, count), SINGLE};
+    Basis chosen = {factor_create(runtime, model->n_features, count, DOUBLE),
+                    ALLOCATE(runtime, double, count), SINGLE};
 
     for (int c = 0; c < count; c++)
         basis_copy_component(runtime, &chosen, c, &aligned, origins[c]);
@@ -99,7 +101,8 @@ static bool is_among(const int *origins, int count, int component)
     return false;
 }
 
-Factor inherited_basis(Runtime *runtime, Unpacked earlier, const Model *model, const int *origins, int n_steered, double **masses)
+Factor inherited_basis(Runtime *runtime, Unpacked earlier, const Model *model, const int *origins,
+                       int n_steered, double **masses)
 {
     Factor aligned = align(runtime, earlier, model);
     Factor start = factor_create(runtime, model->n_features, model->rank, DOUBLE);
@@ -116,7 +119,9 @@ Factor inherited_basis(Runtime *runtime, Unpacked earlier, const Model *model, c
     }
     ranking_sort(&largest);
     for (int c = 0; c < start.rank; c++) {
-        order[c] = c < n_steered ? origins[c] : c - n_steered < largest.count ? largest.items[c - n_steered].index : UNMATCHED;
+        order[c] = c < n_steered                   ? origins[c]
+                   : c - n_steered < largest.count ? largest.items[c - n_steered].index
+                                                   : UNMATCHED;
         order[c] = order[c] != UNMATCHED && norms[order[c]] > 0 ? order[c] : UNMATCHED;
     }
     for (int32 i = 0; i < start.count; i++) {
@@ -168,7 +173,8 @@ static void match_by_label(Runtime *runtime, const Model *earlier, const Model *
     }
 }
 
-static ComponentMatch *trace(Runtime *runtime, Unpacked earlier, Unpacked later, const int *origins, int n_steered)
+static ComponentMatch *trace(Runtime *runtime, Unpacked earlier, Unpacked later, const int *origins,
+                             int n_steered)
 {
     int rows = later.model->rank, columns = earlier.model->rank;
     ComponentMatch *matches = ALLOCATE(runtime, ComponentMatch, rows);
@@ -223,9 +229,11 @@ static void *reordered(Runtime *runtime, const void *items, size_t size, const i
     return moved;
 }
 
-void inherit_numbers(Runtime *runtime, Unpacked earlier, Model *model, Basis *basis, const int *origins, int n_steered)
+void inherit_numbers(Runtime *runtime, Unpacked earlier, Model *model, Basis *basis,
+                     const int *origins, int n_steered)
 {
-    const ComponentMatch *matches = trace(runtime, earlier, (Unpacked){model, basis}, origins, n_steered);
+    const ComponentMatch *matches =
+        trace(runtime, earlier, (Unpacked){model, basis}, origins, n_steered);
     int rank = model->rank, *order = ALLOCATE(runtime, int, rank);
 
     for (int c = 0; c < rank; c++)

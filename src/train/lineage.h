@@ -17,17 +17,20 @@ void require_comparable(const Model *earlier, const Model *later);
 bool lineage_applies(const Lineage *lineage, const Model *model);
 
 /* These components of the earlier basis, exactly, over the model's features. */
-Basis aligned_components(Runtime *runtime, Unpacked earlier, const Model *model, const int *origins, int count);
+Basis aligned_components(Runtime *runtime, Unpacked earlier, const Model *model, const int *origins,
+                         int count);
 
 /*
  * The earlier basis over the model's features, at its rank and with components of unit norm or
  * none. The steered ones come first, from their origins. If the rank falls, the components with the
  * least share are left out. For a mixture, it also gives the masses that fit_mixture takes.
  */
-Factor inherited_basis(Runtime *runtime, Unpacked earlier, const Model *model, const int *origins, int n_steered, double **masses);
+Factor inherited_basis(Runtime *runtime, Unpacked earlier, const Model *model, const int *origins,
+                       int n_steered, double **masses);
 
 /* Each later component's partner among the earlier ones, or UNMATCHED. */
 ComponentMatch *trace_components(Runtime *runtime, Unpacked earlier, Unpacked later);
 
 /* Renumbers the components, so that those with a partner take its number and name. */
-void inherit_numbers(Runtime *runtime, Unpacked earlier, Model *model, Basis *basis, const int *origins, int n_steered);
+void inherit_numbers(Runtime *runtime, Unpacked earlier, Model *model, Basis *basis,
+                     const int *origins, int n_steered);

@@ -2,12 +2,12 @@
 #include "postgres.h"
 
 #include "core/fit/classifier.h"
+#include "core/fit/clusters.h"
 #include "core/methods/centroid.h"
 #include "input/tidy.h"
 #include "train/options/table.h"
 #include "train/training.h"
 #include "util/utf8.h"
-#include "core/fit/clusters.h"
 #include <math.h>
 
 Dataset read_for_training(const Source *source, const Layout *layout, const Options *options,
@@ -26,8 +26,8 @@ Dataset read_for_training(const Source *source, const Layout *layout, const Opti
     options_fill_defaults(&smallest);
 
     /* A word that came once can count more often by a weight, or belong to a fixed component. */
-    Dataset dataset =
-        reading_end(reading, options->rules.sample_weight || options->fixed ? 1 : smallest.pruning.min_df);
+    Dataset dataset = reading_end(
+        reading, options->rules.sample_weight || options->fixed ? 1 : smallest.pruning.min_df);
 
     if (dataset.state == DATASET_READ)
         dataset_tidy(&source->job->runtime, &dataset, &options->rules);
@@ -74,7 +74,8 @@ Fit fit_clusters(Training *training)
 {
     SolveSettings settings = training_settings(training);
 
-    return fit_mixture(&training->job->runtime, &training->dataset.matrix, &training->summary, &settings, training->masses);
+    return fit_mixture(&training->job->runtime, &training->dataset.matrix, &training->summary,
+                       &settings, training->masses);
 }
 
 Fit fit_linear(Training *training)

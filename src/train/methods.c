@@ -20,8 +20,8 @@
 #define GENETIC (BIT(OPTION_POPULATION) | BIT(OPTION_GENERATIONS) | BIT(OPTION_SCHEME))
 
 const MethodSpec methods[] = {
-    {"hals", DESCENDING | OBJECTIVES | UPDATING | STEERING, RANK_GIVEN,
-     .starts_from_svd = true, .solvers = {&hals_method, &kl_coordinate_method}, .fit = fit_factors,
+    {"hals", DESCENDING | OBJECTIVES | UPDATING | STEERING, RANK_GIVEN, .starts_from_svd = true,
+     .solvers = {&hals_method, &kl_coordinate_method}, .fit = fit_factors,
      .fit_by_scan = scan_factors, .update = update_factors},
     {"anls", DESCENDING | BIT(OPTION_MISSING), RANK_GIVEN, .solvers = {&anls_method},
      .fit = fit_factors},
@@ -29,12 +29,13 @@ const MethodSpec methods[] = {
      .solvers = {&mu_method, &kl_multiplicative_method}, .fit = fit_factors},
     {"onmf_l", DESCENDING, RANK_GIVEN, .solvers = {&onmf_l_method}, .fit = fit_factors},
     {"onmf_r", DESCENDING, RANK_GIVEN, .solvers = {&onmf_r_method}, .fit = fit_factors},
-    {"centroid", FITTING | UPDATING, RANK_OF_LABELS,
-     .fit = fit_centroids, .fit_by_scan = scan_centroids, .update = update_centroids},
+    {"centroid", FITTING | UPDATING, RANK_OF_LABELS, .fit = fit_centroids,
+     .fit_by_scan = scan_centroids, .update = update_centroids},
     {"ganmf", DESCENDING | OBJECTIVES | GENETIC, RANK_GIVEN, .starts_from_svd = true,
      .solvers = {&hals_method, &kl_coordinate_method}, .fit = fit_factors},
-    {"mixture", (DESCENDING & ~BIT(OPTION_SAMPLE_WEIGHTING)) | UPDATING | STEERING, RANK_GIVEN, .starts_from_svd = true, .mixes = true,
-     .solvers = {&hals_method}, .fit = fit_clusters, .update = update_mixture},
+    {"mixture", (DESCENDING & ~BIT(OPTION_SAMPLE_WEIGHTING)) | UPDATING | STEERING, RANK_GIVEN,
+     .starts_from_svd = true, .mixes = true, .solvers = {&hals_method}, .fit = fit_clusters,
+     .fit_by_scan = scan_mixture, .update = update_mixture},
     {"linear",
      FITTING | STOPPING | BIT(OPTION_SAMPLE_WEIGHT) | BIT(OPTION_CLASS_WEIGHT) |
          BIT(OPTION_REGULARIZATION),
@@ -82,7 +83,9 @@ SolveSettings solve_settings(const Options *options, int rank, const Factor *ear
         .generations = (int)options->generations,
         .scheme = options->scheme,
         .objective = options->rules.objective,
-        .keeps_overlaps = options->method->update == update_factors && is_least_squares(&options->rules.objective) &&
-                          options->rules.missing == MISSING_ERROR && options->sample_weighting == SAMPLES_UNWEIGHTED,
+        .keeps_overlaps = options->method->update == update_factors &&
+                          is_least_squares(&options->rules.objective) &&
+                          options->rules.missing == MISSING_ERROR &&
+                          options->sample_weighting == SAMPLES_UNWEIGHTED,
     };
 }

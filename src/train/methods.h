@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/fit/fit.h"
-#include "train/options/options.h"
 #include "core/fit/updating.h"
+#include "train/options/options.h"
 
 typedef struct Training Training;
 
@@ -16,7 +16,7 @@ typedef struct MethodSpec {
     RankSource rank;
     bool needs_non_negative, starts_from_svd;
     bool mixes;      /* its scores are probabilities, and its solver only makes its start */
-    bool by_margins;                 /* it tells labels apart, and reconstructs nothing */
+    bool by_margins; /* it tells labels apart, and reconstructs nothing */
     const Method *solvers[N_LOSSES]; /* by Loss, if it descends */
     Fit (*fit)(Training *training);
     Fit (*fit_by_scan)(Training *training); /* NULL if it must hold the samples */

@@ -3,9 +3,10 @@
 #include "model/format.h"
 #include "train/examples.h"
 #include "train/training.h"
+#include "train/warnings.h"
 
 const Subject fitted_subject = {"model that was just fitted",
-                                       "Try other options, and report this."};
+                                "Try other options, and report this."};
 
 void require_rows(int64 n_samples)
 {
@@ -18,7 +19,8 @@ void require_samples(const Options *options, int64 n_samples)
 {
     if (n_samples < options->min_samples)
         ereport(ERROR, errcode(ERRCODE_DATA_EXCEPTION),
-                errmsg("source has " INT64_FORMAT " samples, but min_samples is " INT64_FORMAT, n_samples, options->min_samples),
+                errmsg("source has " INT64_FORMAT " samples, but min_samples is " INT64_FORMAT,
+                       n_samples, options->min_samples),
                 errhint("Check that its tables are fully loaded, or lower the option."));
 }
 
@@ -44,14 +46,6 @@ void require_nonzeros(int64 n_nonzeros)
         ereport(ERROR, errcode(ERRCODE_DATA_EXCEPTION), errmsg("no features are left to fit"),
                 errdetail("Every sample is NULL, empty or all zero."),
                 errhint("Check that the source returns values other than zero."));
-}
-
-void warn_of_iteration_limit(const Options *options)
-{
-    ereport(WARNING,
-            errmsg("the fit reached max_iterations (%d) before it converged",
-                   (int)options->max_iterations),
-            errhint("The model is usable. Raise max_iterations or tolerance to let it finish."));
 }
 
 static void check_rank(int64 n_samples, int32 n_features, int rank)
@@ -134,14 +128,9 @@ static Model outline_model(Runtime *runtime, const Training *training)
 
 static FitFacts facts_of(const Training *training, const Fit *fit)
 {
-    if (fit->reached_limit)
-        warn_of_iteration_limit(&training->options);
+
     require_finite_scores(&(Factor){.values = fit->shares, .count = 1, .stride = training->rank});
-    if (training->options.rules.objective.l1_scores > 0 &&
-        vector_norm(fit->shares, training->rank) == 0)
-        ereport(WARNING, errmsg("every sample scores zero, so every component is empty"),
-                errhint("Lower l1_scores. A sample scores zero if its cosine with every component "
-                        "is below it."));
+    warn_of_fit(training, fit);
     return (FitFacts){
         .n_samples = training->options.n_samples,
         .n_empty_samples = training->summary.n_empty_samples,
@@ -176,14 +165,16 @@ Model train(Training *training)
 
     *guidance = guide_fit(training->job, &training->options, earlier, &model, training->is_quiet);
     if (inherits && method->rank == RANK_GIVEN)
-        training->earlier = inherited_basis(runtime, *earlier, &model, guidance->origins, guidance->steering.count, &training->masses);
+        training->earlier = inherited_basis(runtime, *earlier, &model, guidance->origins,
+                                            guidance->steering.count, &training->masses);
 
     Fit fit = (scans ? method->fit_by_scan : method->fit)(training);
 
     factor_release(runtime, &training->earlier);
     model.fit = model.fitted ? facts_of(training, &fit) : (FitFacts){0};
     if (inherits)
-        inherit_numbers(runtime, *earlier, &model, &fit.basis, guidance->origins, guidance->steering.count);
+        inherit_numbers(runtime, *earlier, &model, &fit.basis, guidance->origins,
+                        guidance->steering.count);
     if (model.labels.n_examples > 0)
         score_examples(runtime, &training->dataset, &fit.basis, &model);
     if (scans)

@@ -6,11 +6,11 @@
 
 #include "core/project/likelihood.h"
 #include "model/format.h"
+#include "train/examples.h"
 #include "train/guidance.h"
 #include "train/rebuilding.h"
-#include "util/utf8.h"
 #include "train/training.h"
-#include "train/examples.h"
+#include "util/utf8.h"
 
 /* Most models have neither option, and then today's rules for options must not judge them. */
 static bool is_steered(const Model *model)
@@ -23,11 +23,13 @@ static bool is_steered(const Model *model)
 Marks *read_marks(Runtime *runtime, const Model *model, int room)
 {
     Marks *marks = ALLOCATE(runtime, Marks, room);
-    Options options = options_parse(is_steered(model) ? parse_stored_json(model->given_options) : NULL);
+    Options options =
+        options_parse(is_steered(model) ? parse_stored_json(model->given_options) : NULL);
 
     for (int c = 0; c < model->rank; c++)
         marks[c] = (Marks){model->component_names[c], list_member_int(options.fixed, c + 1)};
-    for (const Topic *topic = options.seed_words.items; topic < options.seed_words.items + options.seed_words.count; topic++) {
+    for (const Topic *topic = options.seed_words.items;
+         topic < options.seed_words.items + options.seed_words.count; topic++) {
         int c = component_named(model, topic->name);
 
         if (c != UNMATCHED)
@@ -39,10 +41,13 @@ Marks *read_marks(Runtime *runtime, const Model *model, int room)
 static void require_own_name(const Model *model, int component, const char *name)
 {
     for (int other = 0; other < model->rank; other++)
-        if (other != component && model->component_names[other] && strcmp(model->component_names[other], name) == 0)
+        if (other != component && model->component_names[other] &&
+            strcmp(model->component_names[other], name) == 0)
             ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-                    errmsg("components %d and %d would both be named \"%s\"", Min(component, other) + 1, Max(component, other) + 1, from_utf8(name)),
-                    errhint("A component with seed words is known by its name. Choose another, or merge the two."));
+                    errmsg("components %d and %d would both be named \"%s\"",
+                           Min(component, other) + 1, Max(component, other) + 1, from_utf8(name)),
+                    errhint("A component with seed words is known by its name. Choose another, or "
+                            "merge the two."));
 }
 
 void write_marks(Runtime *runtime, Model *model, const Marks *marks)
@@ -59,7 +64,8 @@ void write_marks(Runtime *runtime, Model *model, const Marks *marks)
             options.fixed = lappend_int(options.fixed, c + 1);
         if (marks[c].is_seeded && marks[c].name) {
             require_own_name(model, c, marks[c].name);
-            options.seed_words.items[options.seed_words.count++] = (Topic){marks[c].name, marks[c].seeds};
+            options.seed_words.items[options.seed_words.count++] =
+                (Topic){marks[c].name, marks[c].seeds};
         }
     }
     for (OptionId id = OPTION_SEED_WORDS; id <= OPTION_FIXED; id++) {
@@ -87,8 +93,9 @@ Rebuilding rebuilding_begin(OpenModel *open, int n_added)
     Rebuilding self = {
         runtime,
         model,
-        .basis = {factor_create(runtime, model->n_features, room, DOUBLE), copy_values(runtime, old->scales, rank, room), old->stored,
-                  old->decision, .learned.sizes = copy_values(runtime, old->learned.sizes, rank, room)},
+        .basis = {factor_create(runtime, model->n_features, room, DOUBLE),
+                  copy_values(runtime, old->scales, rank, room), old->stored, old->decision,
+                  .learned.sizes = copy_values(runtime, old->learned.sizes, rank, room)},
         .marks = read_marks(runtime, model, room),
         .shares = copy_values(runtime, model->fit.shares, rank, room),
         .is_gone = ALLOCATE(runtime, bool, room),
@@ -101,7 +108,6 @@ Rebuilding rebuilding_begin(OpenModel *open, int n_added)
         factor_set(&self.heirs, c, c, 1);
     return self;
 }
-
 
 /* Each row of scores in the old components becomes one in the new. */
 static Factor pass_on(Runtime *runtime, const Factor *scores, const Factor *heirs, int rank)
@@ -121,9 +127,11 @@ static Factor pass_on(Runtime *runtime, const Factor *scores, const Factor *heir
 
 static Learned pass_on_overlaps(Runtime *runtime, const Model *model, const Factor *heirs, int rank)
 {
-    Learned learned = {.overlaps = ALLOCATE(runtime, double, rank * rank), .norm = model->basis.learned.norm};
+    Learned learned = {.overlaps = ALLOCATE(runtime, double, rank *rank),
+                       .norm = model->basis.learned.norm};
     Factor old = {model->basis.learned.overlaps, model->rank, model->rank, model->rank, DOUBLE};
-    Factor half = pass_on(runtime, &old, heirs, rank), turned = factor_create(runtime, rank, model->rank, DOUBLE);
+    Factor half = pass_on(runtime, &old, heirs, rank),
+           turned = factor_create(runtime, rank, model->rank, DOUBLE);
 
     for (int c = 0; c < model->rank; c++)
         for (int d = 0; d < rank; d++)
@@ -136,7 +144,8 @@ static Learned pass_on_overlaps(Runtime *runtime, const Model *model, const Fact
         for (int d = 0; d < rank; d++)
             for (int e = 0; factor_get(heirs, c, d) > 0 && e < rank; e++)
                 if (factor_get(heirs, c, e) > 0)
-                    factor_set(&overlaps, d, e, d == e ? factor_get(&old, c, c) * factor_get(heirs, c, d) : 0);
+                    factor_set(&overlaps, d, e,
+                               d == e ? factor_get(&old, c, c) * factor_get(heirs, c, d) : 0);
         CHECK_FOR_INTERRUPTS();
     }
     learned_set_overlaps(&learned, &overlaps, 1);
@@ -163,7 +172,8 @@ Datum rebuilding_end(const Rebuilding *self)
     Runtime *runtime = self->runtime;
     Model model = *self->model;
     Basis basis = self->basis;
-    int order[MAX_RANK] = {0}, rank = model.rank = close_gaps(self->is_gone, basis.values.rank, order);
+    int order[MAX_RANK] = {0},
+        rank = model.rank = close_gaps(self->is_gone, basis.values.rank, order);
     Marks *marks = ALLOCATE(runtime, Marks, rank);
     double total = 0;
 

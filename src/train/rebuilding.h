@@ -32,5 +32,3 @@ Rebuilding rebuilding_begin(OpenModel *open, int n_added);
 
 /* Moves the components above the new rank into the gaps, and returns the value. */
 Datum rebuilding_end(const Rebuilding *self);
-
-

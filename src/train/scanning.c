@@ -11,8 +11,10 @@
 #include "scan/scanner.h"
 #include "scan/stages/stage.h"
 #include "train/options/table.h"
+#include "train/scan_start.h"
 #include "train/subsample.h"
 #include "train/training.h"
+#include "train/warnings.h"
 
 /* A counter underrates its last entries, so it gets room for more than will stay. */
 #define CANDIDATES_PER_FEATURE 3
@@ -86,7 +88,8 @@ static void take_overview(Scanning *self, int rank)
     overview->features = sort_counted(runtime, &overview->features, self->layout->feature.type);
     overview->labels = sort_counted(runtime, &overview->labels, self->layout->label.type);
     end_pass(self);
-    options_settle(self->options, summary.n_samples, (double)summary.n_samples,
+    require_weight(summary.total_weight);
+    options_settle(self->options, summary.n_samples, summary.total_weight,
                    overview->labels.count > 0);
     if (dense)
         require_nonzeros(summary.n_nonzeros);
@@ -171,7 +174,7 @@ static Weights count_features(Scanning *self)
 
     Weights weights =
         dataset_weigh(self->job, self->drawn, &self->options->rules, self->options->pruning,
-                      summary.counting.counts, (double)summary.n_samples);
+                      summary.counting.counts, summary.total_weight);
 
     use_features(self);
     self->query.request.idf = weights.idf;
@@ -193,7 +196,8 @@ void scan_prepare(Training *training)
     self->query =
         pass_query_prepare(training->source, self->layout, &options->rules, options->seed);
     take_overview(self, training->rank);
-    options->pruning.standings = join_fixed_features(&job->runtime, options, training->lineage, self->drawn);
+    options->pruning.standings =
+        join_fixed_features(&job->runtime, options, training->lineage, self->drawn);
     training->weights = count_features(self);
 }
 
@@ -207,6 +211,7 @@ static void end_scan(Training *training)
     training->summary =
         (MatrixSummary){last->n_nonzeros, last->n_empty_samples,
                         .norm = sqrt(last->sums.squared_norm) * self->query.request.unit};
+    require_nonzeros(training->summary.norm > 0);
     end_pass(self);
 }
 
@@ -227,8 +232,10 @@ static const Sums *take_sums(Scanning *self, Request request)
 static const Sums *project_all(void *argument, const Basis *basis)
 {
     Scanning *self = argument;
-    Request request =
-        request_for(self, self->options->method->solvers[0] ? STAGE_SOLVING : STAGE_MEASURING);
+    const MethodSpec *method = self->options->method;
+    Request request = request_for(self, method->mixes        ? STAGE_MIXING
+                                        : method->solvers[0] ? STAGE_SOLVING
+                                                             : STAGE_MEASURING);
 
     request.frame.rank = basis->values.rank;
     request.basis = basis_pack(begin_pass(self), basis);
@@ -279,66 +286,9 @@ static double *total_features(Scanning *self)
     return totals;
 }
 
-static void report_nothing(Runtime *runtime, Phase phase, int iteration, double relative_error)
-{
-}
-
-/* No pass could give an empty component a use, though samples that were not drawn may have one. */
-static void fill_empty_components(Runtime *runtime, const Factor *basis, int64 seed)
-{
-    double norms[MAX_RANK];
-
-    component_norms(runtime, basis, norms);
-    for (int c = 0; c < basis->rank; c++) {
-        for (int32 i = 0; norms[c] == 0 && i < basis->count; i++)
-            factor_set(basis, i, c, pow(random_uniform(random_branch(seed, c), i), 4));
-        runtime->poll(runtime);
-    }
-}
-
-/* The start is a fit in memory, with the defaults of one wherever the given limits are for passes.
- */
-static Options options_for_start(const Options *options)
-{
-    Options start = *options;
-
-    start.execution = EXECUTION_MEMORY;
-    start.given &=
-        ~(BIT(OPTION_MAX_ITERATIONS) | (options->tolerance == 0 ? BIT(OPTION_TOLERANCE) : 0));
-    options_fill_defaults(&start);
-    return start;
-}
-
-static Basis fit_start(Scanning *self, const Training *training)
-{
-    int rank = training->rank;
-    const Matrix *matrix = &self->drawn->matrix;
-    Job *part = job_create_part(self->job);
-    Runtime *runtime = &part->runtime;
-    Options options = options_for_start(self->options);
-    SolveSettings settings = solve_settings(&options, rank, &training->earlier);
-    MatrixSummary summary = matrix_summarize(runtime, matrix);
-
-    settings.steering = training->guidance.steering;
-
-    runtime->report(runtime, PHASE_STARTING, 0, NAN);
-    runtime->report = report_nothing;
-
-    Factor fitted = summary.n_nonzeros > 0 && matrix->n_samples >= rank
-                        ? fit_matrix(runtime, matrix, &summary, &settings).basis.values
-                        : factor_create(runtime, matrix->n_features, rank, DOUBLE);
-
-    steering_restore(runtime, &settings.steering, &(Basis){fitted, (double[MAX_RANK]){0}});
-    if (matrix->n_samples < self->options->n_samples || summary.n_nonzeros == 0)
-        fill_empty_components(runtime, &fitted, options.seed);
-
-    Basis start = basis_from_solver(&self->job->runtime, &fitted);
-
-    job_delete(part);
-    return start;
-}
-
-Fit scan_factors(Training *training)
+/* Starts from a fit of the subsample, which then goes unless it holds the examples. */
+static Fit fit_by_passes(Training *training,
+                         Fit (*by_passes)(Runtime *, const Stream *, Basis, const SolveSettings *))
 {
     Scanning *self = training->scan;
     Runtime *runtime = &self->job->runtime;
@@ -347,20 +297,32 @@ Fit scan_factors(Training *training)
     if (self->options->sample_weighting == SAMPLES_NCW)
         self->query.request.totals = total_features(self);
 
-    Basis start = fit_start(self, training);
+    Basis start = scan_start(training);
 
     factor_release(runtime, &training->earlier);
+    training->norms = feature_norms(training);
     if (self->plan.n_examples == 0) {
         job_delete(self->counting);
         self->drawn->matrix.n_samples = 0;
     }
+    self->query.request.steering = training->guidance.steering;
 
     SolveSettings settings = training_settings(training);
     Stream stream = stream_of(self);
-    Fit fit = fit_stream(runtime, &stream, start, &settings);
+    Fit fit = by_passes(runtime, &stream, start, &settings);
 
     end_scan(training);
     return fit;
+}
+
+Fit scan_factors(Training *training)
+{
+    return fit_by_passes(training, fit_stream);
+}
+
+Fit scan_mixture(Training *training)
+{
+    return fit_by_passes(training, fit_stream_mixture);
 }
 
 void scan_tell_of_examples(const Training *training, const Model *model)

@@ -150,9 +150,15 @@ void subsample_collect(Runtime *runtime, const SubsamplePlan *plan, const Subsam
     dataset->matrix.n_samples = ids.count;
     dataset->matrix.samples = ALLOCATE(runtime, Sample, ids.count);
     dataset->labels = ALLOCATE(runtime, int32, ids.count);
+
+    double *weights = ALLOCATE(runtime, double, ids.count);
+
     for (int32 j = 0; j < drawn->count; j++) {
         dataset->matrix.samples[ids.positions[j]] = drawn->samples[j];
         dataset->labels[ids.positions[j]] = drawn->labels[j];
+        weights[ids.positions[j]] = drawn->weights[j];
+        if (drawn->weights[j] != 1)
+            dataset->matrix.weights = weights;
         CHECK_FOR_INTERRUPTS();
     }
     RELEASE(runtime, ids.positions);

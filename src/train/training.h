@@ -2,8 +2,8 @@
 #pragma once
 
 #include "train/arguments.h"
-#include "train/lineage.h"
 #include "train/guidance.h"
+#include "train/lineage.h"
 
 struct Training {
     Job *job;
@@ -18,6 +18,7 @@ struct Training {
     Weights weights;
     MatrixSummary summary;
     struct Scanning *scan;
+    double *norms; /* of the features in a scan's subsample, which it may not keep */
 
     bool is_quiet; /* another fit has warned of the same seed words */
 
@@ -44,7 +45,6 @@ void require_rows(int64 n_samples);
 void require_weight(double total_weight);
 void require_samples(const Options *options, int64 n_samples);
 void require_nonzeros(int64 n_nonzeros);
-void warn_of_iteration_limit(const Options *options);
 
 /* It leaves out words that are too rare for any fit on at least this share of the samples. */
 Dataset read_for_training(const Source *source, const Layout *layout, const Options *options,
@@ -62,4 +62,5 @@ Fit take_samples_as_basis(Training *training);
 void scan_prepare(Training *training);
 Fit scan_factors(Training *training);
 Fit scan_centroids(Training *training);
+Fit scan_mixture(Training *training);
 void scan_tell_of_examples(const Training *training, const Model *model);

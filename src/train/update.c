@@ -4,7 +4,6 @@
 
 #include "miscadmin.h"
 
-
 #include "core/project/likelihood.h"
 #include "input/joining.h"
 #include "input/tidy.h"
@@ -21,7 +20,9 @@
 #define MOST_WAITING 100000
 
 /* All else would change how samples are read, or what has been learned of them. */
-#define UPDATE_OPTIONS (BIT(OPTION_DECAY) | BIT(OPTION_MIN_SAMPLES) | BIT(OPTION_VERBOSE) | BIT(OPTION_MIN_DF) | BIT(OPTION_MAX_DF) | BIT(OPTION_MAX_FEATURES))
+#define UPDATE_OPTIONS                                                                             \
+    (BIT(OPTION_DECAY) | BIT(OPTION_MIN_SAMPLES) | BIT(OPTION_VERBOSE) | BIT(OPTION_MIN_DF) |      \
+     BIT(OPTION_MAX_DF) | BIT(OPTION_MAX_FEATURES))
 
 typedef struct Update {
     Job *job;
@@ -39,9 +40,10 @@ static void require_updatable(const Model *model)
     const Learned *learned = &model->basis.learned;
 
     if (!model->fitted || !method_by_name(model->method)->update)
-        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-                errmsg("update does not apply to method \"%s\"", model->method),
-                errhint("It is for mixture, centroid and hals. Use nnmf.refit() or nnmf.refresh()."));
+        ereport(
+            ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+            errmsg("update does not apply to method \"%s\"", model->method),
+            errhint("It is for mixture, centroid and hals. Use nnmf.refit() or nnmf.refresh()."));
     if (!model->sample_counts)
         ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
                 errmsg("the model cannot be updated, because release 0.1.0 fitted it"),
@@ -55,26 +57,33 @@ static void require_updatable(const Model *model)
 static Options resolve_update(const Model *model, Jsonb *given)
 {
     uint64 refused = options_parse(given).given & ~UPDATE_OPTIONS;
-    Jsonb *inherited = options_merge(parse_stored_json(model->given_options), parse_stored_json("{\"min_samples\": null}"));
+    Jsonb *inherited = options_merge(parse_stored_json(model->given_options),
+                                     parse_stored_json("{\"min_samples\": null}"));
 
     if (refused)
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-                errmsg("option \"%s\" does not apply to an update", option_specs[__builtin_ctzll(refused)].name),
-                errhint("An update takes decay, min_samples, min_df, max_df, max_features and verbose. To change another option, refit."));
+                errmsg("option \"%s\" does not apply to an update",
+                       option_specs[__builtin_ctzll(refused)].name),
+                errhint("An update takes decay, min_samples, min_df, max_df, max_features and "
+                        "verbose. To change another option, refit."));
 
-    Options options = options_resolve(options_merge(inherited, given), method_by_name(model->method), model->kind, model->labels.n_names > 0);
+    Options options =
+        options_resolve(options_merge(inherited, given), method_by_name(model->method), model->kind,
+                        model->labels.n_names > 0);
 
     options.rules = model->rules;
     return options;
 }
 
-/* The dataset gets the model's features beside its own, and all are pruned by their joint counts. */
+/* The dataset gets the model's features beside its own, and all are pruned by their joint counts.
+ */
 static void join_and_weigh(Update *self)
 {
     Runtime *runtime = &self->job->runtime;
     const Model *old = self->old.model;
     Dataset *dataset = &self->dataset;
-    double decay = self->options.decay, total_weight = decay * old->total_weight + matrix_total_weight(&dataset->matrix);
+    double decay = self->options.decay,
+           total_weight = decay * old->total_weight + matrix_total_weight(&dataset->matrix);
     int32 *waiting = NULL;
 
     if (dataset->matrix.dense) {
@@ -84,8 +93,10 @@ static void join_and_weigh(Update *self)
         for (int32 i = 0; i < old->n_features; i++)
             self->rows[i] = i;
     } else {
-        self->rows = dataset_join_features(runtime, dataset, old->feature_names, old->displays, old->n_features);
-        waiting = dataset_join_features(runtime, dataset, old->waiting.names, NULL, old->waiting.count);
+        self->rows = dataset_join_features(runtime, dataset, old->feature_names, old->displays,
+                                           old->n_features);
+        waiting =
+            dataset_join_features(runtime, dataset, old->waiting.names, NULL, old->waiting.count);
     }
 
     double *counts = matrix_count_samples(runtime, &dataset->matrix);
@@ -106,7 +117,8 @@ static void join_and_weigh(Update *self)
     self->options.rules = old->rules;
     self->options.pruning.standings = standings;
     self->options.pruning.most_waiting = MOST_WAITING;
-    self->weights = dataset_weigh(self->job, dataset, &old->rules, self->options.pruning, counts, total_weight);
+    self->weights =
+        dataset_weigh(self->job, dataset, &old->rules, self->options.pruning, counts, total_weight);
     for (int32 i = 0; self->weights.numbers && i < old->n_features; i++)
         self->rows[i] = self->weights.numbers[self->rows[i]];
 }
@@ -145,18 +157,21 @@ static int32 *add_centroids(Update *self)
     Runtime *runtime = &self->job->runtime;
     Model *model = &self->model;
     const Model *old = self->old.model;
-    int32 *components = ALLOCATE(runtime, int32, self->dataset.matrix.n_samples), of_labels[MAX_RANK];
+    int32 *components = ALLOCATE(runtime, int32, self->dataset.matrix.n_samples),
+          of_labels[MAX_RANK];
 
     check_rank_limit(model->rank = model->labels.n_names);
     model->component_names = ALLOCATE(runtime, const char *, model->rank);
     model->labels.of_components = ALLOCATE(runtime, int32, model->rank);
     for (int c = 0; c < model->rank; c++) {
-        model->component_names[c] = c < old->rank ? old->component_names[c] : model->labels.names[c];
+        model->component_names[c] =
+            c < old->rank ? old->component_names[c] : model->labels.names[c];
         model->labels.of_components[c] = c < old->rank ? old->labels.of_components[c] : c;
         of_labels[model->labels.of_components[c]] = c;
     }
     for (int32 j = 0; j < self->dataset.matrix.n_samples; j++)
-        components[j] = self->dataset.labels[j] == NO_LABEL ? NO_LABEL : of_labels[self->dataset.labels[j]];
+        components[j] =
+            self->dataset.labels[j] == NO_LABEL ? NO_LABEL : of_labels[self->dataset.labels[j]];
     return components;
 }
 
@@ -173,7 +188,8 @@ static Factor reweighted(const Update *self)
             continue;
 
         const double *given = factor_row(&self->old.basis->values, i);
-        double *row = factor_row(&values, self->rows[i]), ratio = old->idf ? self->weights.idf[self->rows[i]] / old->idf[i] : 1;
+        double *row = factor_row(&values, self->rows[i]),
+               ratio = old->idf ? self->weights.idf[self->rows[i]] / old->idf[i] : 1;
 
         for (int c = 0; c < old->rank; c++) {
             row[c] = self->marks[c].is_fixed ? given[c] : given[c] * ratio;
@@ -193,7 +209,8 @@ static Basis earlier_basis(const Update *self)
     Runtime *runtime = &self->job->runtime;
     const Basis *old = self->old.basis;
     int rank = self->model.rank;
-    Basis basis = {reweighted(self), ALLOCATE(runtime, double, rank), old->stored, old->decision, old->learned};
+    Basis basis = {reweighted(self), ALLOCATE(runtime, double, rank), old->stored, old->decision,
+                   old->learned};
 
     basis.learned.sizes = old->learned.sizes ? ALLOCATE(runtime, double, rank) : NULL;
     basis.learned.norm *= sqrt(self->options.decay);
@@ -245,8 +262,13 @@ static Fit learn(Update *self, const MatrixSummary *summary)
     for (int c = 0; c < self->old.model->rank; c++)
         fixed[c] = self->marks[c].is_fixed;
     return self->options.method->update(
-        &self->job->runtime, &(Updating){.matrix = &self->dataset.matrix, .summary = summary, .labels = components, .earlier = earlier, .fixed = fixed,
-                                         .seeds = seeds_by_component(self), .tolerance = self->options.tolerance,
+        &self->job->runtime, &(Updating){.matrix = &self->dataset.matrix,
+                                         .summary = summary,
+                                         .labels = components,
+                                         .earlier = earlier,
+                                         .fixed = fixed,
+                                         .seeds = seeds_by_component(self),
+                                         .tolerance = self->options.tolerance,
                                          .max_iterations = (int)self->options.max_iterations});
 }
 
@@ -254,11 +276,13 @@ static Fit learn(Update *self, const MatrixSummary *summary)
 static FitFacts add_facts(const Update *self, const MatrixSummary *summary, const Fit *fit)
 {
     const Model *old = self->old.model;
-    double old_part = self->options.decay * old->total_weight / self->weights.total_weight, total = 0;
+    double old_part = self->options.decay * old->total_weight / self->weights.total_weight,
+           total = 0;
 
     require_finite_scores(&(Factor){.values = fit->shares, .count = 1, .stride = self->model.rank});
     for (int c = 0; c < self->model.rank; c++)
-        total += fit->shares[c] = (1 - old_part) * fit->shares[c] + (c < old->rank ? old_part * old->fit.shares[c] : 0);
+        total += fit->shares[c] =
+            (1 - old_part) * fit->shares[c] + (c < old->rank ? old_part * old->fit.shares[c] : 0);
     for (int c = 0; total > 0 && c < self->model.rank; c++)
         fit->shares[c] /= total;
 
@@ -266,16 +290,23 @@ static FitFacts add_facts(const Update *self, const MatrixSummary *summary, cons
 
     return (FitFacts){.n_samples = n_samples,
                       .n_empty_samples = old->fit.n_empty_samples + summary->n_empty_samples,
-                      .n_nonzeros = (int64)fmin((double)(old->fit.n_nonzeros + summary->n_nonzeros), (double)n_samples * self->model.n_features),
-                      .objective = NAN, .error = NAN, .relative_error = NAN,
-                      .converged = fit->converged, .iterations = fit->iterations, .objectives = fit->objectives, .shares = fit->shares};
+                      .n_nonzeros = (int64)fmin((double)(old->fit.n_nonzeros + summary->n_nonzeros),
+                                                (double)n_samples * self->model.n_features),
+                      .objective = NAN,
+                      .error = NAN,
+                      .relative_error = NAN,
+                      .converged = fit->converged,
+                      .iterations = fit->iterations,
+                      .objectives = fit->objectives,
+                      .shares = fit->shares};
 }
 
 /* Returns false if there are no rows. */
 static bool read_rows(Update *self, OpenModel *open, Source *source)
 {
     const Model *old = open->model;
-    SourceScoring scoring = source_scoring_begin(open, source, WITH_WEIGHTS | (old->labels.n_names > 0 ? WITH_LABELS : 0));
+    SourceScoring scoring = source_scoring_begin(
+        open, source, WITH_WEIGHTS | (old->labels.n_names > 0 ? WITH_LABELS : 0));
 
     if (old->labels.of_components && scoring.layout.label.index == NO_COLUMN)
         refuse_no_labels("an update of centroids");
@@ -303,7 +334,8 @@ Datum update_from_source(OpenModel *open, Source *source, Jsonb *options)
     model_need(open, ALL_SECTIONS);
     require_updatable(old);
 
-    Update self = {open->job, .options = resolve_update(old, options), .marks = read_marks(runtime, old, old->rank), .model = *old};
+    Update self = {open->job, .options = resolve_update(old, options),
+                   .marks = read_marks(runtime, old, old->rank), .model = *old};
     Model *model = &self.model;
 
     if (!read_rows(&self, open, source))

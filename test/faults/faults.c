@@ -33,6 +33,8 @@ WRAP(char *, pstrdup, (const char *text), (text), RAISE)
 WRAP(char *, pnstrdup, (const char *text, Size size), (text, size), RAISE)
 WRAP(void *, MemoryContextAlloc, (MemoryContext context, Size size), (context, size), RAISE)
 WRAP(void *, MemoryContextAllocZero, (MemoryContext context, Size size), (context, size), RAISE)
+WRAP(void *, MemoryContextAllocExtended, (MemoryContext context, Size size, int flags),
+     (context, size, flags), RAISE)
 WRAP(MemoryContext, AllocSetContextCreateInternal,
      (MemoryContext parent, const char *name, Size least, Size first, Size most),
      (parent, name, least, first, most), RAISE)

@@ -1,5 +1,5 @@
 \ir prelude.psql
-SELECT plan(58);
+SELECT plan(57);
 
 CREATE VIEW two AS SELECT * FROM (VALUES (1, 'a', '{1,0}'::float8[]), (2, 'b', '{0,1}')) t(id, label, x);
 CREATE TABLE small AS SELECT nnmf.fit('two', options => '{"neighbors": 2}') AS m;
@@ -92,7 +92,6 @@ FROM (VALUES ($$nnmf.classify(nnmf.fit('b', 1), '{1,1,1}')$$, 'the model has no 
              ($$nnmf.fit('two', options => '{"tolerance": 0.1}')$$, '%"tolerance" does not apply to method "centroid"%'),
              ($$nnmf.fit('two', options => '{"metric": "l1"}')$$, '%"metric"%"cosine" or "l2"%'),
              ($$nnmf.fit('two', 1, options => '{"neighbors": 0}')$$, '%"neighbors"%"hals"%'),
-             ($$nnmf.fit('b', 1, options => '{"neighbors": 3}')$$, '%"neighbors" does not apply to data without labels%'),
              ($$nnmf.classify(m, '{1,1}', 1, 'manhattan') FROM small$$, 'invalid value for metric: "manhattan"%'),
              ($$nnmf.classify(m, '{1,1}', -1) FROM small$$, 'neighbors must be at least 0%'),
              ($$nnmf.classify(nnmf.fit('two', 1), '{1,1}', 0)$$, '%"neighbors"%"hals"%'),

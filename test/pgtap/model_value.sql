@@ -69,6 +69,7 @@ SELECT is_empty($$SELECT pg_describe_object(classid, objid, 0) FROM pg_depend
                 'every object has a comment');
 SELECT is_empty($$SELECT proname FROM pg_proc WHERE pronamespace = 'nnmf'::regnamespace
                   AND (prosecdef OR (provolatile, proparallel) NOT IN (('i', 's'), ('s', 's'), ('v', 'u'))
+                       AND (proname, proparallel) NOT IN (('neighbors_as', 'r'), ('clear_cache', 'r'))
                        OR ('source' = ANY (proargnames[1:2]) AND provolatile <> 'v'))$$,
                 'functions are labelled honestly, and none runs as its definer');
 SELECT is_empty($$SELECT relname FROM pg_class WHERE relnamespace = 'nnmf'::regnamespace AND relkind = 'r'$$,

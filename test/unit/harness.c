@@ -69,7 +69,7 @@ static void poll_host(Runtime *runtime)
 static void parallel_for(Runtime *runtime, int64_t count, int64_t grain, Task task, void *argument)
 {
     pool_run(&((TestHost *)runtime)->pool, runtime->workers,
-             (PoolWork){0, count, grain, task, argument, never});
+             (PoolWork){count, grain, task, argument});
     poll_host(runtime);
 }
 
@@ -81,6 +81,7 @@ static void acquire_blas(Runtime *runtime)
 {
     if (blas_load())
         give_up("could not load OpenBLAS and LAPACKE");
+    blas_hold();
     runtime->blas = &loaded_blas;
 }
 

@@ -1,5 +1,6 @@
 /* The thread pool and the ranking. */
 #include <sched.h>
+#include <setjmp.h>
 #include <signal.h>
 
 #include "core/data/ranking.h"
@@ -35,14 +36,25 @@ static void note_worker(void *argument, int64_t first, int64_t end, int worker)
         highest_worker = worker;
 }
 
-static bool never(void)
+static Pool pool;
+static jmp_buf unwind;
+static atomic_int n_running;
+
+/* Helpers stay until the work is abandoned, so the caller can only get out while it waits. */
+static void linger(void *argument, int64_t first, int64_t end, int worker)
 {
-    return false;
+    n_running++;
+    while (worker == 0 ? n_running < 2 : !pool.abandoned)
+        sched_yield();
+    n_running--;
 }
 
-static bool always(void)
+static void unwind_when_waiting(void)
 {
-    return true;
+    if (pool.open)
+        return;
+    pool_abandon(&pool);
+    longjmp(unwind, 1);
 }
 
 static bool all_visited(int times)
@@ -56,26 +68,22 @@ static bool all_visited(int times)
 
 static void test_pool(void)
 {
-    Pool pool = {0};
-    PoolWork interrupted = {0, ITEMS, 7, visit, NULL, always};
-    int resumptions = 0;
-
     for (int round = 0; round < 3000; round++) {
-        pool_run(&pool, WORKERS, (PoolWork){0, ITEMS, 1 + round % 600, visit, NULL, never});
+        pool_run(&pool, WORKERS, (PoolWork){ITEMS, 1 + round % 600, visit});
         if (round % 500 == 0)
             pool_stop(&pool);
     }
     check(all_visited(3000), "each item is visited once in every round, across restarts");
 
-    for (; interrupted.first < ITEMS; resumptions++)
-        interrupted.first = pool_run(&pool, WORKERS, interrupted);
-    check(all_visited(1) && resumptions > 1, "interrupted work goes on where it stopped");
+    if (setjmp(unwind) == 0)
+        pool_run(&pool, WORKERS, (PoolWork){ITEMS, 1, linger, NULL, unwind_when_waiting});
+    check(n_running == 0, "a caller that waits for helpers polls, and can make them give up");
 
-    pool_run(&pool, WORKERS, (PoolWork){0, WORKERS, 1, inspect_mask, NULL, never});
+    pool_run(&pool, WORKERS, (PoolWork){WORKERS, 1, inspect_mask});
     check(unblocked == 1, "only the caller's thread can receive signals");
 
     for (int round = 0; round < 500; round++) {
-        pool_begin(&pool, 1 + round % WORKERS, (PoolWork){0, ITEMS, 7, visit, NULL, never});
+        pool_begin(&pool, 1 + round % WORKERS, (PoolWork){ITEMS, 7, visit});
         if (round % 3 == 0)
             pool_finish(&pool);
     }
@@ -83,7 +91,7 @@ static void test_pool(void)
     check(all_visited(500), "work that was begun is finished, at the latest by the next");
 
     for (int round = 0; round < 500; round++)
-        pool_run(&pool, 2, (PoolWork){0, ITEMS, 1, note_worker, NULL, never});
+        pool_run(&pool, 2, (PoolWork){ITEMS, 1, note_worker});
     check(highest_worker <= 1, "helpers that the work has no memory for stay out");
 
     pool_stop(&pool);

@@ -1,5 +1,5 @@
--- It runs the input function of any type, and that of regclass reads the catalog.
-ALTER FUNCTION nnmf.neighbors_as STABLE;
+-- It runs the input function of any type, which may read the catalog or check a domain.
+ALTER FUNCTION nnmf.neighbors_as STABLE PARALLEL RESTRICTED;
 
 CREATE FUNCTION nnmf.labels(model nnmf.model, sample anycompatible, min_share float8 DEFAULT 0.5)
 RETURNS text[] AS 'MODULE_PATHNAME', 'nnmf_labels'

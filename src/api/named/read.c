@@ -3,13 +3,16 @@
 
 #include "access/xact.h"
 #include "miscadmin.h"
+#include "storage/lmgr.h"
 #include "storage/sinval.h"
 #include "utils/datum.h"
 #include "utils/snapmgr.h"
 
 #include "api/call.h"
+#include "api/load_planning.h"
 #include "catalog/versions.h"
 #include "model/format.h"
+#include "score/held_model.h"
 
 /* All that the result of load depends on. Whole words, so that there is no padding to compare. */
 typedef struct LoadKey {
@@ -23,6 +26,7 @@ typedef struct LoadKey {
 typedef struct LastLoad {
     LoadKey key;
     Datum model;
+    ModelHeader header;
 } LastLoad;
 
 static LoadKey load_key(FunctionCallInfo fcinfo)
@@ -43,32 +47,48 @@ static LoadKey load_key(FunctionCallInfo fcinfo)
     };
 }
 
-SQL_ENTRY_POINT(nnmf_load)
+static void load_anew(FunctionCallInfo fcinfo, LastLoad *last, LoadKey now)
 {
-    if (PG_ARGISNULL(0))
-        PG_RETURN_NULL();
-    if (!fcinfo->flinfo->fn_extra)
-        fcinfo->flinfo->fn_extra =
-            MemoryContextAllocZero(fcinfo->flinfo->fn_mcxt, sizeof(LastLoad));
+    NamedModel named = named_open_to_read(PG_GETARG_OID(0));
+    Version version = version_read(&named, fcinfo->args[1]);
 
-    LastLoad *last = fcinfo->flinfo->fn_extra;
-    LoadKey now = load_key(fcinfo);
-
-    if (!last->key.table || memcmp(&now, &last->key, sizeof(now)) != 0) {
-        NamedModel named = named_open_to_read(PG_GETARG_OID(0));
-        Version version = version_read(&named, fcinfo->args[1]);
-
-        require_version(&named, version, fcinfo->args[1]);
-
+    last->key = (LoadKey){0};
+    require_version(&named, version, fcinfo->args[1]);
+    if (!last->model || !datumIsEqual(last->model, version.model, false, -1)) {
+        ModelHeader header = model_header(version.model);
         MemoryContext caller = MemoryContextSwitchTo(fcinfo->flinfo->fn_mcxt);
         Datum model = datumCopy(version.model, false, -1);
 
         MemoryContextSwitchTo(caller);
         if (last->model)
             pfree(DatumGetPointer(last->model));
-        /* A policy can depend on anything, so its answer is never used again. */
-        *last = (LastLoad){versions_need_query(&named) ? (LoadKey){0} : now, model};
+        *last = (LastLoad){.model = model, .header = header};
     }
+    if (version.active)
+        cache_note_active(named.table, last->header.digest);
+
+    /* A policy can depend on anything, so its answer is never used again. */
+    if (!versions_need_query(&named))
+        last->key = now;
+}
+
+SQL_ENTRY_POINT(nnmf_load)
+{
+    if (PG_ARGISNULL(0))
+        PG_RETURN_NULL();
+    if (!fcinfo->flinfo->fn_extra) {
+        cache_serve_statement(fcinfo->flinfo->fn_mcxt);
+        fcinfo->flinfo->fn_extra =
+            MemoryContextAllocZero(fcinfo->flinfo->fn_mcxt, sizeof(LastLoad));
+    }
+
+    LastLoad *last = fcinfo->flinfo->fn_extra;
+    LoadKey now = load_key(fcinfo);
+
+    if (!last->key.table || memcmp(&now, &last->key, sizeof(now)) != 0)
+        load_anew(fcinfo, last, now);
+    if (load_must_hold(fcinfo) && VARATT_IS_EXTERNAL_ONDISK(DatumGetPointer(last->model)))
+        return hold_model(last->model, &last->header);
     return datumCopy(last->model, false, -1);
 }
 
@@ -83,28 +103,38 @@ static NullableDatum local_text_cell(const char *string)
     return string ? datum_cell(CStringGetTextDatum(string)) : NULL_CELL;
 }
 
+/* The view lists every role's tables, so no table may make it wait or fail. */
 SQL_FUNCTION(nnmf_describe)
 {
-    NamedModel named;
+    Oid table = PG_GETARG_OID(0);
+    bool is_locked = ConditionalLockRelationOid(table, AccessShareLock);
+    NamedModel named = {0};
 
-    if (!named_try_open(PG_GETARG_OID(0), AccessShareLock, &named))
+    if (is_locked && !named_try_open(table, AccessShareLock, &named))
         return no_rows(job, fcinfo);
+    job->heap.limit = SIZE_MAX;
 
     const Recipe *recipe = &named.recipe;
     /* The view finds the tables by itself, so its reader has not chosen to trust their owners. */
-    Version active =
-        versions_need_query(&named) ? (Version){0} : version_read(&named, ACTIVE_VERSION);
+    Version active = !is_locked || versions_need_query(&named)
+                         ? (Version){0}
+                         : version_read(&named, ACTIVE_VERSION);
     Model model = active.exists ? model_of_value(job, active.model, SECTION(SUMMARY)) : (Model){0};
     bool fitted = model.fitted;
     Rows rows = rows_begin(job, fcinfo);
 
     ADD_ROW(&rows, cell_if(active.exists, int_cell(active.number)),
-            cell_if(fitted, text_cell(model.method)), cell_if(active.exists, int_cell(model.rank)),
+            local_text_cell(fitted ? try_from_utf8(model.method) : NULL),
+            cell_if(active.exists, int_cell(model.rank)),
             cell_if(fitted, bigint_cell(model.fit.n_samples)),
             cell_if(active.exists, bigint_cell(model.n_features)),
             cell_if(active.exists, active.fitted_at), cell_if(active.exists, active.seconds),
             local_text_cell(recipe->source),
             cell_if(recipe->fit.options != NULL, datum_cell(JsonbPGetDatum(recipe->fit.options))),
-            int_cell(recipe->keep_versions));
+            cell_if(is_locked, int_cell(recipe->keep_versions)));
+
+    /* It has been locked twice, and looking at a model is no reason to hold up its drop. */
+    for (int i = 0; is_locked && i < 2; i++)
+        UnlockRelationOid(table, AccessShareLock);
     return rows_end(&rows);
 }

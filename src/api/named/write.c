@@ -2,9 +2,11 @@
 #include "postgres.h"
 
 #include "api/call.h"
-#include "catalog/versions.h"
-#include "util/names.h"
+#include "catalog/locking.h"
+#include "catalog/refresh.h"
+#include "score/held_model.h"
 #include "train/edits.h"
+#include "util/names.h"
 
 typedef enum IfExists { IF_EXISTS_ERROR, IF_EXISTS_SKIP, IF_EXISTS_REPLACE } IfExists;
 
@@ -33,37 +35,39 @@ static Datum version_row(Job *job, FunctionCallInfo fcinfo, Version version)
 SQL_FUNCTION(nnmf_create_model)
 {
     static const char *const choices[] = {"error", "skip", "replace", NULL};
-    NewName name = named_parse(required_text(fcinfo, 0, "name"), false);
+    const char *given = required_text(fcinfo, 0, "name");
+    NewName name = named_parse(given, false);
     Recipe recipe = {.fit = fit_arguments(fcinfo, 2),
                      .keep_versions = count_argument(fcinfo, 5, "keep_versions", 0)};
     IfExists if_exists =
         choice_by_name("if_exists", choices, required_text(fcinfo, 6, "if_exists"));
+    NamedModel named;
 
     if (OidIsValid(name.existing) && if_exists == IF_EXISTS_ERROR)
         ereport(ERROR, errcode(ERRCODE_DUPLICATE_TABLE),
                 errmsg("relation %s already exists", name.qualified),
                 errhint("If it is a named model, use nnmf.refresh(), or if_exists => 'skip' or "
                         "'replace'."));
-
-    NamedModel named =
-        OidIsValid(name.existing) ? named_open_to_write(name.existing) : (NamedModel){0};
-
+    name = named_open_or_reserve(given, false, &named);
     if (OidIsValid(name.existing) && if_exists == IF_EXISTS_SKIP)
         return version_row(job, fcinfo, version_read_latest(&named, ACTIVE_VERSION));
+
     recipe_set_source(&recipe, required_text(fcinfo, 1, "source"));
     (void)recipe_prepare(job, &recipe);
-    if (!OidIsValid(name.existing))
-        named = named_create(name, &recipe);
+    if (OidIsValid(name.existing))
+        named_store_recipe(&named, &recipe);
+    else
+        named = named_create(name.qualified, &recipe);
+    named.recipe = recipe;
+    return version_row(job, fcinfo, version_fit(job, &named, recipe, (Version){0}, true));
+}
 
-    NamedModel to_be = named;
+static Version active_version(const NamedModel *named)
+{
+    Version active = version_read_latest(named, ACTIVE_VERSION);
 
-    to_be.recipe = recipe;
-
-    Version version = version_fit(job, &to_be, recipe, NULL, true);
-
-    /* The recipe is stored after the fit, because readers wait for its lock. */
-    named_store_recipe(&named, &recipe);
-    return version_row(job, fcinfo, version);
+    require_version(named, active, ACTIVE_VERSION);
+    return active;
 }
 
 SQL_FUNCTION(nnmf_refresh)
@@ -78,31 +82,60 @@ SQL_FUNCTION(nnmf_refresh)
                 errhint("Give it one with nnmf.alter_model()."));
     recipe.fit.options = options_merge(recipe.fit.options, jsonb_argument(fcinfo, 1));
 
-    Version active = version_read_latest(&named, ACTIVE_VERSION);
-    Lineage lineage = {.optional = true};
+    return version_row(
+        job, fcinfo,
+        version_fit(job, &named, recipe, version_read_latest(&named, ACTIVE_VERSION), activate));
+}
 
-    if (active.exists)
-        lineage.earlier = model_unpacked(model_open(job, active.model, NULL, SECTION(SUMMARY)));
+SQL_FUNCTION(nnmf_update_model)
+{
+    Recipe rows = {.fit.options = jsonb_argument(fcinfo, 2)};
+    bool activate = DatumGetBool(required_argument(fcinfo, 3, "activate"));
+
+    recipe_set_source(&rows, required_text(fcinfo, 1, "source"));
+
+    NamedModel named = named_open_to_write(name_argument(fcinfo));
+
     return version_row(job, fcinfo,
-                       version_fit(job, &named, recipe, active.exists ? &lineage : NULL, activate));
+                       version_update(job, &named, rows, active_version(&named), activate));
+}
+
+static Datum whole_model_argument(FunctionCallInfo fcinfo)
+{
+    return PointerGetDatum(
+        PG_DETOAST_DATUM(held_model_bytes(required_argument(fcinfo, 1, "model"))));
 }
 
 SQL_FUNCTION(nnmf_save)
 {
-    NewName name = named_parse(required_text(fcinfo, 0, "name"), true);
-    Datum value = PointerGetDatum(PG_DETOAST_DATUM(required_argument(fcinfo, 1, "model")));
+    const char *given = required_text(fcinfo, 0, "name");
+    Datum value = whole_model_argument(fcinfo);
     bool activate = DatumGetBool(required_argument(fcinfo, 2, "activate"));
     Model model = model_of_value(job, value, SECTION(LABELS));
-    Recipe recipe = {.fit = arguments_of_model(&model), .keep_versions = DEFAULT_KEEP_VERSIONS};
-    NamedModel named = OidIsValid(name.existing) ? named_open_to_write(name.existing)
-                                                 : named_create(name, &recipe);
+    NamedModel named;
+    NewName name = named_open_or_reserve(given, true, &named);
 
-    return version_row(job, fcinfo, version_add(&named, value, NULL_CELL, activate));
+    if (!OidIsValid(name.existing))
+        named = named_create(name.qualified, &(Recipe){.fit = arguments_of_model(&model),
+                                                       .keep_versions = DEFAULT_KEEP_VERSIONS});
+    return version_row(job, fcinfo, version_add(job, &named, value, NULL_CELL, activate));
+}
+
+SQL_FUNCTION(nnmf_adopt)
+{
+    Datum value = whole_model_argument(fcinfo);
+    Model model = model_of_value(job, value, SECTION(LABELS));
+    NamedModel named = named_open_to_write(name_argument(fcinfo));
+    Recipe recipe = named.recipe;
+
+    recipe.fit = arguments_of_model(&model);
+    named_store_recipe(&named, &recipe);
+    return version_row(job, fcinfo, version_add(job, &named, value, NULL_CELL, true));
 }
 
 SQL_FUNCTION(nnmf_alter_model)
 {
-    NamedModel named = named_open_to_alter(name_argument(fcinfo));
+    NamedModel named = named_open_to_write(name_argument(fcinfo));
     Recipe recipe = named.recipe;
     bool changes_fit = !PG_ARGISNULL(1) || !PG_ARGISNULL(2) || !PG_ARGISNULL(3);
 
@@ -121,7 +154,7 @@ SQL_FUNCTION(nnmf_alter_model)
         (void)recipe_prepare(job, &recipe);
     }
     if (changes_fit && recipe.source) {
-        Impersonation impersonation = become_owner(&named, recipe.search_path);
+        Impersonation impersonation = become_owner(&named, &recipe);
 
         (void)recipe_prepare(job, &recipe);
         become_caller(impersonation);
@@ -143,22 +176,23 @@ SQL_FUNCTION(nnmf_activate)
 SQL_FUNCTION(nnmf_set_name)
 {
     int32 component = count_argument(fcinfo, 1, "component", 1);
+    const char *name = text_argument(fcinfo, 2);
     NamedModel named = named_open_to_write(name_argument(fcinfo));
-    Version active = version_read_latest(&named, ACTIVE_VERSION);
-
-    require_version(&named, active, ACTIVE_VERSION);
-
+    Version active = active_version(&named);
     Model model = model_of_value(job, active.model, ALL_SECTIONS);
+    Recipe recipe = named.recipe;
 
-    version_replace_model(
-        &named, active.number,
-        model_with_name(&job->runtime, &model, component, text_argument(fcinfo, 2)));
+    version_replace_model(&named, active.number,
+                          model_with_name(&job->runtime, &model, component, name));
+    recipe.fit.options =
+        rename_seed_words(recipe.fit.options, model.component_names[component - 1], name);
+    named_store_recipe(&named, &recipe);
     PG_RETURN_VOID();
 }
 
 SQL_FUNCTION(nnmf_drop_model)
 {
-    NamedModel named = named_open_to_alter(name_argument(fcinfo));
+    NamedModel named = named_open_to_drop(name_argument(fcinfo));
 
     named_drop(&named);
     PG_RETURN_VOID();

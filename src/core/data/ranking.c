@@ -1,5 +1,7 @@
 #include "core/data/ranking.h"
 
+#define STEPS_BETWEEN_POLLS 4096
+
 static bool is_worse(Ranked a, Ranked b)
 {
     return a.value < b.value || (a.value == b.value && a.index > b.index);
@@ -41,5 +43,7 @@ void ranking_sort(Ranking *ranking)
 
         replace_top(ranking->items, last, ranking->items[last]);
         ranking->items[last] = worst;
+        if (last % STEPS_BETWEEN_POLLS == 0 && ranking->cancelled && ranking->cancelled())
+            return;
     }
 }

@@ -11,11 +11,12 @@ typedef struct Ranked {
 typedef struct Ranking {
     Ranked *items; /* a heap with the worst on top, until it is sorted */
     int32_t capacity, count;
+    bool (*cancelled)(void); /* optional; for a long sort */
 } Ranking;
 
 static inline Ranking ranking_create(Runtime *runtime, int64_t capacity)
 {
-    return (Ranking){ALLOCATE(runtime, Ranked, capacity), (int32_t)capacity, 0};
+    return (Ranking){ALLOCATE(runtime, Ranked, capacity), (int32_t)capacity, 0, runtime->cancelled};
 }
 
 void ranking_offer(Ranking *ranking, double value, int32_t index);

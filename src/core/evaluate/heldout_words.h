@@ -7,4 +7,5 @@
 Holdout holdout_of_words(Runtime *runtime, const Matrix *matrix, uint64_t seed);
 
 /* The error is the perplexity of the held-out entries, over that under the features' own rates. */
-RankTrial holdout_try_mixture(Runtime *runtime, const Holdout *holdout, const SolveSettings *settings);
+RankTrial holdout_try_mixture(Runtime *runtime, const Holdout *holdout,
+                              const SolveSettings *settings);

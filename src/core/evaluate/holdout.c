@@ -4,8 +4,6 @@
 #include "core/linalg/partial_gram.h"
 #include <math.h>
 
-
-
 #define RANDOM_STARTS 3
 
 /* A higher rank must lower the squared error by this part of it, or of what is explained. */
@@ -201,7 +199,7 @@ static double mean_cosine(Runtime *runtime, const Factor *a, const Factor *b)
 }
 
 RankTrial holdout_try_by(Runtime *runtime, const Holdout *holdout, const SolveSettings *settings,
- Attempt (*attempt)(Runtime *, const Holdout *, const SolveSettings *))
+                         Attempt (*attempt)(Runtime *, const Holdout *, const SolveSettings *))
 {
     int n_starts =
         (int)larger(settings->restarts, RANDOM_STARTS + (settings->start != START_RANDOM));
@@ -236,10 +234,12 @@ RankTrial holdout_try_by(Runtime *runtime, const Holdout *holdout, const SolveSe
     return trial;
 }
 
-static Attempt attempt_factors(Runtime *runtime, const Holdout *holdout, const SolveSettings *settings)
+static Attempt attempt_factors(Runtime *runtime, const Holdout *holdout,
+                               const SolveSettings *settings)
 {
     Run run = solve(runtime, &holdout->training, &holdout->summary, settings);
-    Attempt attempt = {run.factors.basis, run.misfit, held_error(runtime, holdout, &run.factors), run.reached_limit};
+    Attempt attempt = {run.factors.basis, run.misfit, held_error(runtime, holdout, &run.factors),
+                       run.reached_limit};
 
     run.factors.basis = (Factor){0};
     run_release(runtime, &run);

@@ -13,7 +13,8 @@
 /* The memberships are the squares of the strengths. Earlier components stay as they are. */
 static Factor start_from_factors(Runtime *runtime, const Mixing *mixing, SolveSettings settings)
 {
-    double *divisors = sample_divisors(runtime, mixing->matrix, false, LOSS_FROBENIUS), norms[MAX_RANK];
+    double *divisors = sample_divisors(runtime, mixing->matrix, false, LOSS_FROBENIUS),
+           norms[MAX_RANK];
     bool frozen[MAX_RANK] = {0};
 
     if (settings.earlier) {
@@ -46,7 +47,8 @@ static Factor start_from_factors(Runtime *runtime, const Mixing *mixing, SolveSe
     return members;
 }
 
-static Factor start_from_mixture(Runtime *runtime, const Mixing *mixing, const Factor *earlier, const double *masses)
+static Factor start_from_mixture(Runtime *runtime, const Mixing *mixing, const Factor *earlier,
+                                 const double *masses)
 {
     double ones[MAX_RANK];
     Basis basis = {*earlier, ones, .decision = mixing->decision};
@@ -92,16 +94,23 @@ Fit fit_of_mixed(Runtime *runtime, const Matrix *matrix, Mixed mixed)
     return fit;
 }
 
-Fit fit_mixture(Runtime *runtime, const Matrix *matrix, const MatrixSummary *summary, const SolveSettings *settings, const double *masses)
+Fit fit_mixture(Runtime *runtime, const Matrix *matrix, const MatrixSummary *summary,
+                const SolveSettings *settings, const double *masses)
 {
-    Mixing mixing = {matrix, summary, mixture_decision(runtime, matrix, summary), settings->steering,
-                     .tolerance = settings->tolerance, .max_iterations = settings->max_iterations};
+    Mixing mixing = {matrix,
+                     summary,
+                     mixture_decision(runtime, matrix, summary),
+                     settings->steering,
+                     .tolerance = settings->tolerance,
+                     .max_iterations = settings->max_iterations};
     SolveSettings own = *settings;
     Mixed best = {0};
 
-    for (int restart = 0; restart < (settings->earlier ? 1 : settings->restarts); restart++) {
-        Factor start = has_all_components(masses, settings->rank) ? start_from_mixture(runtime, &mixing, settings->earlier, masses)
-                                                                  : start_from_factors(runtime, &mixing, own);
+    for (int restart = 0; restart == 0 || (!settings->earlier && restart < settings->restarts);
+         restart++) {
+        Factor start = settings->earlier && has_all_components(masses, settings->rank)
+                           ? start_from_mixture(runtime, &mixing, settings->earlier, masses)
+                           : start_from_factors(runtime, &mixing, own);
         Mixed mixed = mix(runtime, &mixing, &start);
         bool is_better = restart == 0 || last_objective(&mixed) < last_objective(&best);
         Mixed worse = is_better ? best : mixed;

@@ -3,11 +3,11 @@
 #include <math.h>
 
 #include "core/data/ranking.h"
+#include "core/fit/steered.h"
+#include "core/linalg/gram.h"
 #include "core/project/projector.h"
 #include "core/solve/ncw.h"
 #include "core/solve/penalty.h"
-#include "core/linalg/gram.h"
-#include "core/fit/steered.h"
 
 /* Renumbering dependent components can move strength between them; it settles at once. */
 #define MAX_RENUMBERINGS 4
@@ -52,7 +52,8 @@ void fit_measure_shares(Runtime *runtime, const Matrix *matrix, const Projector 
 }
 
 /* Overwrites the scores. */
-static void note_overlaps(Runtime *runtime, const Matrix *matrix, const Projector *projector, const Factor *scores, Learned *learned)
+static void note_overlaps(Runtime *runtime, const Matrix *matrix, const Projector *projector,
+                          const Factor *scores, Learned *learned)
 {
     double multipliers[MAX_RANK];
 
@@ -115,7 +116,7 @@ bool fit_renumber(Runtime *runtime, Fit *fit, int first)
 }
 
 Run solve_weighted(Runtime *runtime, const Matrix *matrix, const MatrixSummary *summary,
-                          const double *divisors, const SolveSettings *settings)
+                   const double *divisors, const SolveSettings *settings)
 {
     Matrix weighted = divisors ? matrix_divided(runtime, matrix, divisors) : *matrix;
     MatrixSummary its_summary = divisors ? matrix_summarize(runtime, &weighted) : *summary;
@@ -150,7 +151,9 @@ Fit fit_matrix(Runtime *runtime, const Matrix *matrix, const MatrixSummary *summ
     factor_release(runtime, &solution.factors.basis);
     steering_restore(runtime, &settings->steering, &fit.basis);
     if (settings->keeps_overlaps)
-        fit.basis.learned = (Learned){.overlaps = ALLOCATE(runtime, double, settings->rank * settings->rank), .norm = summary->norm};
+        fit.basis.learned =
+            (Learned){.overlaps = ALLOCATE(runtime, double, settings->rank * settings->rank),
+                      .norm = summary->norm};
 
     bool unique =
         measure(runtime, matrix, settings->objective, divisors, &solution.factors.scores, &fit);

@@ -32,7 +32,9 @@ void fit_measure_shares(Runtime *runtime, const Matrix *matrix, const Projector 
 void fit_measure(Runtime *runtime, const Matrix *matrix, Fit *fit);
 
 /* Solves for the samples divided by the divisors, if any. The history comes back as objectives. */
-Run solve_weighted(Runtime *runtime, const Matrix *matrix, const MatrixSummary *summary, const double *divisors, const SolveSettings *settings);
+Run solve_weighted(Runtime *runtime, const Matrix *matrix, const MatrixSummary *summary,
+                   const double *divisors, const SolveSettings *settings);
 
-/* Sorts the components from the first on by share, and empties the unused. Returns whether any moved. */
+/* Sorts the components from the first on by share, and empties the unused. Returns whether any
+ * moved. */
 bool fit_renumber(Runtime *runtime, Fit *fit, int first);

@@ -36,7 +36,8 @@ static void sweep_rows(void *argument, int64_t first, int64_t end, int worker)
     });
 }
 
-Factor improve_basis(Runtime *runtime, const Factor *basis, const Sums *sums, const Objective *objective, const bool *frozen, int sweeps)
+Factor improve_basis(Runtime *runtime, const Factor *basis, const Sums *sums,
+                     const Objective *objective, const bool *frozen, int sweeps)
 {
     int rank = basis->rank;
     Penalty *penalty = penalty_create(runtime, objective, sums->size, basis->count, rank);
@@ -59,7 +60,7 @@ Factor improve_basis(Runtime *runtime, const Factor *basis, const Sums *sums, co
     prepare_diagonal(penalty, &self.gram, &self.reciprocals, SMALLEST_DIAGONAL * sums->size);
     for (int c = 0; frozen && c < rank; c++)
         if (frozen[c])
-        factor_set(&self.reciprocals, 0, c, 0);
+            factor_set(&self.reciprocals, 0, c, 0);
     runtime->parallel_for(runtime, basis->count,
                           round_up(grain_for((int64_t)sweeps * rank * rank), 16), sweep_rows,
                           &self);

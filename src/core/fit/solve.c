@@ -53,7 +53,8 @@ static Run run_method(Workload *workload, const SolveSettings *settings, bool is
     Runtime *runtime = workload->runtime;
     const Method *method = settings->method;
     Run run = {.history = ALLOCATE(runtime, double, settings->max_iterations)};
-    Stopping stopping = {settings->tolerance, settings->max_iterations, settings->population > 0 || settings->is_start};
+    Stopping stopping = {settings->tolerance, settings->max_iterations,
+                         settings->population > 0 || settings->is_start};
     Random for_start = random_branch(random, 0), for_steps = random_branch(random, 1);
 
     runtime->report(runtime, PHASE_STARTING, 0, NAN);
@@ -98,8 +99,12 @@ Run solve(Runtime *runtime, const Matrix *matrix, const MatrixSummary *summary,
 {
     bool needs_copy = settings->objective.loss == LOSS_KL && matrix->dense;
     Matrix data = needs_copy ? matrix_copy(runtime, matrix, false) : *matrix;
-    Workload workload = {runtime, &data, summary, .rank = settings->rank,
-                         .objective = settings->objective, .frozen = settings->frozen};
+    Workload workload = {runtime,
+                         &data,
+                         summary,
+                         .rank = settings->rank,
+                         .objective = settings->objective,
+                         .frozen = settings->frozen};
     SolveSettings own = *settings;
 
     assert(summary->n_nonzeros > 0 && settings->rank >= 1 && settings->rank <= MAX_RANK);

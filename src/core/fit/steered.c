@@ -19,21 +19,25 @@
 /* Each attempt holds more components. After these, all are held. */
 #define MOST_ATTEMPTS 3
 
-static void add_sample(const Factor *sums, int component, const Sample *sample, double weight, double unit)
+static void add_sample(const Factor *sums, int component, const Sample *sample, double weight,
+                       double unit)
 {
     for (int32_t i = 0; i < sample->count; i++)
-        ((double *)factor_row(sums, sample_feature(sample, i)))[component] += weight * (fmax(0, sample_value(sample, i)) / unit);
+        ((double *)factor_row(sums, sample_feature(sample, i)))[component] +=
+            weight * (fmax(0, sample_value(sample, i)) / unit);
 }
 
 /* One component for each steered one. */
-static Factor find_anchors(Runtime *runtime, const Matrix *matrix, double unit, const Steering *steering)
+static Factor find_anchors(Runtime *runtime, const Matrix *matrix, double unit,
+                           const Steering *steering)
 {
     int count = steering->count;
     Factor anchors = factor_create(runtime, matrix->n_features, count, DOUBLE);
     Factor totals = factor_create(runtime, matrix->n_features, 1, DOUBLE);
     double parts[MAX_RANK], sizes[MAX_RANK] = {0};
 
-    for (const Sample *sample = matrix->samples; sample < matrix->samples + matrix->n_samples; sample++) {
+    for (const Sample *sample = matrix->samples; sample < matrix->samples + matrix->n_samples;
+         sample++) {
         (void)steering_parts(steering, sample, parts);
         add_sample(&totals, 0, sample, 1, unit);
         for (int c = 0; c < count; c++) {
@@ -46,9 +50,11 @@ static Factor find_anchors(Runtime *runtime, const Matrix *matrix, double unit, 
     for (int32_t i = 0; i < anchors.count; i++) {
         double *row = factor_row(&anchors, i);
 
-        
         for (int c = 0; c < count; c++)
-            row[c] = sizes[c] > 0 ? fmax(0, row[c] / sizes[c] - BACKGROUND * factor_get(&totals, i, 0) / matrix->n_samples) : 0;
+            row[c] = sizes[c] > 0
+                         ? fmax(0, row[c] / sizes[c] -
+                                       BACKGROUND * factor_get(&totals, i, 0) / matrix->n_samples)
+                         : 0;
         runtime->poll(runtime);
     }
     factor_release(runtime, &totals);
@@ -106,12 +112,14 @@ static bool freeze_strays(Anchoring *self, const Factor *basis)
 
     component_norms(self->runtime, basis, norms);
     for (int c = self->steering->n_fixed; c < self->steering->count; c++)
-        if (!self->frozen[c] && seed_part(basis, c, self->steering->seeds[c], norms) < self->least_parts[c])
+        if (!self->frozen[c] &&
+            seed_part(basis, c, self->steering->seeds[c], norms) < self->least_parts[c])
             has_any = self->frozen[c] = true;
     return has_any;
 }
 
-static Run release_anchors(Anchoring *self, const Matrix *matrix, const MatrixSummary *summary, SolveSettings settings, Run held)
+static Run release_anchors(Anchoring *self, const Matrix *matrix, const MatrixSummary *summary,
+                           SolveSettings settings, Run held)
 {
     Basis start = basis_from_solver(self->runtime, &held.factors.basis);
 
@@ -133,17 +141,21 @@ static Run release_anchors(Anchoring *self, const Matrix *matrix, const MatrixSu
     return held;
 }
 
-Run solve_steered(Runtime *runtime, const Matrix *matrix, const MatrixSummary *summary, const SolveSettings *settings)
+Run solve_steered(Runtime *runtime, const Matrix *matrix, const MatrixSummary *summary,
+                  const SolveSettings *settings)
 {
     if (settings->steering.count == 0)
         return solve(runtime, matrix, summary, settings);
 
     Anchoring self = {runtime, &settings->steering};
-    Factor start = settings->earlier ? factor_copy(runtime, settings->earlier) : factor_create(runtime, matrix->n_features, settings->rank, DOUBLE);
+    Factor start = settings->earlier
+                       ? factor_copy(runtime, settings->earlier)
+                       : factor_create(runtime, matrix->n_features, settings->rank, DOUBLE);
     SolveSettings own = *settings;
 
     for (int c = 0; c < settings->rank; c++)
-        self.frozen[c] = c < settings->steering.n_fixed || (settings->frozen && settings->frozen[c]);
+        self.frozen[c] =
+            c < settings->steering.n_fixed || (settings->frozen && settings->frozen[c]);
     own.earlier = &start;
     own.frozen = self.frozen;
 
@@ -151,5 +163,7 @@ Run solve_steered(Runtime *runtime, const Matrix *matrix, const MatrixSummary *s
     Run held = solve(runtime, matrix, summary, &own);
 
     factor_release(runtime, &start);
-    return has_anchors && !settings->keeps_anchors ? release_anchors(&self, matrix, summary, own, held) : held;
+    return has_anchors && !settings->keeps_anchors
+               ? release_anchors(&self, matrix, summary, own, held)
+               : held;
 }

@@ -12,18 +12,19 @@
 
 #include <math.h>
 
+#include "core/fit/improve.h"
 #include "core/kernels/kernels.h"
 #include "core/linalg/gram.h"
 #include "core/solve/momentum.h"
 #include "core/solve/penalty.h"
-#include "core/fit/improve.h"
 
 /* Sweeps cost little beside a pass, so there are enough to nearly solve for W. */
 #define SWEEPS 12
 
 static const Momentum first_momentum = {.value = 0.6, .ceiling = 0.95, .growth = 1.15, .shrink = 2};
 
-static Basis improve(Runtime *runtime, const Factor *basis, const Sums *sums, const SolveSettings *settings)
+static Basis improve(Runtime *runtime, const Factor *basis, const Sums *sums,
+                     const SolveSettings *settings)
 {
     bool frozen[MAX_RANK];
 
@@ -81,7 +82,9 @@ Fit fit_stream(Runtime *runtime, const Stream *stream, Basis start, const SolveS
     Fit fit = {.shares = ALLOCATE(runtime, double, settings->rank),
                .objectives = ALLOCATE(runtime, double, settings->max_iterations)};
     Basis trial = start, plain = {0}; /* plain is the trial before its push */
-    double *overlaps = settings->keeps_overlaps ? ALLOCATE(runtime, double, settings->rank * settings->rank) : NULL;
+    double *overlaps = settings->keeps_overlaps
+                           ? ALLOCATE(runtime, double, settings->rank * settings->rank)
+                           : NULL;
     Momentum momentum = first_momentum;
     double misfit = INFINITY;
     bool pushed = false;
@@ -99,7 +102,8 @@ Fit fit_stream(Runtime *runtime, const Stream *stream, Basis start, const SolveS
             fit.basis = trial;
             record(&fit, sums, stream->scaling, objective);
             if (overlaps) {
-                fit.basis.learned = (Learned){.overlaps = overlaps, .norm = sqrt(sums->squared_norm) * stream->scaling.unit};
+                fit.basis.learned = (Learned){
+                    .overlaps = overlaps, .norm = sqrt(sums->squared_norm) * stream->scaling.unit};
                 learned_set_overlaps(&fit.basis.learned, &sums->gram, sums->size);
             }
             fit.converged = has_converged(root_tolerance(settings), misfit, now);

@@ -14,5 +14,9 @@ typedef struct Stream {
 /* Takes over a start from basis_from_solver. An iteration is a pass. */
 Fit fit_stream(Runtime *runtime, const Stream *stream, Basis start, const SolveSettings *settings);
 
+/* The same for a mixture, whose passes give the sums of its members. */
+Fit fit_stream_mixture(Runtime *runtime, const Stream *stream, Basis start,
+                       const SolveSettings *settings);
+
 /* Measures a known basis in one pass, as fit_scores_only does in memory. */
 Fit fit_stream_scores_only(Runtime *runtime, const Stream *stream, Basis basis);

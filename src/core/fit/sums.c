@@ -1,5 +1,6 @@
 #include "core/fit/sums.h"
 
+#include "core/methods/mixture.h"
 #include "core/solve/ncw.h"
 
 Sums sums_create(Runtime *runtime, int32_t n_features, int rank)
@@ -89,5 +90,35 @@ void sums_add(Runtime *runtime, Sums *sums, const Matrix *matrix, const Projecto
         sums->squared_norm += weight * (norm / scaling.unit) * (norm / scaling.unit);
         sums->squared_error += weight * error * error;
         runtime->poll(runtime);
+    }
+}
+
+/* Smaller memberships add nothing that a stored weight could show. */
+#define LEAST_MEMBERSHIP 1e-20
+
+void sums_add_members(Runtime *runtime, Sums *sums, const Matrix *matrix, const Steering *steering,
+                      const Projection *projection, double unit)
+{
+    int rank = sums->gram.rank;
+
+    for (int32_t j = 0; j < matrix->n_samples; j++) {
+        const Sample *sample = &matrix->samples[j];
+        double *members = factor_row(&projection->scores, j), parts[MAX_RANK];
+        double weight = sample_weight(matrix, j), mass = sample_mass(sample, unit), certainty = 0;
+        bool has_seeds = steering_parts(steering, sample, parts);
+
+        for (int c = 0; c < rank; c++) {
+            sums->usage[c] += weight * members[c];
+            if (has_seeds)
+                members[c] = (members[c] + (c < steering->count ? parts[c] : 0)) / 2;
+            members[c] = members[c] > LEAST_MEMBERSHIP ? members[c] : 0;
+            certainty += members[c] > 0 ? members[c] * log(members[c] * rank) : 0;
+        }
+        add_products(runtime, &sums->products, sample, unit / weight, members);
+        add_multiple(sums->strengths, weight, members, rank);
+        sums->objective += weight * mass * fmax(0, certainty);
+        sums->size += weight * mass;
+        sums->squared_norm += weight * pow(sample_norm(sample) / unit, 2);
+        sums->squared_error += weight * pow(projection->errors[j] / unit, 2);
     }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/project/projector.h"
+#include "core/solve/steering.h"
 
 /* What samples are divided by, so that their squares neither overflow nor vanish. */
 typedef struct Scaling {
@@ -29,3 +30,11 @@ void sums_merge(Runtime *runtime, Sums *sums, const Sums *part);
 
 void sums_add(Runtime *runtime, Sums *sums, const Matrix *matrix, const Projector *projector,
               const Projection *projection, Scaling scaling);
+
+/*
+ * For a mixture, whose scores are memberships. The usage adds those up, and the strengths do so
+ * once seeds have had their say. The size is the mass, and the objective how far the samples' mass
+ * is from being spread evenly over the components.
+ */
+void sums_add_members(Runtime *runtime, Sums *sums, const Matrix *matrix, const Steering *steering,
+                      const Projection *projection, double unit);

@@ -20,7 +20,8 @@ Fit update_centroids(Runtime *runtime, const Updating *updating)
     factor_scale(runtime, &earlier.values, earlier.scales);
     factor_scale(runtime, &earlier.values, sizes);
     centroid_add(runtime, updating->matrix, updating->labels, &earlier.values, sizes);
-    return fit_scores_only(runtime, updating->matrix, centroid_of_sums(runtime, earlier.values, sizes));
+    return fit_scores_only(runtime, updating->matrix,
+                           centroid_of_sums(runtime, earlier.values, sizes));
 }
 
 static int rounds_for(const Updating *updating, double new_part)
@@ -50,9 +51,14 @@ Fit update_mixture(Runtime *runtime, const Updating *updating)
     projector_release(runtime, projector);
 
     Mixed mixed = mix(runtime,
-                      &(Mixing){matrix, updating->summary, earlier.decision,
-                                {.count = rank, .seeds = (Seeds *)updating->seeds}, &earlier, updating->fixed,
-                                updating->tolerance, 1 + rounds_for(updating, new_weight / (old_weight + new_weight))},
+                      &(Mixing){matrix,
+                                updating->summary,
+                                earlier.decision,
+                                {.count = rank, .seeds = (Seeds *)updating->seeds},
+                                &earlier,
+                                updating->fixed,
+                                updating->tolerance,
+                                1 + rounds_for(updating, new_weight / (old_weight + new_weight))},
                       &start);
 
     factor_release(runtime, &start);
@@ -71,17 +77,19 @@ static void recall_rows(void *argument, int64_t first, int64_t end, int worker)
     const Recalling *self = argument;
 
     for (int64_t i = first; i < end; i++)
-        self->kernels->dense_product(&(DenseProduct){.left = (const void *[]){factor_row(self->basis, i)},
-                                                     .rows = 1,
-                                                     .depth = self->basis->rank,
-                                                     .right = self->overlaps->values,
-                                                     .out = factor_row(self->products, i),
-                                                     .width = self->basis->stride,
-                                                     .stride = self->basis->stride});
+        self->kernels->dense_product(
+            &(DenseProduct){.left = (const void *[]){factor_row(self->basis, i)},
+                            .rows = 1,
+                            .depth = self->basis->rank,
+                            .right = self->overlaps->values,
+                            .out = factor_row(self->products, i),
+                            .width = self->basis->stride,
+                            .stride = self->basis->stride});
 }
 
 /* At a minimum A·Hᵀ is close to W·H·Hᵀ, so the overlaps stand in for the old samples. */
-static Sums recall_sums(Runtime *runtime, const Factor *basis, const Learned *learned, double unit, const double *norms)
+static Sums recall_sums(Runtime *runtime, const Factor *basis, const Learned *learned, double unit,
+                        const double *norms)
 {
     int rank = basis->rank;
     Sums sums = sums_create(runtime, basis->count, rank);
@@ -104,10 +112,13 @@ Fit update_factors(Runtime *runtime, const Updating *updating)
 {
     Basis earlier = updating->earlier, old = basis_from_solver(runtime, &earlier.values);
     int rank = earlier.values.rank;
-    double unit = hypot(earlier.learned.norm, updating->summary->norm), norms[MAX_RANK], growth[MAX_RANK];
-    Fit fit = {.basis = old, .shares = ALLOCATE(runtime, double, rank), .converged = true,
+    double unit = hypot(earlier.learned.norm, updating->summary->norm), norms[MAX_RANK],
+           growth[MAX_RANK] = {0};
+    Fit fit = {.basis = old,
+               .shares = ALLOCATE(runtime, double, rank),
+               .converged = true,
                .iterations = rounds_for(updating, pow(updating->summary->norm / unit, 2))};
-    Learned learned = {.overlaps = ALLOCATE(runtime, double, rank * rank), .norm = unit};
+    Learned learned = {.overlaps = ALLOCATE(runtime, double, rank *rank), .norm = unit};
 
     fit.objectives = ALLOCATE(runtime, double, fit.iterations);
     for (int c = 0; c < rank; c++)
@@ -115,14 +126,16 @@ Fit update_factors(Runtime *runtime, const Updating *updating)
     for (int round = 0; round < fit.iterations; round++) {
         Sums sums = recall_sums(runtime, &old.values, &earlier.learned, unit, growth);
         Projector *projector = projector_create(runtime, &fit.basis, (Objective){0});
-        Projection projection = project(runtime, projector, (ProjectionRequest){updating->matrix, true});
+        Projection projection =
+            project(runtime, projector, (ProjectionRequest){updating->matrix, true});
 
         runtime->report(runtime, PHASE_SOLVING, round + 1, NAN);
         sums_add(runtime, &sums, updating->matrix, projector, &projection, (Scaling){unit});
         fit_measure_shares(runtime, updating->matrix, projector, &projection.scores, &fit);
         fit.objectives[round] = sums.objective * unit * unit;
 
-        Factor values = improve_basis(runtime, &fit.basis.values, &sums, &(Objective){0}, updating->fixed, SWEEPS);
+        Factor values = improve_basis(runtime, &fit.basis.values, &sums, &(Objective){0},
+                                      updating->fixed, SWEEPS);
 
         /* Components go back to unit norm, and all scores so far take up the difference. */
         component_norms(runtime, &values, norms);

@@ -139,12 +139,15 @@ extern const Kernels avx512_kernels[2];
 int kernels_supported(const Kernels *sets[MAX_KERNEL_SETS]);
 const Kernels *kernels_fastest(void);
 
-/* Denormals are up to a hundred times slower, and mean nothing to a solver. */
+/* Denormals are up to a hundred times slower, and mean nothing to a solver. Both return the mode to
+ * restore. */
 unsigned denormals_flush(void);
+unsigned denormals_keep(void);
 void denormals_restore(unsigned mode);
 
 #define KERNEL_SET(label, outruns_blas, suffix)                                                    \
     {                                                                                              \
         label, outruns_blas, sparse_product_##suffix, dense_product_##suffix, gram_##suffix,       \
-            sweep_##suffix, extrapolate_##suffix, lower_divergence_##suffix, dual_step_##suffix, exponentials_##suffix, logarithms_##suffix    \
+            sweep_##suffix, extrapolate_##suffix, lower_divergence_##suffix, dual_step_##suffix,   \
+            exponentials_##suffix, logarithms_##suffix                                             \
     }

@@ -27,16 +27,26 @@ const Kernels *kernels_fastest(void)
     return sets[0];
 }
 
-unsigned denormals_flush(void)
+static unsigned set_flushing(bool flushes)
 {
 #ifdef __x86_64__
-    unsigned mode = _mm_getcsr();
+    unsigned mode = _mm_getcsr(), flags = _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON;
 
-    _mm_setcsr(mode | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON);
+    _mm_setcsr(flushes ? mode | flags : mode & ~flags);
     return mode;
 #else
     return 0;
 #endif
+}
+
+unsigned denormals_flush(void)
+{
+    return set_flushing(true);
+}
+
+unsigned denormals_keep(void)
+{
+    return set_flushing(false);
 }
 
 void denormals_restore(unsigned mode)

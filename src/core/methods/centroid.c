@@ -36,7 +36,8 @@ Basis centroid_of_sums(Runtime *runtime, Factor sums, const double *sizes)
 
     Basis basis = basis_from_weights(runtime, sums);
 
-    basis.learned.sizes = memcpy(ALLOCATE(runtime, double, sums.rank), sizes, sizeof(double) * sums.rank);
+    basis.learned.sizes =
+        memcpy(ALLOCATE(runtime, double, sums.rank), sizes, sizeof(double) * sums.rank);
     return basis;
 }
 

@@ -57,7 +57,9 @@ static void take_totals(const Kl *self, const Factor *other, const uint8_t *grou
             counted[i] = groups[i] != group;
         factor_sums(runtime, other, counted, totals);
         for (int c = 0; c < other->rank; c++)
-            totals[c] = totals[c] > SMALLEST_TOTAL && !is_frozen(self->solver, self->side, c) ? totals[c] : 0;
+            totals[c] = totals[c] > SMALLEST_TOTAL && !is_frozen(self->solver, self->side, c)
+                            ? totals[c]
+                            : 0;
     }
     RELEASE(runtime, counted);
 }
@@ -69,7 +71,7 @@ static double update_block(void *argument, const ItemBlock *block)
     const SparseLines *lines = &solver->operand->lines[self->side];
     const uint8_t *groups = solver->matrix->groups[self->side];
     Precision precision = solver->operand->precision;
-    
+
     double divergence = 0;
 
     for (int32_t i = block->first; i < block->first + block->count && !solver->runtime->cancelled();

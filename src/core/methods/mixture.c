@@ -36,7 +36,7 @@
 #define FREE_WORK 2e7
 #define FINEST_FALL 1e-8
 
-static double sample_mass(const Sample *sample, double unit)
+double sample_mass(const Sample *sample, double unit)
 {
     double mass = 0;
 
@@ -45,7 +45,8 @@ static double sample_mass(const Sample *sample, double unit)
     return mass;
 }
 
-/* The mean divergence of a sample's distribution from that of all: its information per unit of mass. */
+/* The mean divergence of a sample's distribution from that of all: its information per unit of
+ * mass. */
 static double mean_divergence(Runtime *runtime, const Matrix *matrix, double unit)
 {
     double *totals = ALLOCATE(runtime, double, matrix->n_features), total = 0, sum = 0;
@@ -69,7 +70,8 @@ static double mean_divergence(Runtime *runtime, const Matrix *matrix, double uni
     return sum / total;
 }
 
-/* Samples that are all alike, such as images, need a steeper slope, and smoothing would drown them. */
+/* Samples that are all alike, such as images, need a steeper slope, and smoothing would drown them.
+ */
 Decision mixture_decision(Runtime *runtime, const Matrix *matrix, const MatrixSummary *summary)
 {
     double divergence = fmax(LEAST_DIVERGENCE, mean_divergence(runtime, matrix, summary->largest));
@@ -84,8 +86,9 @@ typedef struct Mixer {
     const Mixing *mixing;
     Blocks *blocks;
     double unit, largest_weight;
-    double *weights, *masses;               /* by sample */
-    Factor counts, likelihoods, members;    /* a row of members is the sample's weight times its memberships */
+    double *weights, *masses; /* by sample */
+    Factor counts, likelihoods,
+        members; /* a row of members is the sample's weight times its memberships */
     double sizes[MAX_RANK], totals[MAX_RANK], intercepts[MAX_RANK], padding;
     double learned_gains[MAX_RANK], fixed_gains[MAX_RANK];
 } Mixer;
@@ -98,14 +101,17 @@ static double add_up_counts(void *argument, const ItemBlock *block)
     int rank = self->counts.rank;
     double roots = 0;
 
-    memcpy(factor_row(&self->counts, block->first), block->products, sizeof(float) * block->count * self->counts.stride);
+    memcpy(factor_row(&self->counts, block->first), block->products,
+           sizeof(float) * block->count * self->counts.stride);
     for (int32_t i = block->first; i < block->first + block->count; i++) {
         float *row = factor_row(&self->counts, i), total = 0;
 
         for (int c = 0; mixing->learned && c < rank; c++)
-            row[c] = (mixing->kept[c] ? 0 : row[c]) + (float)(factor_get(&mixing->learned->values, i, c) * self->learned_gains[c]);
+            row[c] = (mixing->kept[c] ? 0 : row[c]) +
+                     (float)(factor_get(&mixing->learned->values, i, c) * self->learned_gains[c]);
         for (int c = 0; c < mixing->steering.n_fixed; c++)
-            row[c] = (float)(factor_get(&mixing->steering.fixed.values, i, c) * self->fixed_gains[c]);
+            row[c] =
+                (float)(factor_get(&mixing->steering.fixed.values, i, c) * self->fixed_gains[c]);
         for (int c = 0; c < rank; c++)
             total += row[c];
         roots += sqrtf(total);
@@ -140,7 +146,8 @@ static double take_logarithms(void *argument, const ItemBlock *block)
 
         for (int c = 0; c < rank; c++)
             logarithms += out[row * stride + c];
-        sum += paddings[row] > 0 ? paddings[row] * (logarithms + (double)rank * logf(paddings[row])) : 0;
+        sum += paddings[row] > 0 ? paddings[row] * (logarithms + (double)rank * logf(paddings[row]))
+                                 : 0;
     }
     return sum;
 }
@@ -153,14 +160,18 @@ static double update_counts(Mixer *self)
     factor_sums(self->runtime, &self->members, NULL, self->sizes);
     for (int c = 0; learned && c < self->counts.rank; c++) {
         self->sizes[c] += learned->learned.sizes[c] / self->largest_weight;
-        self->learned_gains[c] = (mixing->kept[c] ? self->sizes[c] : learned->learned.sizes[c] / self->largest_weight) * (learned->scales[c] / self->unit);
+        self->learned_gains[c] =
+            (mixing->kept[c] ? self->sizes[c] : learned->learned.sizes[c] / self->largest_weight) *
+            (learned->scales[c] / self->unit);
     }
     for (int c = 0; c < mixing->steering.n_fixed; c++)
-        self->fixed_gains[c] = self->sizes[c] * fmin(1e15, mixing->steering.fixed.scales[c] / self->unit);
+        self->fixed_gains[c] =
+            self->sizes[c] * fmin(1e15, mixing->steering.fixed.scales[c] / self->unit);
     return blocks_run(self->blocks, &(BlockUpdate){FEATURES, &self->members, add_up_counts, self});
 }
 
-/* Returns the padding's part of the objective, and what the margins leave out of the samples' part. */
+/* Returns the padding's part of the objective, and what the margins leave out of the samples' part.
+ */
 static double update_components(Mixer *self)
 {
     double roots = update_counts(self), mean = 0, objective = 0;
@@ -177,7 +188,8 @@ static double update_components(Mixer *self)
         self->intercepts[c] = self->totals[c] > 0 ? -log(self->totals[c] + added) : -1e30;
         objective += added * log(self->totals[c] + added);
     }
-    return objective - blocks_run(self->blocks, &(BlockUpdate){FEATURES, NULL, take_logarithms, self});
+    return objective -
+           blocks_run(self->blocks, &(BlockUpdate){FEATURES, NULL, take_logarithms, self});
 }
 
 static void set_members(const Mixer *self, int32_t j, const float *odds, float total)
@@ -185,7 +197,8 @@ static void set_members(const Mixer *self, int32_t j, const float *odds, float t
     const Steering *steering = &self->mixing->steering;
     double parts[MAX_RANK];
     bool has_seeds = steering_parts(steering, &self->mixing->matrix->samples[j], parts);
-    float *members = factor_row(&self->members, j), weight = self->masses[j] > 0 ? (float)self->weights[j] : 0;
+    float *members = factor_row(&self->members, j),
+          weight = self->masses[j] > 0 ? (float)self->weights[j] : 0;
     float to_seeds = !has_seeds ? 0 : total > 0 ? weight / 2 : weight;
     float multiplier = total > 0 ? (weight - to_seeds) / total : 0;
 
@@ -195,7 +208,8 @@ static void set_members(const Mixer *self, int32_t j, const float *odds, float t
         members[c] += to_seeds * (float)parts[c];
 }
 
-/* Returns the samples' part of the objective, but for the logarithms of their features' paddings. */
+/* Returns the samples' part of the objective, but for the logarithms of their features' paddings.
+ */
 static double update_members(void *argument, const ItemBlock *block)
 {
     const Mixer *self = argument;
@@ -223,7 +237,8 @@ static double update_members(void *argument, const ItemBlock *block)
         for (int c = 0; c < rank; c++)
             total += odds[row * stride + c];
         set_members(self, j, odds + (int64_t)row * stride, total);
-        objective -= self->weights[j] * self->masses[j] * (largest[row] + log((double)total / rank) / slope);
+        objective -=
+            self->weights[j] * self->masses[j] * (largest[row] + log((double)total / rank) / slope);
     }
     return objective;
 }
@@ -236,7 +251,8 @@ static double sum_of_log_roots(const Mixer *self, double *mass)
 
     for (int32_t j = 0; j < matrix->n_samples; j++) {
         for (int32_t i = 0; i < matrix->samples[j].count; i++)
-            totals[sample_feature(&matrix->samples[j], i)] += self->weights[j] * (sample_value(&matrix->samples[j], i) / self->unit);
+            totals[sample_feature(&matrix->samples[j], i)] +=
+                self->weights[j] * (sample_value(&matrix->samples[j], i) / self->unit);
         self->runtime->poll(self->runtime);
     }
     for (int32_t i = 0; i < matrix->n_features; i++) {
@@ -274,16 +290,19 @@ static void iterate(Mixer *self, int64_t n_stored, Mixed *mixed)
 {
     const Mixing *mixing = self->mixing;
     double mass = 0, log_roots = sum_of_log_roots(self, &mass), before = INFINITY;
-    double work = (double)(n_stored + 8 * ((int64_t)self->counts.count + self->members.count)) * self->counts.stride;
+    double work = (double)(n_stored + 8 * ((int64_t)self->counts.count + self->members.count)) *
+                  self->counts.stride;
 
     while (mixed->iterations < mixing->max_iterations) {
         double objective = update_components(self);
 
-        objective += blocks_run(self->blocks, &(BlockUpdate){SAMPLES, &self->likelihoods, update_members, self});
+        objective += blocks_run(self->blocks,
+                                &(BlockUpdate){SAMPLES, &self->likelihoods, update_members, self});
         objective = fmax(0, objective - log_roots - mass * log(self->padding));
 
         /* A steep slope makes much of small differences, so those must settle too. */
-        double fall = fabs(before - objective) / (mass + objective) * (mixing->decision.slope / SLOPE);
+        double fall =
+            fabs(before - objective) / (mass + objective) * (mixing->decision.slope / SLOPE);
 
         before = objective;
         mixed->objectives[mixed->iterations++] = objective * self->unit * self->largest_weight;
@@ -313,7 +332,8 @@ static void drop_negligible_counts(Runtime *runtime, const Factor *sums, double 
             }
 
             /* A small component's counts are all small, and a rare feature must keep some. */
-            double least = fmin(NEGLIGIBLE_COUNT * smoothing * sqrt(total) / roots, NEGLIGIBLE_COUNT * total / mean / sums->rank);
+            double least = fmin(NEGLIGIBLE_COUNT * smoothing * sqrt(total) / roots,
+                                NEGLIGIBLE_COUNT * total / mean / sums->rank);
 
             for (int c = 0; c < sums->rank; c++)
                 row[c] = row[c] >= least * (totals[c] < mean ? totals[c] : mean) ? row[c] : 0;
@@ -322,11 +342,11 @@ static void drop_negligible_counts(Runtime *runtime, const Factor *sums, double 
     }
 }
 
-Basis mixture_of_sums(Runtime *runtime, Factor sums, const double *sizes, double unit, Decision decision, const Steering *steering)
+Basis mixture_of_sums(Runtime *runtime, Factor sums, const double *sizes, double unit,
+                      Decision decision, const Steering *steering)
 {
     double multipliers[MAX_RANK];
 
-    
     for (int c = 0; c < sums.rank; c++)
         multipliers[c] = sizes[c] > 1e-30 ? 1 / sizes[c] : 0;
     drop_negligible_counts(runtime, &sums, decision.smoothing);
@@ -340,7 +360,8 @@ Basis mixture_of_sums(Runtime *runtime, Factor sums, const double *sizes, double
     basis_round(runtime, &basis);
     steering_restore(runtime, steering, &basis);
     basis.decision = decision;
-    basis.learned.sizes = memcpy(ALLOCATE(runtime, double, sums.rank), sizes, sizeof(double) * sums.rank);
+    basis.learned.sizes =
+        memcpy(ALLOCATE(runtime, double, sums.rank), sizes, sizeof(double) * sums.rank);
     likelihood_settle(runtime, &basis);
     return basis;
 }
@@ -392,7 +413,8 @@ Mixed mix(Runtime *runtime, const Mixing *mixing, const Factor *start)
     factor_release(runtime, &self->likelihoods);
     factor_release(runtime, &self->members);
     factor_convert(runtime, &self->counts, DOUBLE);
-    mixed.basis = mixture_of_sums(runtime, self->counts, self->sizes, self->unit, mixing->decision, &mixing->steering);
+    mixed.basis = mixture_of_sums(runtime, self->counts, self->sizes, self->unit, mixing->decision,
+                                  &mixing->steering);
     for (int c = 0; c < rank; c++)
         mixed.basis.learned.sizes[c] *= self->largest_weight;
     if (mixing->learned)

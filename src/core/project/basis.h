@@ -10,7 +10,7 @@
 
 /* What an update needs to know of the samples that a basis was fitted to. All zero is nothing. */
 typedef struct Learned {
-    double *sizes;    /* of centroids and mixtures: the weight of each component's members */
+    double *sizes; /* of centroids and mixtures: the weight of each component's members */
     double *overlaps; /* of a factorization: H·Hᵀ over ‖A‖², rank × rank, for strengths as H */
     double norm;      /* ‖A‖, with the overlaps */
 } Learned;

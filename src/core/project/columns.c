@@ -15,7 +15,9 @@
 BasisColumns basis_columns_create(Runtime *runtime, const PackedBasis *packed)
 {
     int rank = packed->rank;
-    BasisColumns columns = {packed, factor_create(runtime, (int32_t)divide_up(packed->n_rows, TILE_FEATURES) * rank, TILE_FEATURES, SINGLE)};
+    BasisColumns columns = {
+        packed, factor_create(runtime, (int32_t)divide_up(packed->n_rows, TILE_FEATURES) * rank,
+                              TILE_FEATURES, SINGLE)};
 
     for (int32_t i = 0; i < packed->n_rows; i++) {
         double row[MAX_RANK];
@@ -23,7 +25,8 @@ BasisColumns basis_columns_create(Runtime *runtime, const PackedBasis *packed)
         memset(row, 0, sizeof(double) * rank);
         packed_row(packed, i, row);
         for (int c = 0; c < rank; c++)
-            factor_set(&columns.tiles, (int64_t)i / TILE_FEATURES * rank + c, i % TILE_FEATURES, row[c]);
+            factor_set(&columns.tiles, (int64_t)i / TILE_FEATURES * rank + c, i % TILE_FEATURES,
+                       row[c]);
         runtime->poll(runtime);
     }
     return columns;
@@ -50,11 +53,14 @@ static float least_to_enter(const Ranker *self)
 {
     const Ranking *best = self->best;
 
-    return best->count < best->capacity ? 0 : (float)fmax(0, best->items[0].value / self->largest - self->margin);
+    return best->count < best->capacity
+               ? 0
+               : (float)fmax(0, best->items[0].value / self->largest - self->margin);
 }
 
 void columns_rank(Runtime *runtime, const BasisColumns *columns, const double *scores,
-                  bool (*is_wanted)(const void *argument, int32_t feature), const void *argument, Ranking *best)
+                  bool (*is_wanted)(const void *argument, int32_t feature), const void *argument,
+                  Ranking *best)
 {
     const PackedBasis *packed = columns->packed;
     Ranker self = {packed, .best = best};
@@ -68,12 +74,17 @@ void columns_rank(Runtime *runtime, const BasisColumns *columns, const double *s
         if (fabs(self.scores[c]) > 1e-20 * self.largest)
             used[offsets[1]++] = (SingleEntry){c, (float)(self.scores[c] / self.largest)};
     self.margin = MARGIN * (double)offsets[1];
-    for (int32_t first = 0; offsets[1] > 0 && best->capacity > 0 && first < packed->n_rows; first += TILE_FEATURES) {
+    for (int32_t first = 0; offsets[1] > 0 && best->capacity > 0 && first < packed->n_rows;
+         first += TILE_FEATURES) {
         float least = least_to_enter(&self);
 
         runtime->kernels[SINGLE].sparse_product(&(SparseProduct){
-            .offsets = offsets, .entries = used, .rows = 1,
-            .right = factor_row(&columns->tiles, (int64_t)first / TILE_FEATURES * packed->rank), .out = products, .stride = TILE_FEATURES});
+            .offsets = offsets,
+            .entries = used,
+            .rows = 1,
+            .right = factor_row(&columns->tiles, (int64_t)first / TILE_FEATURES * packed->rank),
+            .out = products,
+            .stride = TILE_FEATURES});
         for (int group = 0; group < TILE_FEATURES; group += GROUP) {
             int n_above = 0;
 

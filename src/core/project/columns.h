@@ -13,4 +13,5 @@ BasisColumns basis_columns_create(Runtime *runtime, const PackedBasis *packed);
 
 /* Offers the wanted features' entries of W·scores to the ranking, where they are above 0. */
 void columns_rank(Runtime *runtime, const BasisColumns *columns, const double *scores,
-                  bool (*is_wanted)(const void *argument, int32_t feature), const void *argument, Ranking *best);
+                  bool (*is_wanted)(const void *argument, int32_t feature), const void *argument,
+                  Ranking *best);

@@ -5,7 +5,6 @@
 
 #include "core/data/exponential.h"
 
-
 static void softmax(const double *values, double slope, int count, double *probabilities)
 {
     double largest = -INFINITY, total = 0;
@@ -20,8 +19,8 @@ static void softmax(const double *values, double slope, int count, double *proba
         probabilities[c] /= total;
 }
 
-void decision_scores(const Decision *decision, const double *scales, const Sample *sample,
-                     int rank, double *products)
+void decision_scores(const Decision *decision, const double *scales, const Sample *sample, int rank,
+                     double *products)
 {
     double mass = 0;
 

@@ -22,7 +22,7 @@ typedef struct Decision {
     double *intercepts;   /* by component */
 
     /* Only for a mixture. */
-    
+
     double smoothing; /* the mass that is added to the components, over their own */
     double padding;   /* what that adds to a feature, over the root of the feature's total */
 } Decision;

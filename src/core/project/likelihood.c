@@ -3,6 +3,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "core/data/exponential.h"
 #include "core/kernels/kernels.h"
 
 void likelihood_gains(const Basis *basis, double *gains)
@@ -60,7 +61,9 @@ void likelihood_settle(Runtime *runtime, Basis *basis)
     decision->padding = roots > 0 ? decision->smoothing * mean / roots : 1;
     decision->intercepts = ALLOCATE(runtime, double, rank);
     for (int c = 0; c < rank; c++)
-        decision->intercepts[c] = totals[c] > 0 ? -log(totals[c] + decision->smoothing * mean) : -MAX_MAGNITUDE;
+        decision->intercepts[c] = totals[c] >= DBL_MIN
+                                      ? -logarithm(totals[c] + decision->smoothing * mean)
+                                      : -MAX_MAGNITUDE;
 }
 
 typedef struct Weighing {
@@ -91,9 +94,11 @@ static void weigh_rows(void *argument, int64_t first, int64_t end, int worker)
 Factor likelihood_weights(Runtime *runtime, const Basis *basis)
 {
     Weighing self = {&runtime->kernels[DOUBLE], basis,
-                     .weights = factor_create(runtime, basis->values.count, basis->values.rank, DOUBLE)};
+                     .weights =
+                         factor_create(runtime, basis->values.count, basis->values.rank, DOUBLE)};
 
     likelihood_gains(basis, self.gains);
-    runtime->parallel_for(runtime, self.weights.count, grain_for(8 * (int64_t)self.weights.stride), weigh_rows, &self);
+    runtime->parallel_for(runtime, self.weights.count, grain_for(8 * (int64_t)self.weights.stride),
+                          weigh_rows, &self);
     return self.weights;
 }

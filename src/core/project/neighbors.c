@@ -69,12 +69,12 @@ NeighborIndex *neighbor_index_create(Runtime *runtime, const Factor *scores, Met
 }
 
 typedef struct Query {
-    int32_t number;
+    int32_t number, n_tied_labels;
     const double *given, *placed;
     double square;
     double least_closeness; /* of a point that could still enter */
     Ranking nearest;        /* by negated distance */
-    int32_t *tied_labels, n_tied_labels;
+    int32_t *tied_labels;
     double *tied_weights;
 } Query;
 
@@ -220,7 +220,8 @@ static Query prepare_query(const Search *search, int32_t number, int64_t slot)
                    .least_closeness = request->labels && index->metric == METRIC_COSINE
                                           ? LEAST_COSINE / 2
                                           : -INFINITY,
-                   .nearest = {search->ranked + slot * request->wanted, request->wanted},
+                   .nearest = {search->ranked + slot * request->wanted, request->wanted, 0,
+                               search->runtime->cancelled},
                    .tied_labels = search->tied_labels + slot * request->n_labels,
                    .tied_weights = search->tied_weights + slot * request->n_labels};
 }

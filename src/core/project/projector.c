@@ -61,7 +61,8 @@ static Projector *begin_projector(Runtime *runtime, const Basis *basis, Objectiv
 
 static Factor likelihoods_of(Runtime *runtime, const Basis *basis)
 {
-    return basis->decision.kind == DECISION_MIXTURE ? likelihood_weights(runtime, basis) : (Factor){0};
+    return basis->decision.kind == DECISION_MIXTURE ? likelihood_weights(runtime, basis)
+                                                    : (Factor){0};
 }
 
 Projector *projector_create(Runtime *runtime, const Basis *basis, Objective objective)
@@ -125,7 +126,8 @@ typedef struct Projecting {
 } Projecting;
 
 /* Wᵀx for each sample. Dense samples go in runs, which share each load of W. */
-static void multiply(const Projecting *self, const Factor *basis, const Sample *samples, int count, double *products)
+static void multiply(const Projecting *self, const Factor *basis, const Sample *samples, int count,
+                     double *products)
 {
     const Kernels *kernels = &self->runtime->kernels[DOUBLE];
     const void *run[MAX_BATCH];
@@ -244,7 +246,8 @@ static double squared_error(const Projecting *self, int64_t j, const double *pro
     left -= overlap;
 
     /* Under least squares alone the residual is orthogonal to Wh, so ‖Wh‖² = hᵀWᵀx. */
-    if (!is_least_squares(&projector->objective) || projector->basis.decision.kind != DECISION_NONE) {
+    if (!is_least_squares(&projector->objective) ||
+        projector->basis.decision.kind != DECISION_NONE) {
         left -= overlap;
         for (int c = 0; c < basis->rank; c++)
             left += scores[c] > 0
@@ -327,7 +330,9 @@ static void decide_batch(void *argument, int64_t first, int64_t end, int worker)
     const Sample *samples = self->request.matrix->samples;
     const Factor *scores = &self->result.scores;
 
-    multiply(self, decides_by_margins(&basis->decision) ? &basis->values : &self->projector->likelihoods, samples + first, (int)(end - first), factor_row(scores, first));
+    multiply(self,
+             decides_by_margins(&basis->decision) ? &basis->values : &self->projector->likelihoods,
+             samples + first, (int)(end - first), factor_row(scores, first));
     for (int64_t j = first; j < end; j++)
         decision_scores(&basis->decision, basis->scales, &samples[j], scores->rank,
                         factor_row(scores, j));

@@ -74,7 +74,7 @@ static Verdict iterate(Workload *workload, const Method *method, Stopping stoppi
                      .random = random,
                      .matrix = workload->matrix,
                      .objective = &workload->objective,
-.frozen = workload->frozen,
+                     .frozen = workload->frozen,
                      .masking = workload->masking};
     double recent[MAX_WINDOW] = {INFINITY, INFINITY, INFINITY, INFINITY};
     Verdict verdict = GO_ON;

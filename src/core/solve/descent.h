@@ -13,7 +13,7 @@ typedef struct Workload {
     int rank;
     Objective objective;
     const bool *frozen; /* optional, by component: its weights must not move */
-    Masking *masking; /* lasts as long as the operand */
+    Masking *masking;   /* lasts as long as the operand */
 } Workload;
 
 typedef struct Stopping {

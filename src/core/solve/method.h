@@ -15,8 +15,8 @@ typedef struct Solver {
     const Matrix *matrix;
     const Objective *objective;
     const bool *frozen; /* optional, by component: its weights must not move */
-    Masking *masking; /* NULL if every entry is known */
-    void *state;      /* the method's own */
+    Masking *masking;   /* NULL if every entry is known */
+    void *state;        /* the method's own */
 } Solver;
 
 typedef struct Method {

@@ -33,7 +33,8 @@ static void fill_zeros(Runtime *runtime, const Factor *factor)
 }
 
 /* Components of the earlier basis that are zero are grown from what the others leave over. */
-static Factors start_warm(Workload *workload, const Method *method, const Factor *earlier, bool only_frozen, Random random)
+static Factors start_warm(Workload *workload, const Method *method, const Factor *earlier,
+                          bool only_frozen, Random random)
 {
     Runtime *runtime = workload->runtime;
     double ones[MAX_RANK], units[MAX_RANK], norms[MAX_RANK];

@@ -25,7 +25,7 @@ typedef struct SolveSettings {
     Objective objective;
 
     bool keeps_overlaps; /* for later updates */
-    bool is_start; /* for another method, so it reports no iterations */
+    bool is_start;       /* for another method, so it reports no iterations */
 
     Steering steering;
     bool keeps_anchors; /* seeded components stay as their seeds' samples make them */

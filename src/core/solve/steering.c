@@ -13,7 +13,8 @@ double seed_mass(Seeds seeds, const Sample *sample)
     double mass = 0;
 
     for (int32_t i = 0; sample->entries && i < seeds.count; i++) {
-        const Entry *found = bsearch(&seeds.features[i], sample->entries, sample->count, sizeof(Entry), compare_with_entry);
+        const Entry *found = bsearch(&seeds.features[i], sample->entries, sample->count,
+                                     sizeof(Entry), compare_with_entry);
 
         mass += found ? fmax(0, found->value) : 0;
     }

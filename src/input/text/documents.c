@@ -181,7 +181,7 @@ static void index_pairs(const Documents *self, const int32 *places)
     lexicon->pairs = interner_create(self->runtime, count);
     lexicon->pair_features =
         memcpy(ALLOCATE(self->runtime, int32, count), places + first, sizeof(int32) * count);
-    for (int64 i = 0; i < 2 * (int64)count; i++)
+    for (int64 i = 0; self->usages && i < 2 * (int64)count; i++)
         stems[i / 2][i % 2] = lexicon->words[self->usages[first + i / 2].words[i % 2]].stem;
     for (int32 i = 0; i < count; i++) {
         interner_prefetch(lexicon->pairs, (char *)stems[Min(i + PREFETCH_DISTANCE, count - 1)],

@@ -153,6 +153,7 @@ static int32_t lower_piece(Normalizer *self, const uint8_t *bytes, int32_t lengt
     for (int32_t i = 0; i < length;) {
         UChar32 c;
 
+        /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): it is valid UTF-8 */
         U8_NEXT_UNSAFE(bytes, i, c);
         /* A Turkish "I" is dotless only if it has no accent. */
         if (count > 0 && given[count - 1] == 'I')

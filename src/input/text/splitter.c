@@ -167,7 +167,7 @@ bool splitter_split(Splitter *splitter, const char *text, size_t length, WordsHa
         was_inside = inside >> (BLOCK_BYTES - 1);
         if (is_last || count + BLOCK_BYTES > WORDS_AT_ONCE) {
             take_runs(&self, edges, count / 2);
-            if (was_inside)
+            if (count % 2)
                 edges[0] = edges[count - 1];
             count %= 2;
         }

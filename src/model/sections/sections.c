@@ -34,7 +34,8 @@ void codec_label_numbers(Codec *codec, int32 **numbers, int32 count, int32 n_nam
 {
     codec_int32s(codec, numbers, count);
     for (int32 i = 0; codec->mode == CODEC_READ && i < count; i++)
-        require_intact(codec, (*numbers)[i] >= (n_names > 0 ? 0 : NO_LABEL) && (*numbers)[i] < n_names,
+        require_intact(codec,
+                       (*numbers)[i] >= (n_names > 0 ? 0 : NO_LABEL) && (*numbers)[i] < n_names,
                        "A label is out of range.");
 }
 
@@ -142,7 +143,8 @@ static bool has_learned(const Model *model)
 {
     const PackedBasis *basis = &model->basis;
 
-    return basis->learned.overlaps || (basis->learned.sizes && basis->decision.kind == DECISION_NONE);
+    return basis->learned.overlaps ||
+           (basis->learned.sizes && basis->decision.kind == DECISION_NONE);
 }
 
 /* A mixture's sizes are part of its decision. */
@@ -150,7 +152,8 @@ static void codec_learned(Codec *codec, Model *model)
 {
     Learned *learned = &model->basis.learned;
 
-    require_intact(codec, model->basis.decision.kind == DECISION_NONE, "A section does not suit its method.");
+    require_intact(codec, model->basis.decision.kind == DECISION_NONE,
+                   "A section does not suit its method.");
     if (codec_present(codec, learned->overlaps)) {
         codec_double(codec, &learned->norm);
         codec_doubles(codec, &learned->overlaps, (int64)model->rank * model->rank);

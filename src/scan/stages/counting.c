@@ -12,7 +12,7 @@
 typedef struct Counting {
     Interner *spellings; /* NULL unless the samples are documents */
     int64 n_drawn_values;
-    int64_t samples_room, ids_room, labels_room;
+    int64_t samples_room, ids_room, labels_room, weights_room;
 } Counting;
 
 double draw_of(const char *id, int64 seed)
@@ -83,12 +83,14 @@ static void read_batch(Runtime *runtime, const PreparedRequest *prepared, Datase
     counting->largest = largest_by_feature(runtime, matrix);
     *drawn = (Subsample){.samples = ALLOCATE(runtime, Sample, matrix->n_samples),
                          .ids = batch->ids,
-                         .labels = batch_labels(runtime, prepared, batch)};
+                         .labels = batch_labels(runtime, prepared, batch),
+                         .weights = ALLOCATE(runtime, double, matrix->n_samples)};
     for (int32 j = 0; j < matrix->n_samples; j++) {
         if (draw_of(drawn->ids[j], prepared->request.seed) >
             prepared->request.fractions[1 + drawn->labels[j]])
             continue;
         drawn->samples[drawn->count] = matrix->samples[j];
+        drawn->weights[drawn->count] = sample_weight(matrix, j);
         drawn->ids[drawn->count] = drawn->ids[j];
         drawn->labels[drawn->count++] = drawn->labels[j];
     }
@@ -123,6 +125,8 @@ static void add_drawn(Accumulator *accumulator, const Subsample *part)
         RESERVE(runtime, total->samples, self->samples_room, total->count + 1);
         RESERVE(runtime, total->ids, self->ids_room, total->count + 1);
         RESERVE(runtime, total->labels, self->labels_room, total->count + 1);
+        RESERVE(runtime, total->weights, self->weights_room, total->count + 1);
+        total->weights[total->count] = part->weights[j];
         total->samples[total->count] =
             arena_copy_sample(runtime, &accumulator->copies, part->samples[j]);
         total->ids[total->count] = accumulator_copy(accumulator, part->ids[j]);
@@ -185,6 +189,8 @@ static void codec_drawn(Codec *codec, const Frame *frame, Subsample *drawn)
     codec_int32(codec, &drawn->count);
     codec_strings(codec, &drawn->ids, drawn->count, false);
     codec_int32s(codec, &drawn->labels, drawn->count);
+    codec_amounts(codec, &drawn->weights, drawn->count);
+    check_range(codec, drawn->weights, drawn->count, 0, MAX_SAMPLE_WEIGHT);
     if (codec->mode == CODEC_READ) {
         check_strings(codec, drawn->ids, drawn->count);
         drawn->samples = ALLOCATE(codec->runtime, Sample, drawn->count);

@@ -23,7 +23,7 @@ static int64 *whole_counts(Runtime *runtime, const Matrix *matrix)
     int64 *whole = ALLOCATE(runtime, int64, matrix->n_features);
 
     for (int32 i = 0; i < matrix->n_features; i++)
-        whole[i] = (int64)ceil(counts[i]);
+        whole[i] = (int64)fmin(MAX_COUNT, ceil(counts[i]));
     return whole;
 }
 
@@ -107,7 +107,7 @@ static void codec_overview(Codec *codec, Summary *summary)
     check_strings(codec, &overview->shaped_by, 1);
     for (size_t i = 0; i < lengthof(counts); i++)
         codec_count(codec, counts[i], MAX_COUNT);
-    codec_name_counts(codec, &overview->features, summary->n_samples);
+    codec_name_counts(codec, &overview->features, MAX_COUNT);
     codec_name_counts(codec, &overview->labels, summary->n_samples);
 }
 

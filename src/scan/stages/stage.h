@@ -30,7 +30,7 @@ typedef struct StageSpec {
 } StageSpec;
 
 extern const StageSpec overview_stage, counting_stage;
-extern const StageSpec classes_stage, solving_stage, measuring_stage;
+extern const StageSpec classes_stage, solving_stage, measuring_stage, mixing_stage;
 extern const StageSpec *const stages[N_STAGES];
 
 /* Gives a batch the request's features, and their weights if it has any. */

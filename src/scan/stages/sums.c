@@ -42,6 +42,18 @@ static void add_by_scores(Runtime *runtime, const PreparedRequest *prepared, Dat
              (Scaling){prepared->request.unit, prepared->request.totals});
 }
 
+static void add_by_membership(Runtime *runtime, const PreparedRequest *prepared, Dataset *batch,
+                              Summary *part, Summary *total)
+{
+    batch_conform(runtime, prepared, batch);
+
+    Projection projection =
+        project_finitely(runtime, prepared->projector, (ProjectionRequest){&batch->matrix, true});
+
+    sums_add_members(runtime, &total->sums, &batch->matrix, &prepared->request.steering,
+                     &projection, prepared->request.unit);
+}
+
 /* A batch's summary has no sums, because they went straight to the total. */
 static void merge(Accumulator *accumulator, const Summary *part)
 {
@@ -76,3 +88,4 @@ static void codec_sums(Codec *codec, Summary *summary)
 const StageSpec classes_stage = {SUMS, .read_batch = add_by_label};
 const StageSpec solving_stage = {SUMS, .read_batch = add_by_scores, .has_basis = true};
 const StageSpec measuring_stage = {SUMS, .read_batch = add_by_scores, .has_basis = true};
+const StageSpec mixing_stage = {SUMS, .read_batch = add_by_membership, .has_basis = true};

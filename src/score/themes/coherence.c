@@ -22,7 +22,8 @@ Coherence coherence_create(Runtime *runtime, Unpacked owner)
         ranking_sort(&best);
         self.components[c].count = best.count;
         for (int i = 0; i < best.count; i++) {
-            int32 place = c * TOP_FEATURES + i + 1, feature = self.components[c].features[i] = items[i].index;
+            int32 place = c * TOP_FEATURES + i + 1,
+                  feature = self.components[c].features[i] = items[i].index;
 
             self.next_places[place] = self.first_places[feature];
             self.first_places[feature] = place;
@@ -38,7 +39,9 @@ void coherence_add(Coherence *self, const Sample *sample)
 
     self->n_samples++;
     for (int32 i = 0; i < sample->count; i++) {
-        for (int32 place = sample_value(sample, i) != 0 ? self->first_places[sample_feature(sample, i)] : 0; place > 0; place = self->next_places[place]) {
+        for (int32 place =
+                 sample_value(sample, i) != 0 ? self->first_places[sample_feature(sample, i)] : 0;
+             place > 0; place = self->next_places[place]) {
             TopFeatures *top = &self->components[(place - 1) / TOP_FEATURES];
 
             if (!top->present)
@@ -49,7 +52,8 @@ void coherence_add(Coherence *self, const Sample *sample)
     for (TopFeatures **top = touched; top < touched + n_touched; top++)
         for (; (*top)->present; (*top)->present &= (*top)->present - 1)
             for (uint32 rest = (*top)->present; rest; rest &= rest - 1)
-                (*top)->together[pg_rightmost_one_pos32((*top)->present)][pg_rightmost_one_pos32(rest)]++;
+                (*top)->together[pg_rightmost_one_pos32((*top)->present)]
+                                [pg_rightmost_one_pos32(rest)]++;
 }
 
 double coherence_of(const Coherence *self, int component)
@@ -63,7 +67,11 @@ double coherence_of(const Coherence *self, int component)
         for (int b = a + 1; b < top->count; b++) {
             double both = (double)top->together[a][b];
 
-            sum += both == 0 ? -1 : both == n ? 1 : log(both * n / (double)top->together[a][a] / (double)top->together[b][b]) / log(n / both);
+            sum += both == 0 ? -1
+                   : both == n
+                       ? 1
+                       : log(both * n / (double)top->together[a][a] / (double)top->together[b][b]) /
+                             log(n / both);
         }
     }
     return sum / (top->count * (top->count - 1) / 2.0);

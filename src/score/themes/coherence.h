@@ -1,4 +1,5 @@
-/* How often each component's top features come together, as normalised pointwise mutual information. */
+/* How often each component's top features come together, as normalised pointwise mutual
+ * information. */
 #pragma once
 
 #include "model/model.h"

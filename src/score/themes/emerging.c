@@ -59,9 +59,12 @@ static double *look_up_counts(OpenModel *open, const Dataset *dataset, SampleCou
     /* An unknown feature may have come nearly as often as the rarest that was kept. */
     for (int32 i = 0; i < dataset->matrix.n_features; i++) {
         int32 feature = name_index_find(features, dataset->feature_names[i]);
-        int32 place = feature == NOT_FOUND ? name_index_find(&waiting, dataset->feature_names[i]) : NOT_FOUND;
+        int32 place =
+            feature == NOT_FOUND ? name_index_find(&waiting, dataset->feature_names[i]) : NOT_FOUND;
 
-        counts[i] = feature != NOT_FOUND ? known.counts[feature] : place != NOT_FOUND ? model->waiting.sample_counts[place] : fmin(known.total, rarest) - 1;
+        counts[i] = feature != NOT_FOUND ? known.counts[feature]
+                    : place != NOT_FOUND ? model->waiting.sample_counts[place]
+                                         : fmin(known.total, rarest) - 1;
         counts[i] = fmin(known.total, fmax(0.5, counts[i]));
         CHECK_FOR_INTERRUPTS();
     }
@@ -80,10 +83,12 @@ static double lift_of(const Search *self, int32 feature)
 
 static double divergence(double count, double total, double rate)
 {
-    return (count > 0 ? count * log(count / total / rate) : 0) + (count < total ? (total - count) * log((1 - count / total) / (1 - rate)) : 0);
+    return (count > 0 ? count * log(count / total / rate) : 0) +
+           (count < total ? (total - count) * log((1 - count / total) / (1 - rate)) : 0);
 }
 
-/* The log-likelihood ratio of two rates against one. Chance reaches s less than once in eˢ times. */
+/* The log-likelihood ratio of two rates against one. Chance reaches s less than once in eˢ times.
+ */
 static double surprise_of(const Search *self, int32 feature)
 {
     double count = self->counts[feature], total = self->dataset->matrix.n_samples;
@@ -93,7 +98,8 @@ static double surprise_of(const Search *self, int32 feature)
 
     double rate = (count + self->old_counts[feature]) / (total + self->old_total);
 
-    return divergence(count, total, rate) + divergence(self->old_counts[feature], self->old_total, rate);
+    return divergence(count, total, rate) +
+           divergence(self->old_counts[feature], self->old_total, rate);
 }
 
 static int32 find_lead(const Search *self)
@@ -131,8 +137,10 @@ static double weigh_features(const Search *self, int32 lead)
         CHECK_FOR_INTERRUPTS();
     }
     for (int32 i = 0; i < matrix->n_features; i++) {
-        bool belongs = self->with_lead[i] > 0 && self->with_lead[i] >= LEAST_COMPANY * (self->counts[i] - expected_count(self, i)) &&
-                       surprise_of(self, i) >= COMPANION_SURPRISE;
+        bool belongs =
+            self->with_lead[i] > 0 &&
+            self->with_lead[i] >= LEAST_COMPANY * (self->counts[i] - expected_count(self, i)) &&
+            surprise_of(self, i) >= COMPANION_SURPRISE;
 
         self->weights[i] = belongs ? log(lift_of(self, i)) * sqrt(self->with_lead[i]) : 0;
         count += belongs ? self->counts[i] : 0;
@@ -150,9 +158,11 @@ static void take_members(const Search *self, int32 lead, Theme *theme)
         const Sample *sample = &matrix->samples[j];
         double overlap = 0;
 
-        for (const Entry *each = sample->entries; !self->is_taken[j] && each < sample->entries + sample->count; each++) {
+        for (const Entry *each = sample->entries;
+             !self->is_taken[j] && each < sample->entries + sample->count; each++) {
             overlap += self->weights[each->index];
-            is_member[j] |= each->index == lead || (self->weights[each->index] > 0 && lift_of(self, each->index) >= TELLING_LIFT);
+            is_member[j] |= each->index == lead || (self->weights[each->index] > 0 &&
+                                                    lift_of(self, each->index) >= TELLING_LIFT);
         }
         if (is_member[j])
             theme_add(self->runtime, theme, self->dataset, j, overlap / pow(sample->count, 0.25));
@@ -178,7 +188,9 @@ static List *heaviest_features(const Search *self)
             ranking_offer(&best, self->weights[i], i);
     ranking_sort(&best);
     for (const Ranked *each = items; each < items + best.count; each++)
-        names = lappend(names, (char *)(dataset->displays && dataset->displays[each->index] ? dataset->displays : dataset->feature_names)[each->index]);
+        names = lappend(names, (char *)(dataset->displays && dataset->displays[each->index]
+                                            ? dataset->displays
+                                            : dataset->feature_names)[each->index]);
     return names;
 }
 
@@ -187,10 +199,12 @@ static SampleCounts require_counts(OpenModel *open)
     SampleCounts known = model_sample_counts(open);
 
     if (open->model->kind == KIND_DENSE)
-        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("emerging needs a document or sparse model, not a dense one"),
+        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+                errmsg("emerging needs a document or sparse model, not a dense one"),
                 errhint("To find dense samples that are new in kind, use nnmf.residual()."));
     if (!known.counts || known.total == 0)
-        ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE), errmsg("the model does not know how common its features are"),
+        ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+                errmsg("the model does not know how common its features are"),
                 errhint("Refit or refresh it once."));
     return known;
 }
@@ -201,7 +215,8 @@ static void excuse_common(const Search *self, const Model *model)
     const JsonbValue *max_df = json_member(parse_stored_json(model->options), "max_df", jbvNumeric);
     double most = max_df ? json_number(max_df) : 1;
 
-    for (int32 i = 0; most < 1 && !model->sample_counts && i < self->dataset->matrix.n_features; i++)
+    for (int32 i = 0; most < 1 && !model->sample_counts && i < self->dataset->matrix.n_features;
+         i++)
         if (self->counts[i] > most / LEAST_LIFT * self->dataset->matrix.n_samples)
             self->old_counts[i] = fmax(self->old_counts[i], most * self->old_total);
 }
@@ -213,7 +228,8 @@ Emerging find_emerging(OpenModel *open, Source *source, int32 most)
     const Model *model = open->model;
     SampleCounts known = require_counts(open);
     SourceScoring scoring = source_scoring_begin(open, source, WITH_TEXTS);
-    Emerging found = {0, themes_create(runtime, most + 1, EMERGING_EXAMPLES), ALLOCATE(runtime, double, most)};
+    Emerging found = {0, themes_create(runtime, most + 1, EMERGING_EXAMPLES),
+                      ALLOCATE(runtime, double, most)};
     Rules rules = model->rules;
 
     model_need(open, SECTION(WAITING));
@@ -222,13 +238,20 @@ Emerging find_emerging(OpenModel *open, Source *source, int32 most)
     double room = fmin(MOST_SOURCE_BYTES, (double)job->heap.limit / BYTES_PER_SOURCE_BYTE);
     Dataset *dataset = ALLOCATE(runtime, Dataset, 1);
 
-    *dataset = reading_end(read_drawn(source, &scoring.layout, &rules.text, room, &found.fraction), FEWEST_SAMPLES);
+    *dataset = reading_end(read_drawn(source, &scoring.layout, &rules.text, room, &found.fraction),
+                           FEWEST_SAMPLES);
     if (dataset->state == DATASET_READ)
         dataset_tidy(runtime, dataset, &rules);
 
     int32 n_features = dataset->matrix.n_features;
-    Search self = {runtime, dataset, known.total, look_up_counts(open, dataset, known), matrix_count_samples(runtime, &dataset->matrix),
-                   ALLOCATE(runtime, double, n_features), ALLOCATE(runtime, double, n_features), ALLOCATE(runtime, bool, dataset->matrix.n_samples)};
+    Search self = {runtime,
+                   dataset,
+                   known.total,
+                   look_up_counts(open, dataset, known),
+                   matrix_count_samples(runtime, &dataset->matrix),
+                   ALLOCATE(runtime, double, n_features),
+                   ALLOCATE(runtime, double, n_features),
+                   ALLOCATE(runtime, bool, dataset->matrix.n_samples)};
     List *features = NIL;
 
     excuse_common(&self, model);
@@ -243,7 +266,8 @@ Emerging find_emerging(OpenModel *open, Source *source, int32 most)
                 theme_add(runtime, &found.themes[found.count], dataset, j, 0);
         find_phrases(job, &rules.text, found.themes, found.count, found.count + 1, PHRASES);
     }
-    for (int t = 0; t < found.count; t++)
-        found.themes[t].phrases = found.themes[t].phrases ? found.themes[t].phrases : list_nth(features, t);
+    for (int t = 0; t < list_length(features); t++)
+        found.themes[t].phrases =
+            found.themes[t].phrases ? found.themes[t].phrases : list_nth(features, t);
     return found;
 }

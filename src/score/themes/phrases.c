@@ -38,7 +38,7 @@
 typedef struct Phrase {
     const Token *first; /* one place where it stands */
     int length;
-    int32 head;         /* the phrase without its last token if that is a stop word, or NOT_FOUND */
+    int32 head; /* the phrase without its last token if that is a stop word, or NOT_FOUND */
     int32 n_texts, n_endings, last_text;
     double coverage;
 } Phrase;
@@ -72,7 +72,8 @@ static void count_stems(Finding *self, Tokens tokens)
     self->tokens = tokens;
     self->n_texts = 0;
     for (const Token *token = tokens.items; token < tokens.items + tokens.count; token++) {
-        if (is_content(self->lexicon, *token) && self->last_texts[stem_of(self, *token)] <= self->n_texts) {
+        if (is_content(self->lexicon, *token) &&
+            self->last_texts[stem_of(self, *token)] <= self->n_texts) {
             self->last_texts[stem_of(self, *token)] = self->n_texts + 1;
             self->counts[stem_of(self, *token)]++;
         }
@@ -96,7 +97,8 @@ static int32 make_key(const Finding *self, const Token *first, int length, int32
 
 static int32 note_phrase(Finding *self, const Token *first, int length, int32 head, int32 text)
 {
-    int32 key[MOST_TOKENS], number = interner_add(self->keys, (char *)key, make_key(self, first, length, key));
+    int32 key[MOST_TOKENS],
+        number = interner_add(self->keys, (char *)key, make_key(self, first, length, key));
 
     RESERVE(self->runtime, self->phrases, self->room, number + 1);
 
@@ -115,7 +117,10 @@ static void note_phrases_from(Finding *self, const Token *first, int32 text)
 {
     int32 head = NOT_FOUND;
 
-    for (int length = 1, n_words = 0; length <= MOST_TOKENS && first[length - 1].word != BREAK_WORD && !first[length - 1].is_listed; length++) {
+    for (int length = 1, n_words = 0;
+         length <= MOST_TOKENS && first[length - 1].word != BREAK_WORD &&
+         !first[length - 1].is_listed;
+         length++) {
         Token last = first[length - 1];
 
         if (is_content(self->lexicon, last)) {
@@ -138,8 +143,10 @@ static double coverage_of(const Finding *self, const Phrase *phrase)
         return 0;
     if (phrase->head == NOT_FOUND)
         return coverage;
-    return phrase->n_texts >= LEAST_BOND * self->phrases[phrase->head].n_texts && phrase->n_endings >= LEAST_ENDINGS * phrase->n_texts
-               ? PARTICLE_BONUS * coverage : 0;
+    return phrase->n_texts >= LEAST_BOND * self->phrases[phrase->head].n_texts &&
+                   phrase->n_endings >= LEAST_ENDINGS * phrase->n_texts
+               ? PARTICLE_BONUS * coverage
+               : 0;
 }
 
 static double merit_of(const Finding *self, const Phrase *phrase)
@@ -159,7 +166,7 @@ static double merit_of(const Finding *self, const Phrase *phrase)
     return phrase->coverage * worth * (1 - 0.02 * phrase->length);
 }
 
-/* Of spellings that are equally common, the first in the order of bytes. */
+/* A hyphen makes one word of a phrase for some writers, so it counts as half a vote. */
 static const char *commonest_spelling(const Finding *self, int32 number)
 {
     const Phrase *phrase = &self->phrases[number];
@@ -169,13 +176,16 @@ static const char *commonest_spelling(const Finding *self, int32 number)
 
     for (const Token *first = self->tokens.items; first < end; first++) {
         if (stem_of(self, *first) != stem_of(self, *phrase->first) ||
-            interner_find(self->keys, (char *)key, make_key(self, first, phrase->length, key)) != number)
+            interner_find(self->keys, (char *)key, make_key(self, first, phrase->length, key)) !=
+                number)
             continue;
 
         char *spelling = spell_tokens(self->lexicon, first, phrase->length);
         int32 own = interner_add_string(spellings, spelling);
 
-        if (++counts[own] > counts[best] || (counts[own] == counts[best] && strcmp(spelling, interner_key(spellings, best)) < 0))
+        counts[own] += strchr(spelling, '-') ? 1 : 2;
+        if (counts[own] > counts[best] ||
+            (counts[own] == counts[best] && strcmp(spelling, interner_key(spellings, best)) < 0))
             best = own;
         pfree(spelling);
     }
@@ -220,15 +230,16 @@ static List *phrases_of(Finding *self, Tokens tokens, int32 most)
 {
     count_stems(self, tokens);
     self->keys = interner_create(self->runtime, 0);
-    self->phrases = NULL;
-    self->room = 0;
+    self->room = 1;
+    self->phrases = ALLOCATE(self->runtime, Phrase, self->room);
     for (int32 i = 0, text = 0; i < tokens.count; text += tokens.items[i++].joint == TEXT_END) {
         if (!is_content(self->lexicon, tokens.items[i]))
             continue;
 
         int32 stem = stem_of(self, tokens.items[i]);
 
-        self->worths[stem] = LEAST_WORTH + Max(0, log(self->counts[stem] / (self->n_texts * self->rates[stem])));
+        self->worths[stem] =
+            LEAST_WORTH + Max(0, log(self->counts[stem] / (self->n_texts * self->rates[stem])));
         note_phrases_from(self, &tokens.items[i], text);
         CHECK_FOR_INTERRUPTS();
     }
@@ -242,7 +253,8 @@ static List *phrases_of(Finding *self, Tokens tokens, int32 most)
     return phrases;
 }
 
-void find_phrases(Job *job, const TextRules *rules, Theme *themes, int n_wanted, int n_themes, int32 most)
+void find_phrases(Job *job, const TextRules *rules, Theme *themes, int n_wanted, int n_themes,
+                  int32 most)
 {
     Job *part = job_create_part(job);
     Runtime *runtime = &part->runtime;
@@ -262,13 +274,18 @@ void find_phrases(Job *job, const TextRules *rules, Theme *themes, int n_wanted,
     }
 
     int32 n_stems = interner_count(lexicon->features);
-    Finding self = {runtime, lexicon, ALLOCATE(runtime, double, n_stems), .counts = ALLOCATE(runtime, int32, n_stems),
-                    .last_texts = ALLOCATE(runtime, int32, n_stems), .worths = ALLOCATE(runtime, double, n_stems)};
+    Finding self = {runtime,
+                    lexicon,
+                    ALLOCATE(runtime, double, n_stems),
+                    .counts = ALLOCATE(runtime, int32, n_stems),
+                    .last_texts = ALLOCATE(runtime, int32, n_stems),
+                    .worths = ALLOCATE(runtime, double, n_stems)};
 
     for (int t = 0; t < n_themes; t++) {
         count_stems(&self, tokens[t]);
         for (int32 stem = 0; self.n_texts > 0 && stem < n_stems; stem++)
-            self.rates[stem] += self.counts[stem] * ((double)themes[t].n_samples / (double)n_samples / self.n_texts);
+            self.rates[stem] += self.counts[stem] *
+                                ((double)themes[t].n_samples / (double)n_samples / self.n_texts);
     }
     for (int t = 0; t < n_wanted; t++)
         themes[t].phrases = phrases_of(&self, tokens[t], most);

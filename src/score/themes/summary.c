@@ -15,7 +15,8 @@ TopicSummary summary_create(OpenModel *open, int32 top)
     Runtime *runtime = &open->job->runtime;
     Unpacked unpacked = model_unpacked(open);
 
-    return (TopicSummary){open, unpacked, top, themes_create(runtime, open->model->rank, top), coherence_create(runtime, unpacked)};
+    return (TopicSummary){open, unpacked, top, themes_create(runtime, open->model->rank, top),
+                          coherence_create(runtime, unpacked)};
 }
 
 /* The cosine with the component, but for its norm, which is the same for all of its members. */
@@ -24,7 +25,8 @@ static double typicality(const Basis *basis, const Sample *sample, int component
     double norm = sample_norm(sample), overlap = 0;
 
     for (int32 i = 0; norm > 0 && i < sample->count; i++)
-        overlap += sample_value(sample, i) / norm * factor_get(&basis->values, sample_feature(sample, i), component);
+        overlap += sample_value(sample, i) / norm *
+                   factor_get(&basis->values, sample_feature(sample, i), component);
     return overlap;
 }
 
@@ -38,7 +40,8 @@ void summary_add(void *summary, const ScoredBatch *batch)
         int c = projector_strongest(projector, factor_row(&batch->scores, j));
 
         if (c >= 0)
-            theme_add(&self->open->job->runtime, &self->themes[c], batch->dataset, j, typicality(self->unpacked.basis, sample, c));
+            theme_add(&self->open->job->runtime, &self->themes[c], batch->dataset, j,
+                      typicality(self->unpacked.basis, sample, c));
         coherence_add(&self->coherence, sample);
         CHECK_FOR_INTERRUPTS();
     }
@@ -46,13 +49,15 @@ void summary_add(void *summary, const ScoredBatch *batch)
 
 static List *top_features(const TopicSummary *self, int component, int32 most)
 {
-    Ranking best = ranking_create(&self->open->job->runtime, Min(most, self->unpacked.model->n_features));
+    Ranking best =
+        ranking_create(&self->open->job->runtime, Min(most, self->unpacked.model->n_features));
     List *features = NIL;
 
     rank_features(self->unpacked, component, &best);
     ranking_sort(&best);
     for (int32 i = 0; i < best.count; i++)
-        features = lappend(features, (char *)feature_display(self->unpacked.model, best.items[i].index));
+        features =
+            lappend(features, (char *)feature_display(self->unpacked.model, best.items[i].index));
     RELEASE(&self->open->job->runtime, best.items);
     return features;
 }
@@ -67,7 +72,9 @@ static bool claim(Interner *taken, const char *title)
 
 static const char *make_title(Interner *taken, const char *name, const List *phrases, int component)
 {
-    const char *title = name ? name : phrases ? linitial(phrases) : psprintf("component %d", component + 1);
+    const char *title = name      ? name
+                        : phrases ? linitial(phrases)
+                                  : psprintf("component %d", component + 1);
 
     for (int i = 1; !name && i < Min(list_length(phrases), MOST_TITLE_PHRASES); i++)
         if (i < TITLE_PHRASES || interner_find_string(taken, title) != NOT_FOUND)
@@ -88,7 +95,8 @@ void summary_end(TopicSummary *self)
     for (int c = 0; c < model->rank; c++)
         has_texts |= self->themes[c].drawn.count > 0;
     if (has_texts)
-        find_phrases(self->open->job, &model->rules.text, self->themes, model->rank, model->rank, most);
+        find_phrases(self->open->job, &model->rules.text, self->themes, model->rank, model->rank,
+                     most);
     self->titles = ALLOCATE(runtime, const char *, model->rank);
     for (int c = 0; c < model->rank; c++) {
         if (!self->themes[c].phrases)
@@ -98,7 +106,8 @@ void summary_end(TopicSummary *self)
     }
     for (int c = 0; c < model->rank; c++) {
         if (!self->titles[c])
-            self->titles[c] = make_title(taken, model->component_names[c], self->themes[c].phrases, c);
+            self->titles[c] =
+                make_title(taken, model->component_names[c], self->themes[c].phrases, c);
         self->themes[c].phrases = list_truncate(self->themes[c].phrases, self->top);
     }
 }

@@ -5,9 +5,9 @@
 #include "utils/builtins.h"
 
 #include "core/data/random.h"
+#include "miscadmin.h"
 #include "scan/stages/stage.h"
 #include "score/themes/theme.h"
-#include "miscadmin.h"
 
 #define EXAMPLE_CHARACTERS 300
 
@@ -30,7 +30,8 @@ Theme *themes_create(Runtime *runtime, int count, int32 n_examples)
 
     for (int t = 0; t < count; t++) {
         themes[t].typical = picks_create(runtime, n_examples > 0 ? 2 * n_examples + 24 : 0);
-        themes[t].drawn = picks_create(runtime, Max(FEWEST_DRAWN, Min(MOST_DRAWN, ALL_DRAWN / count)));
+        themes[t].drawn =
+            picks_create(runtime, Max(FEWEST_DRAWN, Min(MOST_DRAWN, ALL_DRAWN / count)));
     }
     return themes;
 }
@@ -49,12 +50,13 @@ void picks_sort(const Picks *picks)
 
 static bool would_enter(const Picks *picks, const Member *member)
 {
-    return picks->count < picks->capacity || (picks->count > 0 && compare_members(member, &picks->members[picks->worst]) < 0);
+    return picks->count < picks->capacity ||
+           (picks->count > 0 && compare_members(member, &picks->members[picks->worst]) < 0);
 }
 
 static char *copy_string(Runtime *runtime, const char *string)
 {
-    return string ? memcpy(ALLOCATE(runtime, char, strlen(string) + 1), string, strlen(string)) : NULL;
+    return memcpy(ALLOCATE(runtime, char, strlen(string) + 1), string, strlen(string));
 }
 
 /* Of members with one signature, only the best stays. */
@@ -69,7 +71,7 @@ static void pick(Runtime *runtime, Picks *picks, Member member)
     if (place == picks->count)
         place = picks->count < picks->capacity ? picks->count++ : picks->worst;
     member.id = copy_string(runtime, member.id);
-    member.text = copy_string(runtime, member.text);
+    member.text = member.text ? copy_string(runtime, member.text) : NULL;
     RELEASE(runtime, picks->members[place].id);
     RELEASE(runtime, picks->members[place].text);
     picks->members[place] = member;
@@ -95,9 +97,11 @@ static uint64 signature_of(const Sample *sample)
     return signature;
 }
 
-void theme_add(Runtime *runtime, Theme *theme, const Dataset *dataset, int32 sample, double typicality)
+void theme_add(Runtime *runtime, Theme *theme, const Dataset *dataset, int32 sample,
+               double typicality)
 {
-    Member member = {typicality, .id = (char *)dataset->ids[sample], .text = dataset->texts ? (char *)dataset->texts[sample] : NULL};
+    Member member = {typicality, .id = (char *)dataset->ids[sample],
+                     .text = dataset->texts ? (char *)dataset->texts[sample] : NULL};
 
     theme->n_samples++;
     if (would_enter(&theme->typical, &member)) {
@@ -119,7 +123,8 @@ static bool differs_from(const Member *member, const Member *chosen, int32 count
 {
     for (const Member *other = chosen; member->text && other < chosen + count; other++)
         if (pg_popcount64(member->signature ^ other->signature) < least_bits ||
-            (shown_bytes(member) == shown_bytes(other) && memcmp(member->text, other->text, shown_bytes(member)) == 0))
+            (shown_bytes(member) == shown_bytes(other) &&
+             memcmp(member->text, other->text, shown_bytes(member)) == 0))
             return false;
     return true;
 }

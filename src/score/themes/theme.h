@@ -31,7 +31,8 @@ typedef struct Theme {
 
 Theme *themes_create(Runtime *runtime, int count, int32 n_examples);
 
-void theme_add(Runtime *runtime, Theme *theme, const Dataset *dataset, int32 sample, double typicality);
+void theme_add(Runtime *runtime, Theme *theme, const Dataset *dataset, int32 sample,
+               double typicality);
 
 /* Puts the examples first among the typical members, and returns how many there are. */
 int32 theme_choose_examples(Theme *theme, int32 most);

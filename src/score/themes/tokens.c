@@ -6,11 +6,11 @@
 #include "lib/stringinfo.h"
 #include "miscadmin.h"
 
+#include "input/text/characters.h"
 #include "input/text/sequences.h"
 #include "score/themes/tokens.h"
 #include "util/arena.h"
 #include "util/utf8.h"
-#include "input/text/characters.h"
 
 typedef struct Splitting {
     Lexicon *lexicon;
@@ -20,7 +20,8 @@ typedef struct Splitting {
 
 static void add_token(Splitting *self, Token token)
 {
-    RESERVE(&self->lexicon->job->runtime, self->tokens.items, self->tokens.room, self->tokens.count + 1);
+    RESERVE(&self->lexicon->job->runtime, self->tokens.items, self->tokens.room,
+            self->tokens.count + 1);
     self->tokens.items[self->tokens.count++] = token;
 }
 
@@ -46,7 +47,8 @@ static void add_words(void *argument, const Span *words, int count)
 
         if (!joint)
             add_token(self, (Token){BREAK_WORD});
-        add_token(self, (Token){interner_add(self->lexicon->spellings, word->bytes, word->length), joint});
+        add_token(self, (Token){interner_add(self->lexicon->spellings, word->bytes, word->length),
+                                joint});
         self->last_end = word->bytes + word->length;
     }
 }
@@ -61,7 +63,8 @@ static void mark_listed(const Lexicon *lexicon, const Tokens *tokens)
     (void)drop_phrases(lexicon, &left, runtime->cancelled);
     runtime->poll(runtime);
     for (int32 i = 0, next = 0; i < tokens->count; i++) {
-        tokens->items[i].is_listed = next == left.count || left.words[next] != tokens->items[i].word;
+        tokens->items[i].is_listed =
+            next == left.count || left.words[next] != tokens->items[i].word;
         next += !tokens->items[i].is_listed;
     }
     RELEASE(runtime, left.words);
@@ -81,7 +84,8 @@ Tokens tokens_of(Lexicon *lexicon, const Picks *picks)
 
         memcpy(copy, utf8, length);
         self.last_end = NULL;
-        (void)splitter_split(splitter, copy, splitter_clean(splitter, copy, length), add_words, &self);
+        (void)splitter_split(splitter, copy, splitter_clean(splitter, copy, length), add_words,
+                             &self);
         self.tokens.count -= may_be_cut && self.tokens.count > first;
         add_token(&self, (Token){BREAK_WORD, TEXT_END});
         CHECK_FOR_INTERRUPTS();
@@ -98,7 +102,8 @@ static bool is_unspaced(const char *word)
     UChar32 first;
 
     U8_NEXT_OR_FFFD((const uint8 *)word, next, -1, first);
-    return is_chinese_or_japanese(first) || u_getIntPropertyValue(first, UCHAR_LINE_BREAK) == U_LB_COMPLEX_CONTEXT;
+    return is_chinese_or_japanese(first) ||
+           u_getIntPropertyValue(first, UCHAR_LINE_BREAK) == U_LB_COMPLEX_CONTEXT;
 }
 
 char *spell_tokens(const Lexicon *lexicon, const Token *tokens, int count)
@@ -109,7 +114,8 @@ char *spell_tokens(const Lexicon *lexicon, const Token *tokens, int count)
     for (int i = 0; i < count; i++) {
         const char *word = interner_key(lexicon->spellings, tokens[i].word);
 
-        if (i > 0 && !(tokens[i].joint == ' ' && is_unspaced(word) && is_unspaced(interner_key(lexicon->spellings, tokens[i - 1].word))))
+        if (i > 0 && !(tokens[i].joint == ' ' && is_unspaced(word) &&
+                       is_unspaced(interner_key(lexicon->spellings, tokens[i - 1].word))))
             appendStringInfoChar(&text, tokens[i].joint);
         appendStringInfoString(&text, word);
     }

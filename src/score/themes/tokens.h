@@ -5,8 +5,8 @@
 #include "score/themes/theme.h"
 
 typedef struct Token {
-    int32 word; /* in the lexicon; BREAK_WORD ends a text, a sentence or a clause */
-    char joint; /* to the word before: a space, a hyphen or an apostrophe */
+    int32 word;     /* in the lexicon; BREAK_WORD ends a text, a sentence or a clause */
+    char joint;     /* to the word before: a space, a hyphen or an apostrophe */
     bool is_listed; /* in a phrase of stop_words */
 } Token;
 

@@ -19,16 +19,18 @@ static void check_applies(OptionId id, const Options *options)
                 errmsg("option \"%s\" does not apply to %s data", spec->name,
                        kind_names[options->kind]),
                 errhint("Leave it out."));
-    }
+}
 
 void options_check_given(const Options *options)
 {
     for (int id = 0; id < N_OPTIONS; id++)
         if (option_is_given(options, id))
             check_applies(id, options);
-    if (options->execution == EXECUTION_SCAN && !options->labelled && option_is_given(options, OPTION_NEIGHBORS) && options->rules.neighbors > 0)
+    if (options->execution == EXECUTION_SCAN && !options->labelled &&
+        option_is_given(options, OPTION_NEIGHBORS) && options->rules.neighbors > 0)
         refuse_together("option \"execution\": \"scan\"", "\"neighbors\" without labels",
-                        "A model cannot hold all rows of such a table. Store nnmf.project() of each with pgvector.");
+                        "A model cannot hold all rows of such a table. Store nnmf.project() of "
+                        "each with pgvector.");
 }
 
 void require_memory_execution(const Options *options, const char *function)
@@ -86,10 +88,9 @@ static void check_execution(const Options *options, Choice kl, Choice missing)
     Choice scan = option_if(options->execution == EXECUTION_SCAN, options, OPTION_EXECUTION);
 
     exclude(scan, method_if(!options->method->fit_by_scan, options),
-            "Use hals or centroid, or fit in memory on a sample: "
+            "Use mixture, hals or centroid, or fit in memory on a sample: "
             "SELECT ... FROM tickets TABLESAMPLE BERNOULLI (1) REPEATABLE (0).");
-    exclude(scan, option_if(options->rules.sample_weight, options, OPTION_SAMPLE_WEIGHT),
-            "Fit in memory.");
+
     exclude(scan, kl.key ? kl : missing, "Fit in memory, on a sample of the table if need be.");
     exclude(option_if(options->rules.shard, options, OPTION_SHARD),
             option_if(!scan.key, options, OPTION_EXECUTION),
@@ -113,9 +114,10 @@ void options_check_combination(const Options *options)
 
     if (options->labelled)
         check_neighbors(options->rules.neighbors, options->method->rank == RANK_OF_LABELS,
-                    options->method->name);
+                        options->method->name);
     check_execution(options, kl, missing);
-    exclude(negatives, method_if(options->method->mixes, options), "A mixture needs non-negative data. Use hals, or \"clip\".");
+    exclude(negatives, method_if(options->method->mixes, options),
+            "A mixture needs non-negative data. Use hals, or \"clip\".");
     exclude(negatives, rows.key ? rows : multiplicative,
             "Multiplicative updates need non-negative data. Use hals, or \"clip\".");
     exclude(negatives, ncw, "These weights need non-negative data. Use \"clip\".");

@@ -6,11 +6,11 @@
 #include "common/shortest_dec.h"
 #include "utils/json.h"
 
+#include "miscadmin.h"
 #include "train/options/conflicts.h"
 #include "train/options/table.h"
 #include "util/names.h"
 #include "util/utf8.h"
-#include "miscadmin.h"
 #include "utils/numeric.h"
 
 static OptionId option_by_name(const char *name)
@@ -65,11 +65,13 @@ static Strings read_seeds(const OptionSpec *spec, const JsonbValue *value)
 
     words.items = palloc(sizeof(char *) * words.count);
     for (int32 i = 0; i < words.count; i++) {
-        const JsonbValue *word = is_list ? getIthJsonbValueFromContainer(value->val.binary.data, i) : value;
+        const JsonbValue *word =
+            is_list ? getIthJsonbValueFromContainer(value->val.binary.data, i) : value;
 
         if (word->type != jbvString && word->type != jbvNumeric)
             refuse_option_value(spec, "an object of names to arrays of words");
-        words.items[i] = word->type == jbvString ? to_utf8(json_string(word)) : numeric_normalize(word->val.numeric);
+        words.items[i] = word->type == jbvString ? to_utf8(json_string(word))
+                                                 : numeric_normalize(word->val.numeric);
         CHECK_FOR_INTERRUPTS();
     }
     return words;
@@ -77,8 +79,10 @@ static Strings read_seeds(const OptionSpec *spec, const JsonbValue *value)
 
 static Topics read_topics(const OptionSpec *spec, const JsonbValue *value)
 {
-    if (value->type != jbvBinary || !JsonContainerIsObject(value->val.binary.data) || JsonContainerSize(value->val.binary.data) > MAX_RANK)
-        refuse_option_value(spec, "an object of at most " CppAsString2(MAX_RANK) " names to arrays of words");
+    if (value->type != jbvBinary || !JsonContainerIsObject(value->val.binary.data) ||
+        JsonContainerSize(value->val.binary.data) > MAX_RANK)
+        refuse_option_value(
+            spec, "an object of at most " CppAsString2(MAX_RANK) " names to arrays of words");
 
     JsonbIterator *iterator = JsonbIteratorInit(value->val.binary.data);
     Topics topics = {.items = palloc(sizeof(Topic) * JsonContainerSize(value->val.binary.data))};
@@ -88,7 +92,8 @@ static Topics read_topics(const OptionSpec *spec, const JsonbValue *value)
     while (JsonbIteratorNext(&iterator, &name, true) == WJB_KEY) {
         (void)JsonbIteratorNext(&iterator, &words, true);
         if (words.type != jbvNull)
-            topics.items[topics.count++] = (Topic){to_utf8(json_string(&name)), read_seeds(spec, &words)};
+            topics.items[topics.count++] =
+                (Topic){to_utf8(json_string(&name)), read_seeds(spec, &words)};
     }
     qsort(topics.items, topics.count, sizeof(Topic), compare_topics);
     return topics;
@@ -101,7 +106,8 @@ static List *read_components(const OptionSpec *spec, const JsonbValue *value)
     List *numbers = NIL;
 
     for (uint32 i = 0; i < (is_list ? JsonContainerSize(value->val.binary.data) : 1); i++) {
-        double number = is_list ? json_number(getIthJsonbValueFromContainer(value->val.binary.data, i)) : NAN;
+        double number =
+            is_list ? json_number(getIthJsonbValueFromContainer(value->val.binary.data, i)) : NAN;
 
         if (!(number >= 1 && number <= MAX_RANK) || number != floor(number))
             refuse_option_value(spec, "an array of numbers of components");
@@ -287,8 +293,8 @@ char *options_to_json(const Options *options, uint64 wanted)
     for (int id = 0; id < N_OPTIONS; id++) {
         const OptionSpec *spec = &option_specs[id];
 
-        if (id != OPTION_VERBOSE && id != OPTION_DECAY && wanted & options->method->options & BIT(id) &&
-            !(spec->not_for & BIT(options->kind)) ) {
+        if (id != OPTION_VERBOSE && id != OPTION_DECAY &&
+            wanted & options->method->options & BIT(id) && !(spec->not_for & BIT(options->kind))) {
             appendStringInfo(json, "%s\"%s\":", json->len > 1 ? "," : "", spec->name);
             write_value(json, spec, option_field(options, id));
         }
@@ -305,7 +311,9 @@ const char *options_replace(const char *json, const Options *options, OptionId i
     write_value(change, &option_specs[id], option_field(options, id));
     appendStringInfoChar(change, '}');
 
-    Jsonb *merged = DatumGetJsonbP(DirectFunctionCall2(jsonb_concat, JsonbPGetDatum(parse_stored_json(json)), JsonbPGetDatum(parse_stored_json(change->data))));
+    Jsonb *merged =
+        DatumGetJsonbP(DirectFunctionCall2(jsonb_concat, JsonbPGetDatum(parse_stored_json(json)),
+                                           JsonbPGetDatum(parse_stored_json(change->data))));
 
     return to_utf8(JsonbToCString(NULL, &merged->root, (int)VARSIZE(merged)));
 }

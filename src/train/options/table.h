@@ -9,7 +9,10 @@ typedef enum OptionType {
     TYPE_BOOLEAN,
     TYPE_CHOICE,
     TYPE_STRING,
-    TYPE_STRINGS, TYPE_TOPICS, TYPE_COMPONENTS } OptionType;
+    TYPE_STRINGS,
+    TYPE_TOPICS,
+    TYPE_COMPONENTS
+} OptionType;
 
 /* Of an option's defaults, the last whose condition holds wins, or else the one that has none. */
 typedef struct Default {
@@ -18,13 +21,13 @@ typedef struct Default {
     const char *prose; /* its part of default_value in nnmf.options; %s is the value */
 } Default;
 
-#define MAX_DEFAULTS 7
+#define MAX_DEFAULTS 8
 
 typedef struct OptionSpec {
     const char *name;
     size_t offset;
     OptionType type;
-    
+
     double minimum, maximum;
     const char *const *choices; /* ends in NULL */
     uint64 not_for;             /* BIT(Kind) for the kinds of data that it does not apply to */

@@ -1,0 +1,77 @@
+"""Recommending films, and the cost of a search through features or samples."""
+
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+from sklearn.decomposition import NMF
+
+from bench_limits import bandwidth
+from database import Fit, connect, value
+from report import require, table, timed
+
+RANK, TOP, MANY, CALLS = 20, 10, 100_000, 300
+WATCHED = "SELECT person, film AS feature FROM ratings WHERE split = 'train'"
+TOP_TEN = f"""SELECT person, feature::int FROM fitted, watched,
+              nnmf.recommend(model, films, {TOP})"""
+
+
+def _films(connection: Any) -> list[list[str]]:
+    Fit(WATCHED, RANK).store(connection)
+    connection.execute(
+        f"""CREATE TEMP TABLE watched AS
+            SELECT person, array_agg(feature::text) AS films FROM ({WATCHED}) w GROUP BY 1"""
+    )
+    people, films = np.array(connection.execute(WATCHED).fetchall()).T
+    seen = scipy.sparse.csr_matrix((np.ones(len(films)), (people - 1, films)))
+    peer = NMF(RANK, random_state=0).fit(seen)
+
+    def theirs() -> Any:
+        scores = peer.transform(seen) @ peer.components_
+        scores[seen.nonzero()] = 0
+        return np.argpartition(-scores, TOP)[:, :TOP]
+
+    tests = set(connection.execute("SELECT person, film FROM ratings WHERE split = 'test'"))
+    n_places = TOP * len({person for person, _ in tests})
+    seconds, rows = timed(lambda: connection.execute(TOP_TEN).fetchall(), 15)
+    their_seconds, best = timed(theirs, 15)
+    precision = len(tests & set(rows)) / n_places
+    their_rows = {(person + 1, film) for person, row in enumerate(best) for film in row}
+    require(precision >= 0.46, "a precision at 10 of 0.46 on movielens")
+    require(seconds <= their_seconds, "the top 10 for all people in scikit-learn's time")
+    return [
+        ["nnmf", f"{precision:.3f}", f"{1000 * seconds:.1f}"],
+        ["scikit-learn", f"{len(tests & their_rows) / n_places:.3f}", f"{1000 * their_seconds:.1f}"],
+    ]
+
+
+def _search(connection: Any, function: str, fit: Fit, sample: str, one_pass: float) -> list[str]:
+    fit.with_options(tolerance=0.01).store(connection)
+    query = f"""SELECT count(*) FROM fitted, generate_series(1, {CALLS}) i,
+                nnmf.{function}(model, {sample})"""
+    seconds = timed(lambda: value(connection, query), 5)[0] / CALLS
+    require(seconds <= 2 * one_pass, f"{function} within twice one pass")
+    return [function, f"{1000 * seconds:.3f}", f"{1000 * one_pass:.3f}"]
+
+
+def recommending() -> None:
+    # A call has one thread, and the numbers are double precision to the user.
+    one_pass = 8 * RANK * MANY / bandwidth(1)
+    terms = f"""SELECT abs(hashint4(i * 9 + j) % 5000) AS id, i AS feature
+                FROM generate_series(1, {MANY}) i, generate_series(1, 8) j"""
+    points = f"""SELECT i, ARRAY(SELECT (hashint4(i * 50 + j) & 1023) ^ 3
+                                FROM generate_series(1, 40) j) FROM generate_series(1, {MANY}) i"""
+    keywords = "ARRAY(SELECT (i * j)::text FROM generate_series(1, 30) j)"
+    point = "ARRAY(SELECT (hashint4(i * j) & 1023) ^ 3 FROM generate_series(1, 40) j)"
+    with connect() as connection:
+        connection.execute("SET jit = off")
+        films = _films(connection)
+        searches = [
+            _search(connection, "recommend", Fit(terms, RANK), keywords, one_pass),
+            _search(connection, "neighbors", Fit(points, RANK, None, {"neighbors": 10}), point,
+                    one_pass),
+        ]
+    header = ["by", "precision at 10", "ms for 943 people"]
+    table(f"Films on movielens at rank {RANK}", header, films)
+    header = ["function", "ms a call", "ms for one pass over the numbers"]
+    table(f"A search through {MANY:,} features or samples at rank {RANK}", header, searches)

@@ -1,0 +1,99 @@
+#include "postgres.h"
+
+#include "catalog/refresh.h"
+
+#include "utils/snapmgr.h"
+
+#include "score/open_model.h"
+#include "train/training.h"
+#include "train/update.h"
+#include "util/cells.h"
+
+/* A refresh that finds less than this part of the earlier samples has probably met a partial load.
+ */
+#define LEAST_USUAL_PART 0.5
+
+/* A stretch of work as the owner, whose memory goes before the new version is checked. */
+typedef struct OwnerRun {
+    Job *job;
+    Impersonation impersonation;
+    instr_time start;
+} OwnerRun;
+
+static OwnerRun begin_run(Job *job, const NamedModel *named, const Recipe *recipe)
+{
+    require_current_snapshot(named);
+
+    OwnerRun run = {job_create(job->heap.context, job->runtime.workers),
+                    become_owner(named, recipe)};
+
+    INSTR_TIME_SET_CURRENT(run.start);
+    PushActiveSnapshot(GetTransactionSnapshot());
+    return run;
+}
+
+/* Planning waits for the tables, and to an older snapshot a reloaded one looks empty. */
+static Source *with_new_snapshot(Source *source)
+{
+    (void)source_plan(source);
+    PopActiveSnapshot();
+    PushActiveSnapshot(GetTransactionSnapshot());
+    return source;
+}
+
+static NullableDatum end_run(const OwnerRun *run)
+{
+    instr_time elapsed;
+
+    PopActiveSnapshot();
+    become_caller(run->impersonation);
+    job_delete(run->job);
+    INSTR_TIME_SET_CURRENT(elapsed);
+    INSTR_TIME_SUBTRACT(elapsed, run->start);
+    return float_cell(INSTR_TIME_GET_DOUBLE(elapsed));
+}
+
+static void warn_of_shrinking(Job *job, Datum earlier, Datum later)
+{
+    int64 before = model_of_value(job, earlier, SECTION(SUMMARY)).fit.n_samples;
+    int64 now = model_of_value(job, later, SECTION(SUMMARY)).fit.n_samples;
+
+    if ((double)now < LEAST_USUAL_PART * (double)before)
+        ereport(WARNING,
+                errmsg("the source has " INT64_FORMAT
+                       " samples, where the active version had " INT64_FORMAT,
+                       now, before),
+                errhint("If it was only partly loaded, go back with nnmf.activate(). The option "
+                        "min_samples makes this an error."));
+}
+
+Version version_fit(Job *job, const NamedModel *named, Recipe recipe, Version earlier,
+                    bool activate)
+{
+    OwnerRun run = begin_run(job, named, &recipe);
+    Lineage lineage = {.optional = true};
+
+    if (earlier.exists)
+        lineage.earlier =
+            model_unpacked(model_open(run.job, earlier.model, NULL, SECTION(SUMMARY)));
+
+    Source *source = with_new_snapshot(recipe_prepare(run.job, &recipe));
+    Datum model = fit_source(source, &recipe.fit, earlier.exists ? &lineage : NULL);
+    NullableDatum seconds = end_run(&run);
+
+    if (earlier.exists)
+        warn_of_shrinking(job, earlier.model, model);
+    return version_add(job, named, model, seconds, activate);
+}
+
+Version version_update(Job *job, const NamedModel *named, Recipe recipe, Version earlier,
+                       bool activate)
+{
+    OwnerRun run = begin_run(job, named, &recipe);
+    Source *source = with_new_snapshot(source_prepare(run.job, recipe.source));
+    Datum model = update_from_source(model_open(run.job, earlier.model, NULL, SECTION(SUMMARY)),
+                                     source, recipe.fit.options);
+    NullableDatum seconds = end_run(&run);
+
+    return model ? version_add(job, named, model, seconds, activate) : earlier;
+}

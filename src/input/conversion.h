@@ -1,0 +1,21 @@
+/* The types that stand for text, keywords, JSON or an array, and their values in that plain form.
+ */
+#pragma once
+
+#include "utils/array.h"
+#include "utils/jsonb.h"
+
+/* These take types that are not domains. */
+bool is_text_type(Oid type);
+bool is_keywords_type(Oid type);
+bool is_json_type(Oid type);
+bool casts_to_reals(Oid type);
+
+/* The result may have a short header. */
+struct varlena *as_text(Datum value, Oid type);
+
+/* Takes JSON or text. */
+Jsonb *as_jsonb(Datum value, Oid type);
+
+/* Takes an array of numbers, or a type that casts to one. */
+ArrayType *as_numbers(Datum value, Oid type);
