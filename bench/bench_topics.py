@@ -148,7 +148,7 @@ def _kept_after(connection: Any, fit: Fit, edit: str) -> float:
     kept = value(
         connection,
         """SELECT avg((component = previous AND similarity >= 0.85
-                       AND a.name IS NOT DISTINCT FROM b.name IS TRUE)::int)::float8
+                       AND a.name IS NOT DISTINCT FROM b.name)::int)::float8
            FROM nnmf.components(nnmf.load('m', 2)) a
            JOIN nnmf.components(nnmf.load('m')) b USING (component)
            LEFT JOIN (SELECT component, coalesce(previous, 0) AS previous, similarity

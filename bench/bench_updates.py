@@ -1,10 +1,14 @@
 """Learning new rows without the old ones, and finding what is new in them."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+from scipy.optimize import nnls
+
 from bench_topics import CORPORA, corpus_fit, stored_nmi
-from database import NEWS, Fit, connect, split, tenfold, value
+from database import NEWS, Fit, connect, split, stored_matrix, tenfold, value
 from report import require, table, timed
 
 UPDATES = 25
@@ -26,10 +30,18 @@ def _update_rest(connection: Any, fit: Fit) -> None:
         connection.execute("UPDATE fitted SET model = nnmf.update(model, %s)", [source])
 
 
-def _captured(connection: Any, data: str) -> float:
-    """Each document has unit norm. One with no known word has a residual of 1."""
-    query = f"SELECT sum(1 - nnmf.residual(model, body) ^ 2) FROM fitted, {data}"
-    return float(value(connection, query))
+def _captured(connection: Any, documents: Any, features: list[str]) -> float:
+    """How much of these documents' squared norm the stored basis explains."""
+    rows = {feature: row for row, feature in enumerate(features)}
+    weights = connection.execute("SELECT b.* FROM fitted, nnmf.basis(model) b").fetchall()
+    basis = np.zeros((len(rows) + 1, max(each.component for each in weights)))
+    for each in weights:
+        basis[rows.get(each.feature, -1), each.component - 1] = each.weight
+
+    # Least squares on the basis is least squares on the root of its Gram matrix.
+    root = np.linalg.cholesky(basis.T @ basis).T
+    targets = np.linalg.solve(root.T, (documents @ basis[:-1]).T).T
+    return sum(float(target @ target - nnls(root, target)[1] ** 2) for target in targets)
 
 
 def _error(connection: Any, data: str) -> float:
@@ -39,9 +51,13 @@ def _error(connection: Any, data: str) -> float:
 
 def _learning(connection: Any, name: str) -> list[str]:
     data = CORPORA[name][0]
-    cases = (
+    corpus_fit(connection, name, "hals").store(connection)
+    documents = stored_matrix(connection, data)
+    query = "SELECT feature FROM fitted, nnmf.vocabulary(model)"
+    features = sorted(row.feature for row in connection.execute(query))
+    cases: tuple[tuple[Fit, Callable[[Any, str], float]], ...] = (
         (corpus_fit(connection, name, "mixture"), stored_nmi),
-        (corpus_fit(connection, name, "hals"), _captured),
+        (corpus_fit(connection, name, "hals"), lambda c, _: _captured(c, documents, features)),
         (Fit(split(data, "train"), None, "centroid"), _error),
     )
     figures = []

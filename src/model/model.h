@@ -1,6 +1,8 @@
 /* What a value of nnmf.model holds. All of its strings are UTF-8. */
 #pragma once
 
+#include <math.h>
+
 #include "utils/array.h"
 
 #include "core/project/packed_basis.h"
@@ -68,6 +70,12 @@ typedef struct Model {
     Labels labels;
     PackedBasis basis;
 } Model;
+
+/* Only an edit leaves a model with no objective that has not converged either. */
+static inline bool model_is_edited(const Model *model)
+{
+    return model->fitted && isnan(model->fit.objective) && !model->fit.converged;
+}
 
 /* A model with its basis unpacked. */
 typedef struct Unpacked {

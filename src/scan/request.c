@@ -46,7 +46,7 @@ static void codec_request(Codec *codec, void *content)
     codec_decision(codec, &request->basis, frame->rank);
     codec_seeds(codec, frame, &request->steering);
     require_intact(codec,
-                   request->basis.decision.kind == DECISION_MIXTURE &&
+                   !decides_by_margins(&request->basis.decision) &&
                        request->rules.negatives != NEGATIVES_ALLOW &&
                        is_least_squares(&request->rules.objective),
                    "Its options do not match the rest.");

@@ -5,6 +5,9 @@
 #include "train/training.h"
 #include "train/warnings.h"
 
+/* Enough to learn new words. More would share out what an edit has merged or dropped. */
+#define STEPS_AFTER_EDIT 2
+
 const Subject fitted_subject = {"model that was just fitted",
                                 "Try other options, and report this."};
 
@@ -29,6 +32,8 @@ SolveSettings training_settings(const Training *training)
     SolveSettings settings = solve_settings(&training->options, training->rank, &training->earlier);
 
     settings.steering = training->guidance.steering;
+    if (training->keeps_edit)
+        settings.max_iterations = STEPS_AFTER_EDIT;
     return settings;
 }
 
@@ -163,6 +168,9 @@ Model train(Training *training)
     const Unpacked *earlier = inherits ? &training->lineage->earlier : NULL;
     Guidance *guidance = &training->guidance;
 
+    training->keeps_edit = earlier && model_is_edited(earlier->model) &&
+                           earlier->model->rank == model.rank &&
+                           !option_is_given(&training->options, OPTION_MAX_ITERATIONS);
     *guidance = guide_fit(training->job, &training->options, earlier, &model, training->is_quiet);
     if (inherits && method->rank == RANK_GIVEN)
         training->earlier = inherited_basis(runtime, *earlier, &model, guidance->origins,

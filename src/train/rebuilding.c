@@ -189,6 +189,7 @@ Datum rebuilding_end(const Rebuilding *self)
         model.fit.shares[c] = self->shares[order[c]] / total;
     write_marks(runtime, &model, marks);
     model.fit.objective = model.fit.error = model.fit.relative_error = NAN;
+    model.fit.converged = false;
     if (basis.decision.kind == DECISION_MIXTURE)
         likelihood_settle(runtime, &basis);
     if (model.basis.learned.overlaps)

@@ -59,17 +59,9 @@ static Basis start_mixture(const Training *training, Runtime *runtime, const Mat
 {
     const Matrix *matrix = &training->dataset.matrix;
     Runtime *lasting = &training->job->runtime;
-    double sizes[MAX_RANK];
-
-    if (summary->norm == 0 || matrix->n_samples < training->rank)
-        ereport(
-            ERROR, errcode(ERRCODE_DATA_EXCEPTION),
-            errmsg(
-                "too few of the samples that the scan drew have any features to start a mixture"),
-            errhint("Leave empty samples and those of weight 0 out of the source."));
-
     Basis fitted = fit_mixture(runtime, matrix, summary, settings, training->masses).basis;
     Factor sums = factor_copy(lasting, &fitted.values);
+    double sizes[MAX_RANK];
 
     for (int c = 0; c < training->rank; c++)
         sizes[c] = fitted.learned.sizes[c] *
@@ -79,7 +71,7 @@ static Basis start_mixture(const Training *training, Runtime *runtime, const Mat
     return mixture_of_sums(lasting, sums, sizes, 1, fitted.decision, &settings->steering);
 }
 
-Basis scan_start(const Training *training)
+Basis scan_start(const Training *training, bool as_mixture)
 {
     Job *part = job_create_part(training->job);
     Runtime *runtime = &part->runtime;
@@ -88,11 +80,13 @@ Basis scan_start(const Training *training)
     MatrixSummary summary = matrix_summarize(runtime, &training->dataset.matrix);
 
     settings.steering = training->guidance.steering;
+    if (training->keeps_edit)
+        settings.max_iterations = 1;
     runtime->report(runtime, PHASE_STARTING, 0, NAN);
     runtime->report = report_nothing;
 
-    Basis start = (options.method->mixes ? start_mixture : start_factors)(training, runtime,
-                                                                          &summary, &settings);
+    Basis start =
+        (as_mixture ? start_mixture : start_factors)(training, runtime, &summary, &settings);
 
     job_delete(part);
     return start;

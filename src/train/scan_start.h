@@ -3,4 +3,5 @@
 
 #include "train/training.h"
 
-Basis scan_start(const Training *training);
+/* A mixture needs a subsample that is not all zero. */
+Basis scan_start(const Training *training, bool as_mixture);

@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "core/fit/clusters.h"
 #include "core/fit/streaming.h"
 #include "core/linalg/gram.h"
 #include "core/methods/centroid.h"
@@ -20,6 +21,11 @@
 #define CANDIDATES_PER_FEATURE 3
 #define FEWEST_CANDIDATES 50000
 
+/* With fewer drawn samples than this, a mixture starts from some passes of a factorization. */
+#define ENOUGH_PER_COMPONENT 1000
+#define START_PASSES 12
+#define START_TOLERANCE 1e-4
+
 typedef struct Scanning {
     Job *job;
     const Layout *layout;
@@ -29,7 +35,8 @@ typedef struct Scanning {
     SubsamplePlan plan;
     Job *counting; /* holds the drawn samples */
 
-    Job *pass; /* holds the summary of the latest one */
+    Job *pass;   /* holds the summary of the latest one */
+    Stage stage; /* of the passes that project */
     Summary latest;
 } Scanning;
 
@@ -232,18 +239,16 @@ static const Sums *take_sums(Scanning *self, Request request)
 static const Sums *project_all(void *argument, const Basis *basis)
 {
     Scanning *self = argument;
-    const MethodSpec *method = self->options->method;
-    Request request = request_for(self, method->mixes        ? STAGE_MIXING
-                                        : method->solvers[0] ? STAGE_SOLVING
-                                                             : STAGE_MEASURING);
+    Request request = request_for(self, self->stage);
 
     request.frame.rank = basis->values.rank;
     request.basis = basis_pack(begin_pass(self), basis);
     return take_sums(self, request);
 }
 
-static Stream stream_of(Scanning *self)
+static Stream stream_of(Scanning *self, Stage stage)
 {
+    self->stage = stage;
     return (Stream){project_all, self, {self->query.request.unit, self->query.request.totals}};
 }
 
@@ -252,7 +257,7 @@ Fit scan_centroids(Training *training)
     Scanning *self = training->scan;
     Runtime *runtime = &self->job->runtime;
     Request request = request_with_labels(self, STAGE_CLASSES);
-    Stream stream = stream_of(self);
+    Stream stream = stream_of(self, STAGE_MEASURING);
 
     check_sums_size(training);
     request.frame.rank = request.frame.n_labels;
@@ -286,43 +291,91 @@ static double *total_features(Scanning *self)
     return totals;
 }
 
-/* Starts from a fit of the subsample, which then goes unless it holds the examples. */
-static Fit fit_by_passes(Training *training,
-                         Fit (*by_passes)(Runtime *, const Stream *, Basis, const SolveSettings *))
+/* Once it has made the start, the subsample goes, unless it holds the examples. */
+static void end_subsample(Training *training)
 {
     Scanning *self = training->scan;
-    Runtime *runtime = &self->job->runtime;
 
-    check_sums_size(training);
-    if (self->options->sample_weighting == SAMPLES_NCW)
-        self->query.request.totals = total_features(self);
-
-    Basis start = scan_start(training);
-
-    factor_release(runtime, &training->earlier);
     training->norms = feature_norms(training);
     if (self->plan.n_examples == 0) {
         job_delete(self->counting);
         self->drawn->matrix.n_samples = 0;
     }
-    self->query.request.steering = training->guidance.steering;
+}
 
-    SolveSettings settings = training_settings(training);
-    Stream stream = stream_of(self);
-    Fit fit = by_passes(runtime, &stream, start, &settings);
+static Fit factorize(Training *training, SolveSettings settings)
+{
+    Scanning *self = training->scan;
+    Basis start = scan_start(training, false);
+    Stream stream = stream_of(self, STAGE_SOLVING);
+
+    factor_release(&self->job->runtime, &training->earlier);
+    end_subsample(training);
+    return fit_stream(&self->job->runtime, &stream, start, &settings);
+}
+
+Fit scan_factors(Training *training)
+{
+    Scanning *self = training->scan;
+
+    check_sums_size(training);
+    if (self->options->sample_weighting == SAMPLES_NCW)
+        self->query.request.totals = total_features(self);
+
+    Fit fit = factorize(training, training_settings(training));
 
     end_scan(training);
     return fit;
 }
 
-Fit scan_factors(Training *training)
+/* A mixture hardly recovers from a start that has seen too little, as a factorization does. */
+static Basis start_from_all(Training *training, const MatrixSummary *drawn)
 {
-    return fit_by_passes(training, fit_stream);
+    Scanning *self = training->scan;
+    Runtime *runtime = &self->job->runtime;
+    SolveSettings settings = training_settings(training);
+    Decision decision = mixture_decision(runtime, &self->drawn->matrix, drawn);
+    bool continues = has_all_components(training->masses, training->rank);
+
+    settings.tolerance = START_TOLERANCE;
+    settings.max_iterations = START_PASSES;
+    if (continues)
+        end_subsample(training);
+
+    Basis guide = continues
+                      ? mixture_of_earlier(runtime, &training->earlier, training->masses, decision)
+                      : factorize(training, settings).basis;
+    Stream stream = stream_of(self, STAGE_MIXING);
+    const Sums *sums = project_all(self, &guide);
+
+    if (!continues)
+        basis_release(runtime, &guide);
+    return mixture_of_sums(runtime, factor_copy(runtime, &sums->products), sums->strengths,
+                           stream.scaling.unit, decision, &settings.steering);
 }
 
 Fit scan_mixture(Training *training)
 {
-    return fit_by_passes(training, fit_stream_mixture);
+    Scanning *self = training->scan;
+    Runtime *runtime = &self->job->runtime;
+    MatrixSummary drawn = matrix_summarize(runtime, &self->drawn->matrix);
+    int64 enough = Min(self->options->n_samples, (int64)ENOUGH_PER_COMPONENT * training->rank);
+    bool has_enough = drawn.norm > 0 && self->drawn->matrix.n_samples >= enough;
+
+    check_sums_size(training);
+    self->query.request.steering = training->guidance.steering;
+
+    Basis start = has_enough ? scan_start(training, true) : start_from_all(training, &drawn);
+
+    if (has_enough)
+        end_subsample(training);
+
+    SolveSettings settings = training_settings(training);
+    Stream stream = stream_of(self, STAGE_MIXING);
+    Fit fit = fit_stream_mixture(runtime, &stream, start, &settings);
+
+    end_scan(training);
+    return fit;
 }
 
 void scan_tell_of_examples(const Training *training, const Model *model)

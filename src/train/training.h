@@ -22,6 +22,7 @@ struct Training {
 
     bool is_quiet; /* another fit has warned of the same seed words */
 
+    bool keeps_edit; /* the earlier model was just edited, so the fit only takes a few steps */
     Guidance guidance;
     Factor earlier; /* the basis to start from; it has no values if there is none */
     double *masses; /* of its components, if it is a mixture's */

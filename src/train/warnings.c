@@ -75,7 +75,7 @@ void warn_of_fit(const Training *training, const Fit *fit)
     const Matrix *matrix = &training->dataset.matrix;
     double relative_error = fit->error / training->summary.norm;
 
-    if (fit->reached_limit)
+    if (fit->reached_limit && !training->keeps_edit)
         warn_of_iteration_limit(options);
     if (options->rules.objective.l1_scores > 0 && vector_norm(fit->shares, training->rank) == 0)
         ereport(WARNING, errmsg("every sample scores zero, so every component is empty"),

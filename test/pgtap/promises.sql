@@ -16,7 +16,10 @@ SELECT set_has('SELECT kind, method FROM stored, nnmf.info(model)',
                'there is a stored model of every kind and method');
 SELECT near(max(abs(have - want)), 0, name || ': the same scores', 1e-9)
 FROM stored, unnest(nnmf.project(model, sample), scores) u(have, want) GROUP BY name;
-SELECT is(nnmf.classify(model, sample), label, name || ': the same label') FROM stored WHERE label IS NOT NULL;
+-- 0.1.0 let ids decide a vote that was tied in all else.
+SELECT ok(label IN (SELECT v.label FROM nnmf.votes(model, sample) v
+                    ORDER BY share DESC, distance FETCH FIRST ROW WITH TIES), name || ': the same label')
+FROM stored WHERE label IS NOT NULL;
 SELECT is_empty($$SELECT name FROM stored WHERE nnmf.report(model) !~ '</html>$'$$, 'each has a report');
 
 \o /dev/null

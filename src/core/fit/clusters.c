@@ -10,7 +10,22 @@
 #define START_TOLERANCE 1e-4
 #define START_ITERATIONS 50
 
-/* The memberships are the squares of the strengths. Earlier components stay as they are. */
+void members_of_strengths(Runtime *runtime, const Factor *strengths)
+{
+    for (int32_t j = 0; j < strengths->count; j++) {
+        double largest = 0, total = 0;
+
+        for (int c = 0; c < strengths->rank; c++)
+            largest = fmax(largest, factor_get(strengths, j, c));
+        for (int c = 0; largest > 0 && c < strengths->rank; c++)
+            total += pow(factor_get(strengths, j, c) / largest, 2);
+        for (int c = 0; largest > 0 && c < strengths->rank; c++)
+            factor_set(strengths, j, c, pow(factor_get(strengths, j, c) / largest, 2) / total);
+        runtime->poll(runtime);
+    }
+}
+
+/* Earlier components stay as they are. */
 static Factor start_from_factors(Runtime *runtime, const Mixing *mixing, SolveSettings settings)
 {
     double *divisors = sample_divisors(runtime, mixing->matrix, false, LOSS_FROBENIUS),
@@ -32,41 +47,40 @@ static Factor start_from_factors(Runtime *runtime, const Mixing *mixing, SolveSe
     Factor members = run.factors.scores;
 
     component_norms(runtime, &run.factors.basis, norms);
-    for (int32_t j = 0; j < members.count; j++) {
-        double largest = 0;
-
-        for (int c = 0; c < members.rank; c++)
-            largest = fmax(largest, factor_get(&members, j, c) * norms[c]);
-        for (int c = 0; largest > 0 && c < members.rank; c++)
-            factor_set(&members, j, c, pow(factor_get(&members, j, c) * norms[c] / largest, 2));
-        runtime->poll(runtime);
-    }
+    factor_scale(runtime, &members, norms);
+    members_of_strengths(runtime, &members);
     run.factors.scores = (Factor){0};
     run_release(runtime, &run);
     RELEASE(runtime, divisors);
     return members;
 }
 
+Basis mixture_of_earlier(Runtime *runtime, const Factor *earlier, const double *masses,
+                         Decision decision)
+{
+    Basis basis = {*earlier, ALLOCATE(runtime, double, earlier->rank), DOUBLE, decision,
+                   .learned.sizes = (double *)masses};
+
+    for (int c = 0; c < earlier->rank; c++)
+        basis.scales[c] = 1;
+    likelihood_settle(runtime, &basis);
+    return basis;
+}
+
 static Factor start_from_mixture(Runtime *runtime, const Mixing *mixing, const Factor *earlier,
                                  const double *masses)
 {
-    double ones[MAX_RANK];
-    Basis basis = {*earlier, ones, .decision = mixing->decision};
-
-    for (int c = 0; c < earlier->rank; c++)
-        ones[c] = 1;
-    basis.learned.sizes = (double *)masses;
-    likelihood_settle(runtime, &basis);
-
+    Basis basis = mixture_of_earlier(runtime, earlier, masses, mixing->decision);
     Projector *projector = projector_create(runtime, &basis, (Objective){0});
     Factor members = project(runtime, projector, (ProjectionRequest){mixing->matrix}).scores;
 
     projector_release(runtime, projector);
+    RELEASE(runtime, basis.scales);
     RELEASE(runtime, basis.decision.intercepts);
     return members;
 }
 
-static bool has_all_components(const double *masses, int rank)
+bool has_all_components(const double *masses, int rank)
 {
     for (int c = 0; masses && c < rank; c++)
         if (!(masses[c] > 0))

@@ -74,7 +74,9 @@ static double mean_divergence(Runtime *runtime, const Matrix *matrix, double uni
  */
 Decision mixture_decision(Runtime *runtime, const Matrix *matrix, const MatrixSummary *summary)
 {
-    double divergence = fmax(LEAST_DIVERGENCE, mean_divergence(runtime, matrix, summary->largest));
+    double divergence = summary->norm > 0 ? fmax(LEAST_DIVERGENCE,
+                                                 mean_divergence(runtime, matrix, summary->largest))
+                                          : DIVERGENCE_OF_TEXTS;
 
     return (Decision){DECISION_MIXTURE, .slope = SLOPE * fmax(1, DIVERGENCE_OF_TEXTS / divergence),
                       .smoothing = SMOOTHING * pow(1 - exp(-divergence), 2)};

@@ -3,6 +3,7 @@
 
 #include <float.h>
 
+#include "core/fit/clusters.h"
 #include "core/methods/centroid.h"
 #include "scan/stages/stage.h"
 
@@ -50,6 +51,9 @@ static void add_by_membership(Runtime *runtime, const PreparedRequest *prepared,
     Projection projection =
         project_finitely(runtime, prepared->projector, (ProjectionRequest){&batch->matrix, true});
 
+    /* A factorization's components have unit norm, so its scores are strengths. */
+    if (prepared->basis.decision.kind == DECISION_NONE)
+        members_of_strengths(runtime, &projection.scores);
     sums_add_members(runtime, &total->sums, &batch->matrix, &prepared->request.steering,
                      &projection, prepared->request.unit);
 }

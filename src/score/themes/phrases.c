@@ -35,6 +35,10 @@
 #define LEAST_ENDINGS 0.08
 #define PARTICLE_BONUS 1.6
 
+/* A lone word gives way to a phrase that is in this part of its texts, and in this many. */
+#define LEAST_CONTEXT 0.1
+#define FEWEST_IN_CONTEXT 4
+
 typedef struct Phrase {
     const Token *first; /* one place where it stands */
     int length;
@@ -197,6 +201,35 @@ static const char *commonest_spelling(const Finding *self, int32 number)
     return commonest;
 }
 
+static bool has_stem(const Finding *self, const Phrase *phrase, int32 stem)
+{
+    for (int i = 0; i < phrase->length; i++)
+        if (is_content(self->lexicon, phrase->first[i]) && stem_of(self, phrase->first[i]) == stem)
+            return true;
+    return false;
+}
+
+/* "Verify my identity" says more than "identity", even if far fewer texts put it just so. */
+static int32 in_context(const Finding *self, int32 number)
+{
+    const Phrase *word = &self->phrases[number];
+    int32 best = number;
+    double its_merit = 0;
+
+    for (int32 other = 0; word->length == 1 && other < interner_count(self->keys); other++) {
+        const Phrase *phrase = &self->phrases[other];
+
+        if (phrase->length == 1 ||
+            phrase->n_texts < Max(FEWEST_IN_CONTEXT, LEAST_CONTEXT * word->n_texts) ||
+            !has_stem(self, phrase, stem_of(self, *word->first)) ||
+            merit_of(self, phrase) <= its_merit)
+            continue;
+        best = other;
+        its_merit = merit_of(self, phrase);
+    }
+    return best;
+}
+
 static List *choose_phrases(Finding *self, int32 most)
 {
     List *chosen = NIL;
@@ -213,6 +246,8 @@ static List *choose_phrases(Finding *self, int32 most)
         }
         if (best == NOT_FOUND)
             break;
+
+        best = in_context(self, best);
 
         const char *spelling = commonest_spelling(self, best);
 
