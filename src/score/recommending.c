@@ -11,26 +11,14 @@
 
 typedef struct Recommending {
     const Model *model;
-    const Sample *sample;
+    uint8 *had; /* a bit for each feature of the sample */
 } Recommending;
-
-static int compare_with_entry(const void *feature, const void *entry)
-{
-    return *(const int32 *)feature - ((const Entry *)entry)->index;
-}
 
 static bool is_new(const void *argument, int32_t feature)
 {
     const Recommending *self = argument;
-    const Sample *sample = self->sample;
 
-    if (feature_is_piece(self->model, feature))
-        return false;
-    if (sample->count == 0)
-        return true;
-    return sample->values ? sample->values[feature] == 0
-                          : !bsearch(&feature, sample->entries, sample->count, sizeof(Entry),
-                                     compare_with_entry);
+    return !(self->had[feature / 8] >> feature % 8 & 1) && !feature_is_piece(self->model, feature);
 }
 
 /* A model that does not know its counts goes by the sum of its components, each by its share. */
@@ -55,8 +43,14 @@ static void rank_commonest(OpenModel *open, const Recommending *self, Ranking *b
 
 void rank_recommendations(OpenModel *open, const Matrix *single, Ranking *best)
 {
-    Recommending self = {open->model, single->samples};
+    Recommending self = {open->model,
+                         ALLOCATE(&open->job->runtime, uint8, open->model->n_features / 8 + 1)};
     const double *scores = model_project(open, single, false).scores.values;
+    const Sample *sample = single->samples;
+
+    for (int32 i = 0; i < sample->count; i++)
+        if (sample->entries || sample->values[i] != 0)
+            self.had[sample_feature(sample, i) / 8] |= 1 << sample_feature(sample, i) % 8;
 
     if (vector_norm(scores, open->model->rank) == 0)
         rank_commonest(open, &self, best);

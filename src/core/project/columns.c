@@ -34,17 +34,24 @@ BasisColumns basis_columns_create(Runtime *runtime, const PackedBasis *packed)
 
 typedef struct Ranker {
     const PackedBasis *packed;
+    const Factor *tiles;
     double scores[MAX_RANK], largest, margin; /* the scores are for the basis's values */
     Ranking *best;
 } Ranker;
 
 static double exact_product(const Ranker *self, int32_t feature)
 {
+    int rank = self->packed->rank;
+    const float *column =
+        (float *)factor_row(self->tiles, (int64_t)feature / TILE_FEATURES * rank) +
+        feature % TILE_FEATURES;
     double row[MAX_RANK], sum = 0;
 
-    memset(row, 0, sizeof(double) * self->packed->rank);
-    packed_row(self->packed, feature, row);
-    for (int c = 0; c < self->packed->rank; c++)
+    for (int c = 0; c < rank; c++)
+        row[c] = column[c * TILE_FEATURES];
+    if (self->packed->value_bytes == sizeof(double))
+        packed_row(self->packed, feature, row);
+    for (int c = 0; c < rank; c++)
         sum += row[c] * self->scores[c];
     return sum;
 }
@@ -63,7 +70,7 @@ void columns_rank(Runtime *runtime, const BasisColumns *columns, const double *s
                   Ranking *best)
 {
     const PackedBasis *packed = columns->packed;
-    Ranker self = {packed, .best = best};
+    Ranker self = {packed, &columns->tiles, .best = best};
     SingleEntry used[MAX_RANK];
     int64_t offsets[2] = {0};
     float products[TILE_FEATURES] __attribute__((aligned(CACHE_LINE)));
