@@ -9,6 +9,7 @@ os.environ.pop("OPENBLAS_L2_SIZE", None)
 import bench_classify  # noqa: E402
 import bench_fit  # noqa: E402
 import bench_genetic  # noqa: E402
+import bench_interrupts  # noqa: E402
 import bench_limits  # noqa: E402
 import bench_models  # noqa: E402
 import bench_objectives  # noqa: E402
@@ -31,6 +32,7 @@ report.run(
         "profile": bench_limits.profile,
         "threads": bench_limits.threads,
         "growth": bench_limits.growth,
+        "interrupts": bench_interrupts.waits,
         "text": bench_text.speed,
         "words": bench_text.quality,
         "topics": bench_topics.quality,

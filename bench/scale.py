@@ -25,6 +25,8 @@ def _generate(connection: Any, name: str, count: int) -> None:
     words = np.array(["".join(word) for word in letters], dtype=object)
     topic_words = random.integers(100, 20_000, (TOPICS, WORDS_PER_TOPIC))
     shape = 10_000, WORDS_PER_DOCUMENT // 2
+    if value(connection, "SELECT to_regclass(%s)", name):
+        return
     connection.execute(f"CREATE TABLE {name} (id int, body text)")
     with connection.cursor().copy(f"COPY {name} FROM STDIN") as copy:
         for first in range(0, count, shape[0]):
@@ -123,6 +125,22 @@ def scale() -> None:
     speedup = runs[LARGE, 1].pass_seconds / runs[LARGE, 2].pass_seconds
     print(f"\nA pass by two processes is {speedup:.2f} times as fast as by one.")
     require(speedup >= 1.6, "1.6 times with two processes")
+    require(runs[LARGE, 1].pass_seconds <= 5e-6 * LARGE, "5 µs a document in one process")
 
 
-report.run({"scale": scale})
+def scoring() -> None:
+    rows = []
+    with connect() as connection:
+        for count in SMALL, LARGE:
+            _generate(connection, f"docs_{count}", count)
+        labelled = f"SELECT id, body, id % {TOPICS} AS label FROM docs_{SMALL}"
+        Fit(labelled, None, None, {"neighbors": 0, "max_features": 100_000}).store(connection)
+        for limit in "64MB", "16GB":
+            connection.execute(f"SET nnmf.max_memory = '{limit}'")
+            query = f"SELECT count(*) FROM fitted, nnmf.predict(model, 'docs_{LARGE}')"
+            seconds, _ = timed(lambda: value(connection, query), 3)
+            rows.append([limit, f"{seconds:.1f}", f"{1e6 * seconds / LARGE:.2f}"])
+    table(f"predict over {LARGE:,} documents", ["max_memory", "s", "µs a document"], rows)
+
+
+report.run({"scale": scale, "scoring": scoring})

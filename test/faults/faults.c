@@ -1,6 +1,7 @@
 /* Linked around the extension's calls for memory and threads, so that a chosen one fails. */
 #include "postgres.h"
 
+#include <dlfcn.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <sys/mman.h>
@@ -78,4 +79,14 @@ SQL_ENTRY_POINT(bytes_held)
     struct mallinfo2 heap = mallinfo2();
 
     PG_RETURN_INT64(mapped_bytes + (int64)(heap.uordblks + heap.hblkhd));
+}
+
+/* Loads OpenBLAS as another extension would, sets its threads unless given 0, and returns them. */
+SQL_ENTRY_POINT(other_threads)
+{
+    void *openblas = dlopen("libopenblas.so.0", RTLD_NOW);
+
+    if (PG_GETARG_INT32(0) > 0)
+        ((void (*)(int))dlsym(openblas, "openblas_set_num_threads"))(PG_GETARG_INT32(0));
+    PG_RETURN_INT32(((int (*)(void))dlsym(openblas, "openblas_get_num_threads"))());
 }

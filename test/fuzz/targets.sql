@@ -10,8 +10,16 @@ DECLARE
                                      ELSE 'Refunds of parcels' END FROM nnmf.info(m));
 BEGIN
     PERFORM nnmf.basis(m), nnmf.components(m), nnmf.history(m), nnmf.report(m), nnmf.with_name(m, 1, 'x');
-    PERFORM nnmf.project(m, sample), nnmf.explain(m, sample), nnmf.features(m, sample), nnmf.residual(m, sample);
+    PERFORM nnmf.project(m, sample), nnmf.explain(m, sample), nnmf.features(m, sample);
+    PERFORM nnmf.vocabulary(m), nnmf.similar_features(m, 'w1');
+    IF (nnmf.info(m)).method IS DISTINCT FROM 'linear' THEN
+        PERFORM nnmf.residual(m, sample), nnmf.recommend(m, sample);
+    END IF;
+    IF (nnmf.info(m)).method IN ('hals', 'mixture') THEN
+        PERFORM nnmf.merge_components(m, '{1,2}');
+    END IF;
     PERFORM nnmf.votes(m, sample), nnmf.neighbors(m, sample, metric => 'l2');
+    PERFORM nnmf.update(m, format('SELECT id, label, %s FROM rows', (SELECT CASE kind WHEN 'dense' THEN 'x || 1' WHEN 'sparse' THEN 'object' ELSE 'body' END FROM nnmf.info(m))));
 END $$;
 
 CREATE TABLE rows AS
@@ -43,15 +51,17 @@ CREATE FUNCTION seed_format_1(folder text) RETURNS void LANGUAGE sql AS $$
 
 CREATE FUNCTION seed_format_2(folder text) RETURNS void LANGUAGE sql AS $$
     SELECT export_models(folder, array_agg(nnmf.with_name(model, 1, 'x'))) FROM stored;
-    SELECT export_models(folder, array_agg(nnmf.fit(format('SELECT id, label, %s FROM rows', sample))))
-    FROM unnest('{x,object,body}'::text[]) sample $$;
+    SELECT export_models(folder, array_agg(nnmf.fit(format('SELECT id, label, %s FROM rows', sample), rank, method)))
+    FROM unnest('{x || 1,object,body}'::text[]) sample,
+         (VALUES ('centroid', NULL), ('linear', NULL), ('mixture', 2), ('hals', 2)) v(method, rank) $$;
 
 CREATE FUNCTION seed_states(folder text) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM keep_messages(folder);
-    PERFORM nnmf.fit(format('SELECT id, label, %s FROM rows', sample), rank, NULL, options || '{"execution": "scan"}')
+    PERFORM nnmf.fit(format('SELECT id, label, %s FROM rows', sample), rank, method, options || '{"execution": "scan"}')
     FROM unnest('{x,object,body}'::text[]) sample,
-         (VALUES (NULL, '{}'::jsonb), (2, '{"sample_weighting": "ncw", "l1_scores": 0.01}')) v(rank, options);
+         (VALUES (NULL, NULL, '{}'::jsonb), (2, 'hals', '{"sample_weighting": "ncw", "l1_scores": 0.01}'),
+                 (2, 'mixture', '{"sample_weight": "id"}')) v(rank, method, options);
     PERFORM keep_messages(NULL);
 END $$;
 

@@ -18,10 +18,13 @@ END $$;
 CREATE FUNCTION tap(passed bool, description text) RETURNS text LANGUAGE sql
 RETURN CASE WHEN passed THEN 'ok - ' ELSE 'not ok - ' END || description;
 
-SELECT '1..3';
+SELECT '1..5';
 SELECT tap(bool_or(line LIKE '%Index Scan using routed_scores_idx%'), 'a projection can order an index scan')
 FROM plan_of($$SELECT id FROM routed
                ORDER BY scores <=> nnmf.project((SELECT model FROM router), 'w1 w2')::vector LIMIT 5$$) line;
 SELECT tap(avg((route(body) = nnmf.classify(exact, body))::int) > 0.95, 'the vote agrees with the exact one')
 FROM routed, nnmf.fit('SELECT id, body, queue AS label FROM routed') exact WHERE id <= 200;
 SELECT tap(route('zebra') IS NULL, 'unknown words give no guess');
+SELECT tap(nnmf.fit('SELECT id, scores FROM routed', 2) = nnmf.fit('SELECT id, scores::real[] FROM routed', 2), 'a vector column is a source');
+SELECT tap(nnmf.project(m, '[1,2,0,1]'::vector) = nnmf.project(m, '{1,2,0,1}') AND nnmf.project(m, '[1,2,0,1]'::halfvec) = nnmf.project(m, '{1,2,0,1}'), 'and a sample')
+FROM nnmf.fit('SELECT id, scores FROM routed', 2) m;

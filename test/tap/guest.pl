@@ -81,8 +81,8 @@ for my $round (1 .. 3)
     push @resident, $session->status('RssAnon');
 }
 
-$session->run("SET nnmf.max_memory = '12MB'");
-is(scalar(grep { $session->run(endless('terms', 'hals')) =~ /max_memory allows 12 MB/ } 1 .. 20),
+$session->run("SET nnmf.max_memory = '6MB'");
+is(scalar(grep { $session->run(endless('terms', $_ % 2 ? 'hals' : 'mixture')) =~ /max_memory allows 6144 kB/ } 1 .. 20),
     20, 'the memory limit stops a fit');
 cmp_ok($session->status('RssAnon') - $resident[0], '<', 30_000, 'memory comes back after errors');
 is($session->run("SELECT count(*) FROM pg_backend_memory_contexts WHERE name LIKE 'nnmf%'"),
@@ -100,6 +100,8 @@ for my $call (
     qq{fit('terms', 40, NULL, '{$forever, "loss": "kl"}')},
     qq{fit('terms', 40, 'anls', '{$forever, "missing": "absent"}')},
     qq{fit('$labelled', NULL, 'linear', '{$forever}')},
+    qq{fit('terms', 40, 'mixture', '{$forever}')},
+    qq{fit('terms', 40, 'mixture', '{$forever, "execution": "scan"}')},
     qq{choose_rank('images', '{40}', NULL, '{$forever}')},
     qq{cross_validate('$labelled', 40, NULL, '{$forever}')},
     qq{predict(model, 'SELECT i, i % 4000 AS term FROM generate_series(1, 300000) i', 5000) FROM voters})
@@ -107,6 +109,19 @@ for my $call (
     like($session->run("SET statement_timeout = 400; SELECT nnmf.$call; RESET statement_timeout"),
         qr/statement timeout/, "statement_timeout stops $call");
 }
+
+# One task of this fit runs for minutes, so only an interrupt that is served inside it gets through.
+$node->safe_psql('postgres', 'CREATE DATABASE unrelated');
+$session->run(q{CREATE TEMP TABLE wide AS SELECT nnmf.from_basis('SELECT i, ARRAY(SELECT (hashint4(i * 2000 + j) & 255) + 500 FROM generate_series(1, 1500) j)
+                                                                  FROM generate_series(1, 1000) i', '{"loss": "kl"}') AS model});
+$session->begin("SELECT count(*) FROM wide, nnmf.scores(model, 'SELECT i, ARRAY(SELECT 600 + i * j % 50 FROM generate_series(1, 1500) j) FROM generate_series(1, 3000) i')");
+wait_for($session, "phase = 'reading'");
+$node->poll_query_until('postgres', "SELECT state = 'active' AND clock_timestamp() > query_start + '3 s' FROM pg_stat_activity WHERE pid = $session->{pid}");
+$node->safe_psql('postgres', 'DROP DATABASE unrelated');
+is($node->safe_psql('postgres', "SELECT pg_cancel_backend(pid) FROM nnmf.progress"), 't', 'DROP DATABASE does not wait for a long task');
+like($session->result, qr/canceling statement/, 'which goes on until it is cancelled');
+is($session->run("SELECT 1e-300::float8 / 1e15 > 0"), 't', 'and the processor keeps its denormals');
+
 $session->begin(qq{SELECT nnmf.choose_rank('terms', '{9}', NULL, '{$forever}')});
 wait_for($session, "phase = 'solving' AND samples = 5000 AND iteration > 1");
 $node->safe_psql('postgres', "SELECT pg_cancel_backend($session->{pid})");
@@ -133,6 +148,30 @@ system_or_bail('prlimit', "--pid=$session->{pid}", '--as=' . ($session->status('
 like($session->run("SELECT nnmf.fit('SELECT i, i % 9999 AS term FROM generate_series(1, 60000) i', 200)"),
     qr/out of memory/, 'nor when the solver would take the space that OpenBLAS needs');
 $session->quit;
+
+my ($openmp) = glob '/usr/lib/*/openblas-openmp';
+my ($pthread) = glob '/usr/lib/*/openblas-pthread/libopenblas.so.0';
+SKIP:
+{
+    skip "OpenBLAS's OpenMP build is not installed", 2 unless $openmp;
+    local $ENV{LD_LIBRARY_PATH} = $openmp;
+    $node->restart;
+    $session = open_session($node);
+    $session->run("SELECT count(*) FROM nnmf.options");
+    system_or_bail('prlimit', "--pid=$session->{pid}", '--as=' . ($session->status('VmSize') + 100_000) * 1024);
+    like($session->run("SELECT nnmf.fit('images', 5)"), qr/OpenBLAS needs .* of address space/, 'nor while the OpenMP build loads');
+    $session->quit;
+    is($node->safe_psql('postgres', "SELECT rank FROM nnmf.info(nnmf.fit('images', 300, NULL, '{\"tolerance\": 0.5}'))"), 300, 'which fits when it has room');
+}
+
+for my $name (qw(libopenblasp.so.0 libopenblas.so.3))
+{
+    local $ENV{LD_LIBRARY_PATH} = PostgreSQL::Test::Utils::tempdir;
+    append_to_file("$ENV{LD_LIBRARY_PATH}/libopenblas.so.0", '');
+    symlink $pthread, "$ENV{LD_LIBRARY_PATH}/$name";
+    $node->restart;
+    is($node->safe_psql('postgres', "SELECT rank FROM nnmf.info(nnmf.fit('images', 5))"), 5, "OpenBLAS is found as $name");
+}
 
 # An empty file comes first in the loader's path.
 for my $case ([ 'libopenblas.so.0', 'OpenBLAS.*libopenblas0' ], [ 'liblapacke.so.3', 'LAPACKE.*liblapacke' ])

@@ -60,6 +60,8 @@ for my $case (
     [ 'ALTER SERVER west OPTIONS (DROP extensions)', $quick, qr/fetch all rows from server "west".*"extensions"/s ],
     [ 'ALTER SERVER east OPTIONS (DROP async_capable)', $quick, qr/take turns.*"async_capable"/s ],
     [ 'SET LOCAL enable_async_append = off', $quick, qr/take turns.*enable_async_append/s ],
+    [ "ALTER TABLE docs DETACH PARTITION docs_west; CREATE FOREIGN TABLE twin PARTITION OF docs DEFAULT SERVER east OPTIONS (table_name 'docs'); ANALYZE twin",
+        $quick, qr/take turns.*server "east"/s ],
     [ 'SELECT', q{SELECT nnmf.fit('SELECT id, body FROM docs', 2, NULL, '{"execution": "scan"}') IS NULL}, qr/fetch all rows.*"shard"/s ])
 {
     like($session->run("BEGIN; $case->[0]; $case->[1]; ROLLBACK"), qr/WARNING:.*$case->[2]/s, "a warning names what is missing: $case->[2]");
@@ -111,6 +113,16 @@ wait_until($coordinator, $solving);
 $shards[1]->stop('immediate');
 like($session->result, qr/ERROR:.*(connection|server).*pass \d+ of an nnmf scan/s, 'a shard that dies ends the fit');
 is($session->run($serving), '1|t', 'and the active version serves');
+
+$session->begin(q{RESET nnmf.max_memory; SET nnmf.threads = 2; SET max_parallel_workers_per_gather = 0;
+                  SELECT nnmf.fit('SELECT id, id % 12 AS part, body FROM local_docs', 6, NULL,
+                                  '{"execution": "scan", "shard": "part", "tolerance": 0, "max_iterations": 100000}')});
+my %thread_counts;
+$thread_counts{ $session->status('Threads') }++ until $coordinator->safe_psql('postgres', $solving) eq 't';
+$coordinator->safe_psql('postgres', "SELECT pg_cancel_backend($session->{pid})");
+$session->result;
+is(join(' ', grep { $_ > 1 } keys %thread_counts), 2, 'interleaved shard values share nnmf.threads threads');
+$session->run("SET nnmf.max_memory = '16MB'; RESET max_parallel_workers_per_gather");
 
 # The function notes in the log which processes call it.
 $coordinator->safe_psql('postgres', q{

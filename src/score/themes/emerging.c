@@ -45,6 +45,13 @@ typedef struct Search {
     bool *is_taken; /* by sample */
 } Search;
 
+static double stored_option(const Model *model, const char *name, double otherwise)
+{
+    const JsonbValue *value = json_member(parse_stored_json(model->options), name, jbvNumeric);
+
+    return value ? json_number(value) : otherwise;
+}
+
 static double *look_up_counts(OpenModel *open, const Dataset *dataset, SampleCounts known)
 {
     Runtime *runtime = &open->job->runtime;
@@ -56,7 +63,10 @@ static double *look_up_counts(OpenModel *open, const Dataset *dataset, SampleCou
     for (int32 i = 0; i < model->n_features; i++)
         rarest = known.counts[i] > 0 ? fmin(rarest, known.counts[i]) : rarest;
 
-    /* An unknown feature may have come nearly as often as the rarest that was kept. */
+    /* An unknown feature missed min_df, or was nearly as common as the last that there was room
+     * for. */
+    if (model->n_features < stored_option(model, "max_features", INFINITY))
+        rarest = fmin(rarest, stored_option(model, "min_df", INFINITY));
     for (int32 i = 0; i < dataset->matrix.n_features; i++) {
         int32 feature = name_index_find(features, dataset->feature_names[i]);
         int32 place =
@@ -212,8 +222,7 @@ static SampleCounts require_counts(OpenModel *open)
 /* Format 1 does not list the features that max_df removed, so those must not pass for new. */
 static void excuse_common(const Search *self, const Model *model)
 {
-    const JsonbValue *max_df = json_member(parse_stored_json(model->options), "max_df", jbvNumeric);
-    double most = max_df ? json_number(max_df) : 1;
+    double most = stored_option(model, "max_df", 1);
 
     for (int32 i = 0; most < 1 && !model->sample_counts && i < self->dataset->matrix.n_features;
          i++)

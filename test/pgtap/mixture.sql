@@ -1,0 +1,73 @@
+-- The method mixture.
+\ir prelude.psql
+SELECT plan(32);
+
+CREATE TABLE texts AS SELECT id, body FROM messages;
+CREATE TABLE fitted AS SELECT nnmf.fit('texts', 4, 'mixture') AS m;
+
+SELECT is(pairings(m), 4, 'each theme is one component') FROM fitted;
+SELECT is((method, rank, n_samples, converged)::text, '(mixture,4,400,t)', 'info') FROM fitted, nnmf.info(m);
+SELECT is(method, 'hals', 'the default stays hals') FROM nnmf.info(nnmf.fit('texts', 4));
+SELECT near(max(abs(total - 1)), 0, 'scores are probabilities', 1e-12)
+FROM (SELECT sum(score) AS total FROM fitted, nnmf.scores(m, 'texts') GROUP BY id) s;
+SELECT is(nnmf.project(m, 'zebra'), '{0,0,0,0}', 'or all zero, with no known word') FROM fitted;
+SELECT is(nnmf.assign(m, 'zebra'), NULL, 'and then nothing is assigned') FROM fitted;
+SELECT is((component, share)::text, (nnmf.assign(m, 'stolen card'), (nnmf.project(m, 'stolen card'))[component])::text,
+          'the first row of explain is the decision and its probability')
+FROM fitted, nnmf.explain(m, 'stolen card', 1);
+SELECT is_empty($$SELECT c.* FROM fitted, nnmf.components(m, 4) c WHERE top_features && '{please,today,account,urgent,help,week}'$$,
+                'words that all themes share do not lead a component');
+SELECT is_empty($$SELECT id FROM fitted, nnmf.scores_as(m, 'texts', 0) s JOIN texts USING (id)
+                  WHERE score <> (nnmf.project(m, body))[component]$$, 'a batch gives the bits of one row');
+SELECT is_empty($$SELECT * FROM (SELECT objective - lag(objective) OVER (ORDER BY iteration) AS rise FROM fitted, nnmf.history(m)) h
+                  WHERE rise > 1e-3$$, 'the objective falls');
+
+-- A naive loop: each component is the mean of the samples, weighted by their probabilities.
+CREATE TABLE soft AS SELECT nnmf.fit('counts', 4, 'mixture') AS m;
+SELECT near(max(abs(coalesce(weight, 0) - mean)), 0, 'a component is the mean of its members, at their scale', 0.01)
+FROM (SELECT component, term AS feature, sum(score * n) / max(size) AS mean
+      FROM (SELECT s.*, sum(score) OVER (PARTITION BY component) AS size FROM soft, nnmf.scores(m, 'counts') s) members
+      JOIN counts ON doc::text = id GROUP BY 1, 2) means
+LEFT JOIN (SELECT b.* FROM soft, nnmf.basis(m) b) b USING (component, feature);
+
+SELECT cmp_ok(nnmf.nmi(component, id::int % 4), '>', 0.97::float8, 'sparse samples') FROM soft, nnmf.scores(m, 'counts') WHERE score > 0.5;
+SELECT is(nnmf.nmi(nnmf.assign(m, x), id > 2), 1::float8, 'dense samples times ' || unit)
+FROM unnest('{1,1e-200,1e200}'::float8[]) unit,
+     format('SELECT id, ARRAY(SELECT unnest(x) * %s::float8) AS x FROM b', unit) source, nnmf.fit(source, 2, 'mixture') m,
+     (SELECT id, x AS given FROM b) b, LATERAL (SELECT ARRAY(SELECT unnest(given) * unit) AS x) scaled GROUP BY unit;
+SELECT is(nnmf.project(nnmf.fit('b', 1, 'mixture'), '{1,1,1}'), '{1}', 'rank 1');
+SELECT lives_ok($$SELECT nnmf.report(nnmf.fit('SELECT i, ARRAY[1, 2, 3] FROM generate_series(1, 9) i', 3, 'mixture'))$$, 'equal samples');
+
+SELECT ok(m = nnmf.fit('SELECT * FROM texts ORDER BY noise(id)', 4, 'mixture'), 'the order of the rows makes no difference') FROM fitted;
+CREATE TABLE many AS SELECT id + 1000 * n AS id, body || ' x' || id * n % 977 AS body FROM texts, generate_series(0, 29) n;
+SET LOCAL nnmf.threads = 1;
+SELECT nnmf.fit('many', 9, 'mixture') AS alone \gset
+SET LOCAL nnmf.threads = 3;
+SELECT ok(:'alone' = nnmf.fit('many', 9, 'mixture'), 'nor the number of threads');
+
+SELECT is(count(*)::int, 4, 'a refit keeps the numbers')
+FROM fitted, nnmf.compare(m, nnmf.refit(m, 'SELECT * FROM texts WHERE id % 5 > 0')) WHERE component = previous AND similarity > 0.95;
+SELECT is(rank, wanted, 'and takes the rank ' || wanted) FROM fitted, unnest('{3,6}'::int[]) wanted, nnmf.info(nnmf.refit(m, 'texts', wanted));
+SELECT is(nnmf.classify(nnmf.fit('SELECT id, body, theme AS label FROM messages', 4, 'mixture'), 'my courier'), 'parcel', 'its samples vote');
+
+SELECT near(max(abs(a.weight - b.weight)), 0, 'a whole weight gives the basis of that many copies', 1e-3)
+FROM nnmf.basis(nnmf.fit('SELECT id, x, id AS n FROM b', 2, 'mixture', '{"sample_weight": "n"}')) a
+JOIN nnmf.basis(nnmf.fit('SELECT 10 * id + i, x FROM b, generate_series(1, id) i', 2, 'mixture')) b USING (component, feature);
+
+CREATE TABLE answers AS TABLE texts UNION ALL
+SELECT 1000 + i, (ARRAY['No comment', 'nothing else', 'all fine'])[1 + i % 3] FROM generate_series(1, 6000) i;
+CREATE FUNCTION n_topics(m nnmf.model) RETURNS int LANGUAGE sql RETURN (SELECT count(DISTINCT nnmf.assign(m, body)) FROM texts);
+SELECT cmp_ok(n_topics(nnmf.fit('answers', 5, 'mixture')), '<', 4, 'repeated answers take topics over');
+SELECT cmp_ok(n_topics(nnmf.fit('SELECT min(id), body, 1 + ln(count(*)) AS n FROM answers GROUP BY body', 5, 'mixture', '{"sample_weight": "n"}')),
+              '>=', 4, 'unless they are grouped and weighed by their logarithm');
+
+SELECT is(rank, 4, 'choose_rank finds the themes by held-out words')
+FROM nnmf.choose_rank('counts', '{2,4,12}', 'mixture') WHERE best;
+
+SELECT fit_refuses(arrays('{1,-1}', '{1,2}'), '22003', '%negative value%', 'a negative value', 1, 'mixture');
+SELECT fit_refuses('b', '22023', pattern, 'the options ' || options, 1, 'mixture', options)
+FROM (VALUES ('{"negatives": "allow"}', '%needs non-negative data%'), ('{"loss": "kl"}', '%does not apply%'),
+             ('{"missing": "ignore"}', '%does not apply%')) v(options, pattern);
+SELECT fit_refuses('b', '22023', '%needs a rank%', 'no rank', NULL, 'mixture');
+
+SELECT * FROM finish();
