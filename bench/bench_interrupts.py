@@ -1,7 +1,7 @@
 """How long the server's interrupts wait, at the highest rank."""
 
-import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import psycopg
@@ -25,7 +25,7 @@ CALLS = {
     "missing": f"""nnmf.fit('SELECT film, person AS term, stars FROM ratings', 900, 'hals',
                             '{{"missing": "absent", {FEW}}}')""",
     "scan": f"""nnmf.fit('{POSTS}', 1000, 'hals', '{{"execution": "scan", {FEW}}}')""",
-    "linear": f"nnmf.fit('{LABELLED}', NULL, 'linear')",
+    "linear": f"""nnmf.fit('{LABELLED}', NULL, 'linear', '{{"max_features": 50000}}')""",
     "centroid, then predict": f"nnmf.predict(nnmf.fit('{LABELLED}'), 'news')",
     "summarize": f"nnmf.summarize(nnmf.fit('{LABELLED}'), 'news')",
     "2 million neighbours": """nnmf.classify(nnmf.fit('SELECT i, random() a, random() b,
@@ -42,16 +42,15 @@ def _run(connection: Any, call: str) -> None:
 
 def _longest_wait(watcher: Any, call: str) -> float:
     """Dropping a database waits until every backend has served its barrier."""
-    with connect() as connection:
+    with connect() as connection, ThreadPoolExecutor(1) as threads:
         connection.execute("SET nnmf.max_memory = '8GB'")
-        worker = threading.Thread(target=_run, args=(connection, call))
+        worker = threads.submit(_run, connection, call)
         end, waits = time.monotonic() + SECONDS, [0.0]
-        worker.start()
-        while worker.is_alive() and time.monotonic() < end:
+        while not worker.done() and time.monotonic() < end:
             watcher.execute("CREATE DATABASE barrier")
             waits.append(timed(lambda: watcher.execute("DROP DATABASE barrier"))[0])
         connection.cancel()
-        return max(*waits, timed(worker.join)[0])
+        return max(*waits, timed(worker.result)[0])
 
 
 def waits() -> None:

@@ -127,7 +127,7 @@ typedef struct Kernels {
 
 /* Each set is indexed by Precision. */
 extern const Kernels plain_kernels[2];
-extern const Kernels portable_kernels[2];
+extern const Kernels portable_kernels[2], portable_wide_kernels[2];
 #ifdef __x86_64__
 extern const Kernels avx2_kernels[2];
 extern const Kernels avx512_kernels[2];
@@ -138,6 +138,9 @@ extern const Kernels avx512_kernels[2];
 /* Lists the vector sets that this processor can run, fastest first, and returns how many. */
 int kernels_supported(const Kernels *sets[MAX_KERNEL_SETS]);
 const Kernels *kernels_fastest(void);
+
+/* A set for the same processor with four doubles in a vector, so that all add in one order. */
+const Kernels *kernels_with_four_lanes(const Kernels *set);
 
 /* Denormals are up to a hundred times slower, and mean nothing to a solver. Both return the mode to
  * restore. */

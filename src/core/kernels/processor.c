@@ -27,6 +27,15 @@ const Kernels *kernels_fastest(void)
     return sets[0];
 }
 
+const Kernels *kernels_with_four_lanes(const Kernels *set)
+{
+#ifdef __x86_64__
+    if (set == avx512_kernels || set == avx2_kernels)
+        return avx2_kernels;
+#endif
+    return portable_wide_kernels;
+}
+
 static unsigned set_flushing(bool flushes)
 {
 #ifdef __x86_64__

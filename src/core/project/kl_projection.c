@@ -195,7 +195,7 @@ static bool search_line(const KlProjection *work, const double *direction, doubl
 
 double kl_project(KlProjection *work, const Sample *sample, double *scores)
 {
-    const Kernels *kernels = &work->runtime->kernels[DOUBLE];
+    const Kernels *kernels = &kernels_with_four_lanes(work->runtime->kernels)[DOUBLE];
     double norm = sample_norm(sample), sum = take_sample(work, sample, norm, scores);
     DivergenceStep step = {.entries = work->entries,
                            .count = work->count,
