@@ -49,6 +49,17 @@ static inline void *factor_row(const Factor *factor, int64_t item)
     return (char *)factor->values + (size_t)(item * factor->stride) * real_size(factor->precision);
 }
 
+/* Starts to fetch a row that will soon be needed. The processor follows on in a long one. */
+static inline void factor_prefetch(const Factor *factor, int64_t row)
+{
+    const char *start = factor_row(factor, row);
+    int64_t bytes =
+        smaller(4 * (int64_t)CACHE_LINE, factor->rank * (int64_t)real_size(factor->precision));
+
+    for (int64_t offset = 0; offset < bytes; offset += CACHE_LINE)
+        __builtin_prefetch(start + offset);
+}
+
 static inline double factor_get(const Factor *factor, int64_t item, int component)
 {
     return real_get(factor->values, factor->precision, item * factor->stride + component);

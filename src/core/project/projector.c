@@ -8,6 +8,7 @@
 #include "core/project/likelihood.h"
 
 #define MAX_BATCH 96
+#define PREFETCHED_ROWS 64
 
 /* Multiply-adds in a batch's product with the basis. */
 #define BATCH_WORK (INT64_C(1) << 23)
@@ -147,6 +148,11 @@ static void multiply(const Projecting *self, const Factor *basis, const Sample *
                                                    .width = basis->stride,
                                                    .stride = basis->stride});
         } else {
+            /* A short sample's rows are all far apart, and its product too brief to hide that. */
+            for (int32_t i = 0; j + 1 < count && samples[j + 1].entries &&
+                                i < smaller(PREFETCHED_ROWS, samples[j + 1].count);
+                 i++)
+                factor_prefetch(basis, samples[j + 1].entries[i].index);
             kernels->sparse_product(
                 &(SparseProduct){.offsets = (const int64_t[]){0, samples[j].count},
                                  .entries = samples[j].entries,

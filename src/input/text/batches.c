@@ -122,7 +122,9 @@ static void split_document(Batches *batches, Workspace *self, Document *document
         return;
     }
     document->sequence.count =
-        total_words(batches->is_left_out, self->totals, self->words, self->n_words);
+        batches->lexicon->known
+            ? self->n_words
+            : total_words(batches->is_left_out, self->totals, self->words, self->n_words);
     document->sequence.words =
         arena_claim(&batches->corpus.memory, sizeof(int32) * document->sequence.count);
     memcpy(document->sequence.words, self->words, sizeof(int32) * document->sequence.count);
@@ -155,7 +157,8 @@ static void prepare_workspaces(Batches *batches, int64 longest)
 
         if (!each->recent.slots)
             each->recent = recent_words_create(runtime, batches->splitting.length);
-        reserve_totals(batches, each);
+        if (!lexicon->known)
+            reserve_totals(batches, each);
         RESERVE(runtime, each->words, each->words_room, longest / 2 + 1);
         RESERVE(runtime, each->new_words, each->new_words_room, longest + 1);
         if (tokenizer->of_lexemes) {
@@ -166,6 +169,8 @@ static void prepare_workspaces(Batches *batches, int64 longest)
                                   Min(UNITS_BYTES, 4 * longest));
         }
     }
+    if (lexicon->known)
+        return;
     RESERVE(runtime, batches->is_left_out, batches->left_out_room,
             interner_count(lexicon->spellings));
     /* A phrase may have stop words in it. */
@@ -211,9 +216,11 @@ static void number_new_words(Batches *batches, const Document *document)
         int32 length = (int32)strlen(next);
 
         *word = interner_add(batches->lexicon->spellings, next, length);
+        next += length + 1;
+        if (batches->lexicon->known)
+            continue;
         RESERVE(&batches->job->runtime, own->totals, own->totals_room, *word + 1);
         own->totals[*word]++;
-        next += length + 1;
     }
 }
 
@@ -323,7 +330,8 @@ static void add_up_workspace(Batches *batches, Workspace *workspace)
     Corpus *corpus = &batches->corpus;
     Splitter *splitter = &workspace->tokenizer.splitter;
 
-    for (int64 word = 0; word < Min(workspace->totals_room, batches->lexicon->n_words); word++)
+    for (int64 word = 0;
+         corpus->totals && word < Min(workspace->totals_room, batches->lexicon->n_words); word++)
         corpus->totals[word] += workspace->totals[word];
     corpus->n_numbers += splitter->n_numbers;
     corpus->n_too_long += splitter->n_too_long;
@@ -344,7 +352,7 @@ Corpus batches_finish(Batches *batches)
     begin_batch(batches);
     collect_batch(batches);
     lexicon_define_words(lexicon);
-    batches->corpus.totals = ALLOCATE(runtime, int64, lexicon->n_words);
+    batches->corpus.totals = lexicon->known ? NULL : ALLOCATE(runtime, int64, lexicon->n_words);
     batches->corpus.n_numbers = lexicon->tokenizer.splitter.n_numbers;
     batches->corpus.n_too_long = lexicon->tokenizer.splitter.n_too_long;
     for (int worker = 0; worker < runtime->workers; worker++)

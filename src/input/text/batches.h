@@ -13,7 +13,7 @@ typedef struct Batches Batches;
 typedef struct Corpus {
     Sequence *sequences; /* in the order in which the documents came */
     int32 count;
-    int64 *totals;               /* how often each word came */
+    int64 *totals;               /* how often each word came, unless the features are known */
     int64 n_numbers, n_too_long; /* that never became words */
     Arena memory;
 } Corpus;
