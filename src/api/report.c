@@ -1,4 +1,4 @@
-/* report: a model as a page. */
+/* report and report_on: a model, or rows as it sees them, as a page. */
 #include "postgres.h"
 
 #include <math.h>
@@ -9,7 +9,8 @@
 static void refuse_options(const char *problem)
 {
     ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("%s", problem),
-            errhint("A report's only option is for flat images: {\"shape\": [height, width]}."));
+            errhint("report takes \"title\", and for flat images \"shape\": [height, width]. "
+                    "report_on takes \"title\" and \"time\"."));
 }
 
 static double side_of(const JsonbValue *shape, uint32 index)
@@ -39,29 +40,42 @@ static Shape read_shape(const JsonbValue *value, const Model *model)
     return (Shape){2, {(int32)height, (int32)width}};
 }
 
-static Shape shape_of(Jsonb *options, const Model *model)
+typedef struct ReportOptions {
+    Shape shape;
+    const char *title, *time; /* UTF-8 */
+} ReportOptions;
+
+/* Each function has one option beside the title. */
+static ReportOptions read_options(Jsonb *object, const Model *model, const char *own)
 {
-    Shape shape = model->shape;
+    ReportOptions options = {model->shape};
     JsonbValue key, value;
 
-    if (!options)
-        return shape;
-    if (!JB_ROOT_IS_OBJECT(options))
+    if (!object)
+        return options;
+    if (!JB_ROOT_IS_OBJECT(object))
         refuse_options("options must be a JSON object");
 
-    JsonbIterator *iterator = JsonbIteratorInit(&options->root);
+    JsonbIterator *iterator = JsonbIteratorInit(&object->root);
 
     (void)JsonbIteratorNext(&iterator, &key, true);
     while (JsonbIteratorNext(&iterator, &key, true) == WJB_KEY) {
         const char *name = json_string(&key);
 
-        if (strcmp(name, "shape") != 0)
+        if (strcmp(name, "title") != 0 && strcmp(name, own) != 0)
             refuse_options(psprintf("unknown option \"%s\"", name));
         (void)JsonbIteratorNext(&iterator, &value, true);
-        if (value.type != jbvNull)
-            shape = read_shape(&value, model);
+        if (value.type == jbvNull)
+            continue;
+        if (strcmp(name, "shape") == 0)
+            options.shape = read_shape(&value, model);
+        else if (value.type != jbvString)
+            refuse_options(psprintf("option \"%s\" must be a string", name));
+        else
+            *(strcmp(name, "title") == 0 ? &options.title : &options.time) =
+                to_utf8(json_string(&value));
     }
-    return shape;
+    return options;
 }
 
 SQL_FUNCTION(nnmf_report)
@@ -70,9 +84,25 @@ SQL_FUNCTION(nnmf_report)
         PG_RETURN_NULL();
 
     OpenModel *open = model_argument(job, fcinfo, 0, SECTION(SUMMARY));
-    Shape shape = shape_of(jsonb_argument(fcinfo, 1), open->model);
+    ReportOptions options = read_options(jsonb_argument(fcinfo, 1), open->model, "shape");
     MemoryContext caller = MemoryContextSwitchTo(job->heap.context);
-    const char *page = report_page(&job->runtime, model_unpacked(open), &shape);
+    const char *page =
+        report_page(&job->runtime, model_unpacked(open), &options.shape, options.title);
+
+    MemoryContextSwitchTo(caller);
+    return CStringGetTextDatum(page);
+}
+
+SQL_FUNCTION(nnmf_report_on)
+{
+    if (PG_ARGISNULL(0))
+        PG_RETURN_NULL();
+
+    OpenModel *open = model_argument(job, fcinfo, 0, SCORING_SECTIONS);
+    ReportOptions options = read_options(jsonb_argument(fcinfo, 2), open->model, "time");
+    Source *source = source_argument(job, fcinfo, 1);
+    MemoryContext caller = MemoryContextSwitchTo(job->heap.context);
+    const char *page = report_on_rows(open, source, options.title, options.time);
 
     MemoryContextSwitchTo(caller);
     return CStringGetTextDatum(page);

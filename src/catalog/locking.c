@@ -8,18 +8,20 @@
 #include "common/hashfn.h"
 #include "miscadmin.h"
 #include "storage/lmgr.h"
+#include "storage/proc.h"
 #include "tcop/utility.h"
 #include "utils/acl.h"
 #include "utils/builtins.h"
 #include "utils/guc.h"
 #include "utils/lsyscache.h"
 #include "utils/resowner.h"
+#include "utils/timestamp.h"
 
 #include "host/settings.h"
 #include "util/names.h"
 
-/* The longest that readers queue behind a drop that is still waiting. */
-#define DROP_TURN "200ms"
+/* The longest that readers queue behind a drop that waits for a writer, in milliseconds. */
+#define SHORT_TURN 200
 
 /* Returns false if the table is gone. */
 static bool open_as_owner(Oid table, LOCKMODE lock, NamedModel *named)
@@ -62,7 +64,7 @@ NamedModel named_open_to_write(Oid table)
 
 /* Only a place in the queue gets past a steady stream of readers, but it must not be kept for long.
  */
-static bool lock_within_turn(Oid table)
+static bool lock_within_turn(Oid table, int turn)
 {
     MemoryContext caller = CurrentMemoryContext;
     ResourceOwner owner = CurrentResourceOwner;
@@ -71,7 +73,7 @@ static bool lock_within_turn(Oid table)
     BeginInternalSubTransaction(NULL);
     PG_TRY();
     {
-        set_for_now("lock_timeout", DROP_TURN);
+        set_for_now("lock_timeout", psprintf("%d", turn));
         LockRelationOid(table, AccessExclusiveLock);
         CHECK_FOR_INTERRUPTS();
         ReleaseCurrentSubTransaction();
@@ -99,13 +101,26 @@ NamedModel named_open_to_drop(Oid table)
 {
     NamedModel named = {0};
     LOCKTAG tag;
+    TimestampTz start = GetCurrentTimestamp();
 
     if (!may_change(table, &named))
         named_refuse(table);
     SET_LOCKTAG_RELATION(tag, MyDatabaseId, table);
-    do
+    for (int turn = SHORT_TURN;;) {
+        int n_writers;
+
         WaitForLockers(tag, AccessExclusiveLock, false);
-    while (!lock_within_turn(table));
+        if (lock_within_turn(table, LockTimeout > 0 ? Min(turn, LockTimeout) : turn))
+            break;
+        if (LockTimeout > 0 &&
+            TimestampDifferenceExceeds(start, GetCurrentTimestamp(), LockTimeout))
+            ereport(ERROR, errcode(ERRCODE_LOCK_NOT_AVAILABLE),
+                    errmsg("named model %s was in use for longer than lock_timeout", named.name),
+                    errhint("Try again when fewer transactions read it."));
+        /* Readers that overlap give way only to a turn that outlasts their transactions. */
+        (void)GetLockConflicts(&tag, ShareUpdateExclusiveLock, &n_writers);
+        turn = n_writers > 0 ? SHORT_TURN : 2 * Min(turn, INT_MAX / 2);
+    }
     if (!open_as_owner(table, AccessExclusiveLock, &named))
         named_refuse(table);
     return named;

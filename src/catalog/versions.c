@@ -1,11 +1,13 @@
 #include "postgres.h"
 
+#include "access/genam.h"
 #include "access/parallel.h"
 #include "access/table.h"
 #include "access/tableam.h"
 #include "access/xact.h"
 #include "access/xlog.h"
 #include "catalog/namespace.h"
+#include "catalog/pg_namespace.h"
 #include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
@@ -14,6 +16,7 @@
 #include "utils/acl.h"
 #include "utils/builtins.h"
 #include "utils/datum.h"
+#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/rls.h"
 #include "utils/snapmgr.h"
@@ -170,11 +173,32 @@ static void require_parallel_safety(const NamedModel *named, const char *stateme
                         "max_parallel_workers_per_gather to 0."));
 }
 
+/* Citus keeps the rows of a reference table in shards, where only a query finds them. */
+static bool is_citus_table(Oid table)
+{
+    Oid list = get_relname_relid("pg_dist_partition", PG_CATALOG_NAMESPACE);
+    ScanKeyData key;
+
+    if (!OidIsValid(list))
+        return false;
+    ScanKeyInit(&key, 1, BTEqualStrategyNumber, F_OIDEQ, ObjectIdGetDatum(table));
+
+    Relation relation = table_open(list, AccessShareLock);
+    SysScanDesc scan = systable_beginscan(relation, InvalidOid, false, NULL, 1, &key);
+    bool is_listed = HeapTupleIsValid(systable_getnext(scan));
+
+    systable_endscan(scan);
+    table_close(relation, AccessShareLock);
+    return is_listed;
+}
+
 bool versions_need_query(const NamedModel *named)
 {
     return check_enable_rls(named->table, InvalidOid, true) == RLS_ENABLED ||
            pg_class_aclcheck(named->table, GetUserId(), ACL_SELECT) != ACLCHECK_OK ||
-           (RecoveryInProgress() && get_rel_persistence(named->table) != RELPERSISTENCE_PERMANENT);
+           (RecoveryInProgress() &&
+            get_rel_persistence(named->table) != RELPERSISTENCE_PERMANENT) ||
+           is_citus_table(named->table);
 }
 
 Version version_read(const NamedModel *named, NullableDatum number)

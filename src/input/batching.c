@@ -2,7 +2,10 @@
 
 #include "input/batching.h"
 
+#include "catalog/pg_collation.h"
+#include "catalog/pg_type.h"
 #include "utils/datum.h"
+#include "utils/fmgrprotos.h"
 #include "utils/lsyscache.h"
 
 /* A batch that stems its words anew should be large. */
@@ -20,6 +23,9 @@
 
 /* Below this, a batch that is full from the start would end at every row. */
 #define FEWEST_BATCH_ROWS 16
+
+/* Each thread has buffers of its own. */
+#define BYTES_PER_WORKER ((size_t)8 << 20)
 
 struct Batching {
     Job *job;
@@ -81,7 +87,8 @@ static void begin_batch(Batching *self)
     self->n_rows = 0;
     self->batch = job_create_part(self->job);
     self->batch->progress = (Progress){0};
-    self->batch->runtime.workers = self->plan.workers;
+    self->batch->runtime.workers =
+        (int)Min((size_t)self->plan.workers, 1 + heap_room(&self->batch->heap) / BYTES_PER_WORKER);
     self->bytes_at_start = vocabulary_bytes(self);
 
     MemoryContext caller = MemoryContextSwitchTo(self->batch->heap.context);
@@ -120,12 +127,19 @@ static bool has_filled_up(const Batching *self)
            self->batch->heap.used + vocabulary_bytes(self) + pending >= self->bytes_at_start + room;
 }
 
+/* Ids are told apart by their text, which leaves out the padding of char(n). */
+static bool is_last_id(const Batching *self, Datum id)
+{
+    return self->plan.layout->id.type == BPCHAROID
+               ? DatumGetBool(DirectFunctionCall2Coll(bpchareq, C_COLLATION_OID, id, self->last_id))
+               : datum_image_eq(id, self->last_id, self->id_by_value, self->id_length);
+}
+
 void batching_add(Batching *self, const Datum *values, const bool *nulls)
 {
     /* A full batch of terms goes on until the id changes. */
-    if (self->is_full && (self->plan.layout->form != FORM_TERMS ||
-                          !(nulls[0] || datum_image_eq(values[0], self->last_id, self->id_by_value,
-                                                       self->id_length))))
+    if (self->is_full &&
+        (self->plan.layout->form != FORM_TERMS || !(nulls[0] || is_last_id(self, values[0]))))
         batching_flush(self);
     if (!self->batch)
         begin_batch(self);

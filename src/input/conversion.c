@@ -2,6 +2,8 @@
 
 #include "input/conversion.h"
 
+#include <math.h>
+
 #include "access/htup_details.h"
 #include "catalog/pg_cast.h"
 #include "catalog/pg_proc.h"
@@ -10,6 +12,7 @@
 #include "parser/parse_coerce.h"
 #include "utils/acl.h"
 #include "utils/builtins.h"
+#include "utils/date.h"
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
 
@@ -101,4 +104,14 @@ ArrayType *as_numbers(Datum value, Oid type)
     call->args[2] = (NullableDatum){BoolGetDatum(true)};
     value = FunctionCallInvoke(call);
     return call->isnull ? construct_empty_array(FLOAT4OID) : DatumGetArrayTypeP(value);
+}
+
+double as_day(Datum value, Oid type)
+{
+    DateADT day = DatumGetDateADT(
+        type == DATEOID
+            ? value
+            : DirectFunctionCall1(type == TIMESTAMPOID ? timestamp_date : timestamptz_date, value));
+
+    return DATE_NOT_FINITE(day) ? NAN : (double)day;
 }

@@ -19,3 +19,6 @@ Jsonb *as_jsonb(Datum value, Oid type);
 
 /* Takes an array of numbers, or a type that casts to one. */
 ArrayType *as_numbers(Datum value, Oid type);
+
+/* The day of a date or a timestamp, as a date counts it. NaN for an infinite one. */
+double as_day(Datum value, Oid type);

@@ -18,6 +18,7 @@ typedef struct Arrival {
     int32 label;
     double weight; /* NaN until it has been read */
     const char *text;
+    double day;
 } Arrival;
 
 struct Reading {
@@ -70,7 +71,8 @@ static Origin admit_sample(Reading *reading, const Datum *values, const bool *nu
 
     if (origin.number == reading->count) {
         RESERVE(reading->runtime, reading->arrivals, reading->capacity, reading->count + 1);
-        reading->arrivals[reading->count++] = (Arrival){.label = NO_LABEL, .weight = NAN};
+        reading->arrivals[reading->count++] =
+            (Arrival){.label = NO_LABEL, .weight = NAN, .day = NAN};
         progress_samples(&reading->job->progress, reading->count);
     } else if (reading->layout->form != FORM_TERMS) {
         refuse_repeated_id(origin);
@@ -262,6 +264,10 @@ void reading_add(void *argument, const Datum *values, const bool *nulls)
         set_weight(origin, &reading->arrivals[origin.number].weight,
                    column_value(&layout->weight, values, nulls));
 
+    if (layout->time.index != NO_COLUMN && !nulls[layout->time.index])
+        reading->arrivals[origin.number].day =
+            fmin(reading->arrivals[origin.number].day,
+                 as_day(values[layout->time.index], layout->time.type));
     if (layout->form == FORM_TERMS)
         read_term(reading, origin, values, nulls);
     else if (layout->form == FORM_NUMBERS)
@@ -340,6 +346,8 @@ static void order_samples(Reading *reading, Dataset *dataset)
     dataset->ids = ids.names;
     dataset->texts =
         reading->layout->keeps_texts ? ALLOCATE(runtime, const char *, ids.count) : NULL;
+    dataset->days =
+        reading->layout->time.index != NO_COLUMN ? ALLOCATE(runtime, double, ids.count) : NULL;
     dataset->matrix.n_samples = ids.count;
     dataset->matrix.samples = ALLOCATE(runtime, Sample, ids.count);
     for (int32 number = 0; number < reading->count; number++) {
@@ -355,6 +363,8 @@ static void order_samples(Reading *reading, Dataset *dataset)
         seen[j] = true;
         if (dataset->texts)
             dataset->texts[j] = reading->arrivals[number].text;
+        if (dataset->days)
+            dataset->days[j] = reading->arrivals[number].day;
         CHECK_FOR_INTERRUPTS();
     }
     if (reading->layout->form == FORM_TERMS)

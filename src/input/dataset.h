@@ -24,7 +24,8 @@ typedef struct Dataset {
     const char **feature_names; /* NULL if features are positions */
     const char **displays;      /* of documents' features, as in Model */
     const char *
-        *texts; /* by sample, if they were asked for: the start, in the database's encoding */
+        *texts;   /* by sample, if they were asked for: the start, in the database's encoding */
+    double *days; /* by sample, if the source has times: the earliest, or NaN */
     DroppedWords words;
     int32 *labels; /* by sample: its label, or its set of them; NULL if the source has no such
                       column */

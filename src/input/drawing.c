@@ -6,14 +6,17 @@
 #include "executor/tuptable.h"
 #include "miscadmin.h"
 #include "utils/datum.h"
+#include "utils/lsyscache.h"
 #include "utils/memutils.h"
 #include "utils/tuplestore.h"
 
 #include "core/data/random.h"
 #include "input/drawing.h"
+#include "input/id_sort.h"
+#include "util/utf8.h"
 
 /* What a row needs once it has been read, beside its values. */
-#define BYTES_PER_ROW 16
+#define BYTES_PER_ROW 32
 
 /* The rows wait in a store, which may spill to disk, until it is known how large they are. */
 typedef struct Spool {
@@ -42,6 +45,30 @@ static bool is_drawn(const TupleTableSlot *row, double fraction)
                fraction;
 }
 
+/* The reading sees only the rows that are drawn. */
+static void refuse_repeats(Job *job, Oid id_type, Tuplestorestate *store, TupleTableSlot *row,
+                           MemoryContext row_memory)
+{
+    IdSort ids = id_sort_begin(job, id_type, 0);
+    Oid output;
+    bool is_varlena, is_null;
+
+    getTypeOutputInfo(id_type, &output, &is_varlena);
+    while (tuplestore_gettupleslot(store, true, false, row)) {
+        Datum id = slot_getattr(row, 1, &is_null);
+        MemoryContext caller = MemoryContextSwitchTo(row_memory);
+
+        if (!is_null)
+            id_sort_add(&ids, to_utf8(OidOutputFunctionCall(output, id)), NULL);
+        MemoryContextSwitchTo(caller);
+        MemoryContextReset(row_memory);
+        CHECK_FOR_INTERRUPTS();
+    }
+    while (id_sort_next(&ids, NULL))
+        continue;
+    tuplestore_rescan(store);
+}
+
 Reading *read_drawn(const Source *source, const Layout *layout, const TextRules *text,
                     double most_bytes, double *fraction)
 {
@@ -54,6 +81,8 @@ Reading *read_drawn(const Source *source, const Layout *layout, const TextRules 
     job->runtime.report(&job->runtime, PHASE_READING, 0, NAN);
     source_scan(source, NULL, spool_row, &spool);
     *fraction = spool.bytes > most_bytes ? most_bytes / spool.bytes : 1;
+    if (*fraction < 1 && layout->form != FORM_TERMS)
+        refuse_repeats(job, layout->id.type, spool.store, row, row_memory);
 
     Reading *reading = reading_begin(job, layout, text, NULL);
 

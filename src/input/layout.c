@@ -87,7 +87,27 @@ bool label_is_array(const Layout *layout)
     return layout->label.index != NO_COLUMN && type_is_array(layout->label.type);
 }
 
+static void check_time_column(const Layout *layout, const char *name)
+{
+    Oid type = layout->time.type;
+
+    if (layout->time.index == NO_COLUMN)
+        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+                errmsg("source has no column \"%s\" for the option \"time\"", from_utf8(name)),
+                errhint("Add the dates to its columns, under that name."));
+    if (type != DATEOID && type != TIMESTAMPOID && type != TIMESTAMPTZOID)
+        ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+                errmsg("column \"%s\" for the option \"time\" is of type %s", layout->time.name,
+                       format_type_be(type)),
+                errhint("Cast it to a date or a timestamp."));
+}
+
 Layout layout_of(TupleDesc columns, const Rules *rules)
+{
+    return layout_with_time(columns, rules, NULL);
+}
+
+Layout layout_with_time(TupleDesc columns, const Rules *rules, const char *time)
 {
     static const Kind kinds[] = {
         [FORM_ARRAY] = KIND_DENSE,       [FORM_NUMBERS] = KIND_DENSE, [FORM_JSON] = KIND_SPARSE,
@@ -99,6 +119,7 @@ Layout layout_of(TupleDesc columns, const Rules *rules)
         .label.index = NO_COLUMN,
         .shard.index = NO_COLUMN,
         .weight.index = NO_COLUMN,
+        .time.index = NO_COLUMN,
         .feature.index = NO_COLUMN,
         .values = palloc(sizeof(Column) * columns->natts),
     };
@@ -118,7 +139,9 @@ Layout layout_of(TupleDesc columns, const Rules *rules)
         bool is_shard = rules && set_aside(column, rules->shard, &layout.shard);
         bool is_weight = rules && set_aside(column, rules->sample_weight, &layout.weight);
 
-        if ((is_shard || is_weight) && !role)
+        bool is_time = set_aside(column, time, &layout.time);
+
+        if ((is_shard || is_weight || is_time) && !role)
             continue;
         if (!role)
             layout.values[layout.n_values++] = column;
@@ -127,6 +150,8 @@ Layout layout_of(TupleDesc columns, const Rules *rules)
         else
             refuse_columns(columns);
     }
+    if (time)
+        check_time_column(&layout, time);
     if (!choose_form(&layout))
         refuse_columns(columns);
     layout.kind = kinds[layout.form];

@@ -27,9 +27,9 @@ typedef struct Layout {
     Form form;
     Kind kind;
     Column id, label;
-    Column shard, weight; /* each may be the id or the label as well */
-    Column feature;       /* of a term table */
-    Column *values;       /* all others */
+    Column shard, weight, time; /* each may be the id or the label as well */
+    Column feature;             /* of a term table */
+    Column *values;             /* all others */
     int n_values;
 
     /* The caller may set these. */
@@ -39,6 +39,9 @@ typedef struct Layout {
 
 /* The rules name the columns to set aside, and may be NULL. Refuses columns of no known form. */
 Layout layout_of(TupleDesc columns, const Rules *rules);
+
+/* Also sets aside a column of dates, whose name is in UTF-8 and may be NULL. */
+Layout layout_with_time(TupleDesc columns, const Rules *rules, const char *time);
 
 bool label_is_array(const Layout *layout);
 void check_weight_column(const Layout *layout);

@@ -110,7 +110,8 @@ static int32 *number_features(Runtime *runtime, double *merits, int32 n_features
     return numbers;
 }
 
-/* Without their counts, an update would take the features that are too common for new ones. */
+/* Without their counts, the features that are too common would pass for new ones. The commonest
+ * that max_features left out is a bound for all others. */
 static Waiting choose_waiting(Runtime *runtime, const Dataset *dataset, Pruning pruning,
                               const int32 *numbers, const double *counts, double total_weight)
 {
@@ -120,11 +121,11 @@ static Waiting choose_waiting(Runtime *runtime, const Dataset *dataset, Pruning 
         n_common += is_common(pruning, counts[i], total_weight);
 
     Ranking commonest =
-        ranking_create(runtime, Min(n_features, n_common + (int64)pruning.most_waiting));
+        ranking_create(runtime, Min(n_features, n_common + (int64)Max(1, pruning.most_waiting)));
 
     for (int32 i = 0; commonest.capacity > 0 && i < n_features; i++) {
         if (numbers[i] == NOT_FOUND && counts[i] >= FORGOTTEN_COUNT &&
-            (pruning.most_waiting > 0 || is_common(pruning, counts[i], total_weight)))
+            (pruning.most_waiting > 0 || !is_rare(pruning, i, counts[i])))
             ranking_offer(&commonest, counts[i], i);
         CHECK_FOR_INTERRUPTS();
     }

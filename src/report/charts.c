@@ -10,7 +10,7 @@
 /* Beyond this ratio of the first objective to the last, a linear scale shows only a corner. */
 #define LOGARITHMIC_RATIO 100
 
-static void begin_chart(const Page *page, const char *top, const char *bottom, const char *title)
+void begin_chart(const HtmlPage *page, const char *top, const char *bottom, const char *title)
 {
     WRITE(page,
           "<div class=\"chart\"><div class=\"y\"><small>%s</small><small>%s</small></div>"
@@ -18,14 +18,22 @@ static void begin_chart(const Page *page, const char *top, const char *bottom, c
           top, bottom, title);
 }
 
-static void end_chart(const Page *page, const char *unit, int last)
+void end_chart(const HtmlPage *page, const char *left, const char *middle, const char *right)
 {
-    WRITE(page,
-          "</svg><div class=\"x\"><small>1</small><small>%s</small><small>%d</small></div></div>\n",
-          unit, last);
+    WRITE(
+        page,
+        "</svg><div class=\"x\"><small>%s</small><small>%s</small><small>%s</small></div></div>\n",
+        left, middle, right);
 }
 
-void write_shares(const Page *page, const char *const *features)
+const char *whole_of_shares(const Model *model)
+{
+    return model->basis.decision.kind == DECISION_NONE        ? "all strength"
+           : model->basis.decision.kind == DECISION_LABEL_SET ? "all labels given"
+                                                              : "all samples";
+}
+
+void write_shares(const HtmlPage *page, const char *const *features)
 {
     const double *shares = page->model->fit.shares;
     int rank = page->model->rank;
@@ -33,7 +41,8 @@ void write_shares(const Page *page, const char *const *features)
 
     for (int c = 0; c < rank; c++)
         largest = fmax(largest, shares[c]);
-    WRITE(page, "<section><h2>Shares</h2>\n<p>Each component&#39;s part of all strength.</p>\n");
+    WRITE(page, "<section><h2>Shares</h2>\n<p>Each component&#39;s part of %s.</p>\n",
+          whole_of_shares(page->model));
     begin_chart(page, psprintf("%.1f%%", 100 * largest), "0%", "Shares");
     for (int c = 0; largest > 0 && c < rank; c++) {
         double height = 100 * (shares[c] / largest);
@@ -41,14 +50,15 @@ void write_shares(const Page *page, const char *const *features)
         WRITE(page,
               "<a href=\"#c%d\"><rect x=\"%.3f\" y=\"%.2f\" width=\"%.3f\" height=\"%.2f\"><title>",
               c + 1, (c + 0.1) * width, 100 - height, 0.8 * width, height);
-        write_caption(page, c, features[c]);
+        WRITE(page, "%d ", c + 1);
+        write_text(page, caption_of(page, c, features[c]));
         WRITE(page, ": %.1f%%</title></rect></a>", 100 * shares[c]);
     }
-    end_chart(page, "component", rank);
+    end_chart(page, "1", "component", spell_count(rank));
     WRITE(page, "</section>\n");
 }
 
-static void write_curve(const Page *page, double low, double high, bool logarithmic)
+static void write_curve(const HtmlPage *page, double low, double high, bool logarithmic)
 {
     const FitFacts *fit = &page->model->fit;
     int count = Max(2, Min(fit->iterations, MOST_POINTS));
@@ -63,10 +73,10 @@ static void write_curve(const Page *page, double low, double high, bool logarith
         WRITE(page, "%.2f,%.2f ", 100.0 * (double)point / (count - 1), 100 * fall);
     }
     WRITE(page, "\"/>");
-    end_chart(page, "iteration", fit->iterations);
+    end_chart(page, "1", "iteration", spell_count(fit->iterations));
 }
 
-void write_convergence(const Page *page)
+void write_convergence(const HtmlPage *page)
 {
     const FitFacts *fit = &page->model->fit;
     double low = INFINITY, high = 0;

@@ -11,19 +11,19 @@
 /* A larger image is averaged down, which bounds the page's size. */
 #define LONGEST_SIDE 128
 
-static void begin_card(const Page *page, int component)
+static void begin_card(const HtmlPage *page, int component)
 {
     const Model *model = page->model;
 
-    WRITE(page, "<article id=\"c%d\"><h3><b>%d</b> <bdi>", component + 1, component + 1);
-    write_text(page, model->component_names[component] ? model->component_names[component] : "");
-    WRITE(page, "</bdi>");
+    WRITE(page, "<article id=\"c%d\"><h3><b>%d</b> ", component + 1, component + 1);
+    write_name(page, model->component_names[component] ? model->component_names[component] : "");
     if (model->fitted)
-        WRITE(page, " <small>%.1f%%</small>", 100 * model->fit.shares[component]);
+        WRITE(page, " <small>%.1f%% of %s</small>", 100 * model->fit.shares[component],
+              whole_of_shares(model));
     WRITE(page, "</h3>");
 }
 
-const char **write_bars(const Page *page)
+const char **write_bars(const HtmlPage *page)
 {
     const char **heaviest = ALLOCATE(page->runtime, const char *, page->model->rank);
 
@@ -40,11 +40,9 @@ const char **write_bars(const Page *page)
             heaviest[c] = feature_display(page->model, items[0].index);
         WRITE(page, top.count > 0 ? "<ol>" : "<p>No feature has a positive weight.</p><ol>");
         for (int i = 0; i < top.count; i++) {
-            WRITE(page, "<li style=\"--part:%.1f%%\"><bdi>",
-                  100 * (items[i].value / items[0].value));
-            write_text(page, feature_display(page->model, items[i].index));
-            WRITE(page, "</bdi><small>%.2g</small></li>",
-                  basis_weight(page->basis, items[i].index, c));
+            WRITE(page, "<li style=\"--part:%.1f%%\">", 100 * (items[i].value / items[0].value));
+            write_name(page, feature_display(page->model, items[i].index));
+            WRITE(page, "<small>%.2g</small></li>", basis_weight(page->basis, items[i].index, c));
         }
         WRITE(page, "</ol></article>\n");
     }
@@ -61,7 +59,7 @@ typedef struct Canvas {
 } Canvas;
 
 /* Zero is white and the largest weight black. With negative weights, zero is grey. */
-static void paint(const Page *page, int component, const Canvas *canvas)
+static void paint(const HtmlPage *page, int component, const Canvas *canvas)
 {
     int size = canvas->rows * canvas->columns;
     double largest = 0, lowest = 0;
@@ -88,7 +86,7 @@ static void paint(const Page *page, int component, const Canvas *canvas)
     }
 }
 
-void write_images(const Page *page, int32 height, int32 width)
+void write_images(const HtmlPage *page, int32 height, int32 width)
 {
     int32 step = (Max(height, width) - 1) / LONGEST_SIDE + 1;
     int rows = (height - 1) / step + 1, columns = (width - 1) / step + 1, size = rows * columns;

@@ -9,12 +9,18 @@
 #define LONGEST_TEXT 300
 #define REPLACEMENT_CHARACTER 0xFFFD
 
-void write_text(const Page *page, const char *utf8)
+static void write_characters(const HtmlPage *page, const char *utf8, bool is_name)
 {
     const unsigned char *next = (const unsigned char *)utf8;
 
-    for (int count = 0; *next && count < LONGEST_TEXT; count++, next += pg_utf_mblen(next)) {
-        pg_wchar code = utf8_to_unicode(next);
+    const unsigned char *end =
+        next + strnlen(utf8, (size_t)MAX_MULTIBYTE_CHAR_LEN * (LONGEST_TEXT + 1));
+
+    /* A document in an SQL_ASCII database may hold any bytes. */
+    for (int count = 0, length; *next && count < LONGEST_TEXT; count++, next += Max(1, length)) {
+        length = pg_encoding_verifymbchar(PG_UTF8, (const char *)next, (int)(end - next));
+
+        pg_wchar code = length > 0 ? utf8_to_unicode(next) : REPLACEMENT_CHARACTER;
 
         if (code < ' ' || (code > '~' && code < 0xA0))
             code = code == '\t' || code == '\n' || code == '\r' ? ' ' : REPLACEMENT_CHARACTER;
@@ -22,18 +28,67 @@ void write_text(const Page *page, const char *utf8)
             WRITE(page, "&#%u;", code);
         else
             appendStringInfoChar(page->html, (char)code);
+        if (is_name && code == '_')
+            WRITE(page, "<wbr>");
     }
     if (*next)
         WRITE(page, "&hellip;");
     CHECK_FOR_INTERRUPTS();
 }
 
-void write_caption(const Page *page, int component, const char *feature)
+void write_text(const HtmlPage *page, const char *utf8)
+{
+    write_characters(page, utf8, false);
+}
+
+void write_name(const HtmlPage *page, const char *utf8)
+{
+    WRITE(page, "<bdi title=\"");
+    write_text(page, utf8);
+    WRITE(page, "\">");
+    write_characters(page, utf8, true);
+    WRITE(page, "</bdi>");
+}
+
+const char *spell_count(int64 count)
+{
+    return count < 1000 ? psprintf("%d", (int)count)
+                        : psprintf("%s,%03d", spell_count(count / 1000), (int)(count % 1000));
+}
+
+void begin_page(const HtmlPage *page, const char *title)
+{
+    WRITE(page,
+          "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+          "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+          "<meta http-equiv=\"Content-Security-Policy\" "
+          "content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:\">\n<title>");
+    write_text(page, title);
+    WRITE(page, "</title>\n<style>\n%s</style>\n</head>\n<body>\n<h1>", report_style);
+    write_name(page, title);
+    WRITE(page, "</h1>\n");
+}
+
+char *end_page(const HtmlPage *page)
+{
+    WRITE(page, "</body>\n</html>");
+    return page->html->data;
+}
+
+void write_fact(const HtmlPage *page, const char *name, const char *value)
+{
+    WRITE(page, "<div><dt>");
+    write_text(page, name);
+    WRITE(page, "</dt><dd>");
+    write_text(page, value);
+    WRITE(page, "</dd></div>\n");
+}
+
+const char *caption_of(const HtmlPage *page, int component, const char *feature)
 {
     const char *name = page->model->component_names[component];
 
-    WRITE(page, "%d ", component + 1);
-    write_text(page, name ? name : feature ? feature : "");
+    return name ? name : feature ? feature : "";
 }
 
 static void add_little_endian(StringInfo file, uint32 value)
@@ -43,7 +98,7 @@ static void add_little_endian(StringInfo file, uint32 value)
 }
 
 /* BMP, since every browser shows it and it needs no compression library. */
-void write_bitmap(const Page *page, const uint8 *levels, int height, int width)
+void write_bitmap(const HtmlPage *page, const uint8 *levels, int height, int width)
 {
     enum { FILE_HEADER = 14, INFO_HEADER = 40, GREYS = 256, ONE_PLANE_OF_BYTES = 8 << 16 | 1 };
     int padding = -width & 3, offset = FILE_HEADER + INFO_HEADER + 4 * GREYS;

@@ -6,22 +6,37 @@
 #include "core/project/basis.h"
 #include "model/model.h"
 
-typedef struct Page {
+typedef struct HtmlPage {
     Runtime *runtime;
     const Model *model;
     const Basis *basis;
     const double *rates; /* as in Unpacked */
     StringInfo html;
-} Page;
+} HtmlPage;
 
 /* This is for our own markup and numbers. Whatever a model holds goes through write_text. */
 #define WRITE(page, ...) appendStringInfo((page)->html, __VA_ARGS__)
 
 /* UTF-8 as text, also inside a quoted attribute. What is very long is cut short. */
-void write_text(const Page *page, const char *utf8);
+void write_text(const HtmlPage *page, const char *utf8);
+
+/* The same as an element, which may wrap after an underscore, and is cut short rather than broken.
+ */
+void write_name(const HtmlPage *page, const char *utf8);
+
+/* With commas between the thousands. */
+const char *spell_count(int64 count);
+
+void begin_page(const HtmlPage *page, const char *title);
+char *end_page(const HtmlPage *page);
+
+/* An entry of a definition list. */
+void write_fact(const HtmlPage *page, const char *name, const char *value);
+
+extern const char report_style[];
 
 /* A data URL of grey levels, row by row from the top. */
-void write_bitmap(const Page *page, const uint8 *levels, int height, int width);
+void write_bitmap(const HtmlPage *page, const uint8 *levels, int height, int width);
 
-/* A component's number, and its name or else its heaviest feature. */
-void write_caption(const Page *page, int component, const char *feature);
+/* A component's name, or else its heaviest feature. */
+const char *caption_of(const HtmlPage *page, int component, const char *feature);

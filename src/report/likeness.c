@@ -18,7 +18,7 @@ typedef struct Likeness {
     Ranking closest; /* an index is row × rank + column */
 } Likeness;
 
-static Likeness measure(const Page *page)
+static Likeness measure(const HtmlPage *page)
 {
     int rank = page->model->rank;
     Likeness likeness = {rank, gram_of(page->runtime, &page->basis->values),
@@ -74,7 +74,7 @@ static const int *arrange(Runtime *runtime, const Likeness *likeness)
 }
 
 /* The bitmap is a mask, so that the page's own colours show through in light and in dark. */
-static void write_map(const Page *page, const Likeness *likeness, const int *order)
+static void write_map(const HtmlPage *page, const Likeness *likeness, const int *order)
 {
     int rank = likeness->rank;
     uint8 *levels = ALLOCATE(page->runtime, uint8, (int64)rank * rank);
@@ -109,7 +109,7 @@ static void write_map(const Page *page, const Likeness *likeness, const int *ord
     WRITE(page, "</p></details>\n");
 }
 
-static void write_pairs(const Page *page, const Likeness *likeness, const char *const *features)
+static void write_pairs(const HtmlPage *page, const Likeness *likeness, const char *const *features)
 {
     WRITE(page, "<table><tr><th colspan=\"2\">The closest pairs</th><th>Cosine</th></tr>\n");
     for (int i = 0; i < likeness->closest.count; i++) {
@@ -119,7 +119,8 @@ static void write_pairs(const Page *page, const Likeness *likeness, const char *
         WRITE(page, "<tr>");
         for (int side = 0; side < 2; side++) {
             WRITE(page, "<td><a href=\"#c%d\">", members[side] + 1);
-            write_caption(page, members[side], features[members[side]]);
+            WRITE(page, "%d ", members[side] + 1);
+            write_name(page, caption_of(page, members[side], features[members[side]]));
             WRITE(page, "</a></td>");
         }
         WRITE(page, "<td>%.2f</td></tr>\n", pair.value);
@@ -127,7 +128,7 @@ static void write_pairs(const Page *page, const Likeness *likeness, const char *
     WRITE(page, "</table>\n");
 }
 
-void write_likeness(const Page *page, const char *const *features)
+void write_likeness(const HtmlPage *page, const char *const *features)
 {
     Likeness likeness = measure(page);
 

@@ -5,32 +5,12 @@
 #include "util/utf8.h"
 #include <math.h>
 
-static void write_head(const Page *page, const char *title)
+static void write_count(const HtmlPage *page, const char *name, int64 count)
 {
-    WRITE(page,
-          "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
-          "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-          "<meta http-equiv=\"Content-Security-Policy\" "
-          "content=\"default-src 'none'; style-src 'unsafe-inline'; img-src data:\">\n"
-          "<title>%s</title>\n<style>\n%s</style>\n</head>\n<body>\n<h1>%s</h1>\n",
-          title, report_style, title);
+    write_fact(page, name, spell_count(count));
 }
 
-static void write_fact(const Page *page, const char *name, const char *value)
-{
-    WRITE(page, "<div><dt>");
-    write_text(page, name);
-    WRITE(page, "</dt><dd>");
-    write_text(page, value);
-    WRITE(page, "</dd></div>\n");
-}
-
-static void write_count(const Page *page, const char *name, int64 count)
-{
-    write_fact(page, name, psprintf(INT64_FORMAT, count));
-}
-
-static void write_facts(const Page *page)
+static void write_facts(const HtmlPage *page)
 {
     const Model *model = page->model;
     const FitFacts *fit = &model->fit;
@@ -55,7 +35,7 @@ static void write_facts(const Page *page)
     WRITE(page, "</dl>\n");
 }
 
-static void write_options(const Page *page)
+static void write_options(const HtmlPage *page)
 {
     JsonbIterator *iterator = JsonbIteratorInit(&parse_stored_json(page->model->options)->root);
     JsonbValue key, value;
@@ -70,13 +50,24 @@ static void write_options(const Page *page)
     WRITE(page, "</dl></details>\n");
 }
 
-char *report_page(Runtime *runtime, Unpacked unpacked, const Shape *shape)
+static const char *default_title(const Model *model)
+{
+    const char *noun = model->labels.of_components    ? "label"
+                       : model->kind == KIND_DOCUMENT ? "topic"
+                                                      : "component";
+
+    return psprintf("A %s %d %s%s", model->labels.of_components ? "classifier with" : "model of",
+                    model->rank, noun, model->rank == 1 ? "" : "s");
+}
+
+char *report_page(Runtime *runtime, Unpacked unpacked, const Shape *shape, const char *title)
 {
     const Model *model = unpacked.model;
-    const Page *page = &(Page){runtime, model, unpacked.basis, unpacked.rates, makeStringInfo()};
+    const HtmlPage *page =
+        &(HtmlPage){runtime, model, unpacked.basis, unpacked.rates, makeStringInfo()};
     const char **features;
 
-    write_head(page, psprintf("An nnmf model of rank %d", model->rank));
+    begin_page(page, title ? title : default_title(model));
     write_facts(page);
     write_options(page);
     if (shape->n_dimensions == 2) {
@@ -93,6 +84,5 @@ char *report_page(Runtime *runtime, Unpacked unpacked, const Shape *shape)
     }
     if (model->rank > 1)
         write_likeness(page, features);
-    WRITE(page, "</body>\n</html>");
-    return page->html->data;
+    return end_page(page);
 }

@@ -1,7 +1,11 @@
-/* A model as one HTML page, which needs no network and no script. */
+/* A model, or rows as it sees them, as one ASCII page of HTML, which needs no network and no
+ * script. */
 #pragma once
 
-#include "model/model.h"
+#include "score/sources.h"
 
-/* The page is ASCII. With a shape of two dimensions, the components are images. */
-char *report_page(Runtime *runtime, Unpacked model, const Shape *shape);
+/* With a shape of two dimensions, the components are images. A title is UTF-8, and may be NULL. */
+char *report_page(Runtime *runtime, Unpacked model, const Shape *shape, const char *title);
+
+/* The time is the name of the source's column of dates, and may be NULL. */
+char *report_on_rows(OpenModel *open, Source *source, const char *title, const char *time);

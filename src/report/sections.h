@@ -3,15 +3,20 @@
 
 #include "report/html.h"
 
-extern const char report_style[];
+/* What a component's share is a share of. */
+const char *whole_of_shares(const Model *model);
+
+/* The labels of a chart are beside its SVG, whose coordinates run from 0 to 100. */
+void begin_chart(const HtmlPage *page, const char *top, const char *bottom, const char *title);
+void end_chart(const HtmlPage *page, const char *left, const char *middle, const char *right);
 
 /* Returns each component's heaviest feature, or NULL where it has none. */
-const char **write_bars(const Page *page);
+const char **write_bars(const HtmlPage *page);
 
-void write_images(const Page *page, int32 height, int32 width);
+void write_images(const HtmlPage *page, int32 height, int32 width);
 
 /* The features stand in for names, and may each be NULL. */
-void write_shares(const Page *page, const char *const *features);
-void write_likeness(const Page *page, const char *const *features);
+void write_shares(const HtmlPage *page, const char *const *features);
+void write_likeness(const HtmlPage *page, const char *const *features);
 
-void write_convergence(const Page *page);
+void write_convergence(const HtmlPage *page);

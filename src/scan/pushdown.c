@@ -74,7 +74,7 @@ static bool lists_extension(const ForeignServer *server)
 static const char *remedy_for(const ForeignServer *server, const Layout *layout)
 {
     if (layout->form == FORM_TERMS)
-        return "A term table is summed in one process. Store each sample as one jsonb object.";
+        return TERMS_REMEDY;
     if (!lists_extension(server))
         return psprintf("The server's option \"extensions\" must list nnmf: "
                         "ALTER SERVER %s OPTIONS (ADD extensions 'nnmf'), or SET if it has a list.",

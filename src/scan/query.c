@@ -116,6 +116,9 @@ PassQuery pass_query_prepare(const Source *source, const Layout *layout, const R
         source_derive(source->job, write_query(&scan.request, source, layout, on_citus), !on_citus);
     if (!on_citus)
         check_pushdown(scan.source, layout);
+    else if (layout->form == FORM_TERMS)
+        ereport(WARNING, errmsg("every pass will fetch all rows from the workers"),
+                errhint(TERMS_REMEDY));
     AtEOXact_GUC(true, level);
     return scan;
 }

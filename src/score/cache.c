@@ -113,7 +113,8 @@ Job *cache_begin_part(Job *job, const CacheEntry *entry)
 {
     Job *part = job_create(job->heap.context, 1);
 
-    heap_use_budget(&part->heap, &entry->memory->budget);
+    if (entry)
+        heap_use_budget(&part->heap, &entry->memory->budget);
     part->heap.is_lasting = true;
     MemoryContextSetIdentifier(part->heap.context, "cached");
     return part;
@@ -122,7 +123,10 @@ Job *cache_begin_part(Job *job, const CacheEntry *entry)
 void cache_keep_part(CacheEntry *entry, Job *part)
 {
     Assert(entry->pins > 0);
-    job_move(part, entry->memory);
+    if (part->heap.budget == &part->budget)
+        MemoryContextSetParent(part->heap.context, entry->memory->heap.context);
+    else
+        job_move(part, entry->memory);
     measure(entry);
     trim_to_setting();
 }

@@ -20,7 +20,8 @@ typedef struct CacheEntry {
 /* Finds an entry or makes an empty one, which then stays at least until the job ends. */
 CacheEntry *cache_pin(Job *job, const uint8 *key);
 
-/* Memory for an entry. It ends with the job until it is kept, so an error leaves nothing behind. */
+/* Memory for an entry. It ends with the job until it is kept, so an error leaves nothing behind.
+ * It counts with the entry's other parts against nnmf.max_memory, or by itself if that is NULL. */
 Job *cache_begin_part(Job *job, const CacheEntry *entry);
 void cache_keep_part(CacheEntry *entry, Job *part);
 

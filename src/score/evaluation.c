@@ -33,14 +33,13 @@ Evaluation evaluation_create(OpenModel *open, const SourceScoring *scoring)
     return self;
 }
 
-static void add_sample(Evaluation *self, LabelSet truth, const int32 *numbers,
-                       const Prediction *prediction)
+static void add_sample(Evaluation *self, LabelSet truth, const Prediction *prediction)
 {
     for (int32 i = 0; i < truth.count; i++) {
-        bool is_right = label_set_has(prediction->labels, numbers[truth.members[i]]);
+        bool is_right = label_set_has(prediction->labels, truth.members[i]);
 
-        self->by_label[numbers[truth.members[i]]].actual++;
-        self->by_label[numbers[truth.members[i]]].right += is_right;
+        self->by_label[truth.members[i]].actual++;
+        self->by_label[truth.members[i]].right += is_right;
         self->total.right += is_right;
     }
     for (int32 i = 0; i < prediction->labels.count; i++)
@@ -58,13 +57,22 @@ void evaluation_add(void *evaluation, const ScoredBatch *batch)
     const Dataset *dataset = batch->dataset;
     const Prediction *predictions = predict_labels(batch->runtime, &self->voters, &batch->scores);
     int32 *numbers = ALLOCATE(batch->runtime, int32, dataset->n_labels);
+    int32 *members = ALLOCATE(batch->runtime, int32, dataset->n_labels);
     Targets targets = dataset_targets(dataset);
 
     for (int32 label = 0; label < dataset->n_labels; label++)
         numbers[label] = label_number(self, dataset->label_names[label]);
     for (int32 j = 0; j < batch->scores.count; j++) {
-        if (dataset->labels[j] != NO_LABEL)
-            add_sample(self, target_labels(&targets, j), numbers, &predictions[j]);
         CHECK_FOR_INTERRUPTS();
+        if (dataset->labels[j] == NO_LABEL)
+            continue;
+
+        LabelSet own = target_labels(&targets, j), truth = {own.count, members};
+
+        for (int32 i = 0; i < own.count; i++)
+            members[i] = numbers[own.members[i]];
+        add_sample(self, truth, &predictions[j]);
+        if (self->mistakes)
+            mistakes_add(self->mistakes, truth, &predictions[j], dataset, j);
     }
 }

@@ -1,6 +1,7 @@
 /* How a model's labels agree with those of a source. */
 #pragma once
 
+#include "score/mistakes.h"
 #include "score/sources.h"
 #include "score/voters.h"
 
@@ -18,6 +19,7 @@ typedef struct Evaluation {
     int64_t room;
     Agreement total;
     int64 n_samples;
+    Mistakes *mistakes; /* the caller may set this */
 } Evaluation;
 
 Evaluation evaluation_create(OpenModel *open, const SourceScoring *scoring);

@@ -20,6 +20,12 @@ static Job *begin_part(const OpenModel *open)
     return open->entry ? cache_begin_part(open->job, open->entry) : open->job;
 }
 
+/* What only some calls need must not take the room that a model was checked to score in. */
+static Job *begin_extra(const OpenModel *open)
+{
+    return open->entry ? cache_begin_part(open->job, NULL) : open->job;
+}
+
 static void keep_part(const OpenModel *open, Job *part)
 {
     if (open->entry)
@@ -143,7 +149,7 @@ const NeighborIndex *model_neighbors(OpenModel *open, Metric metric)
         model_need(open, SECTION(EXAMPLES));
 
         const Labels *labels = &open->model->labels;
-        Job *part = begin_part(open);
+        Job *part = metric == open->model->rules.metric ? begin_part(open) : begin_extra(open);
         Runtime *runtime = &part->runtime;
         Basis scores = basis_unpack(runtime, &labels->example_scores);
 
@@ -160,7 +166,7 @@ const BasisColumns *model_columns(OpenModel *open)
     if (!open->loaded->columns.packed) {
         model_need(open, SECTION(BASIS));
 
-        Job *part = begin_part(open);
+        Job *part = begin_extra(open);
 
         open->loaded->columns = basis_columns_create(&part->runtime, &open->model->basis);
         keep_part(open, part);
@@ -171,7 +177,7 @@ const BasisColumns *model_columns(OpenModel *open)
 Datum model_whole(OpenModel *open)
 {
     if (!open->loaded->whole) {
-        Job *part = begin_part(open);
+        Job *part = begin_extra(open);
         MemoryContext caller = MemoryContextSwitchTo(part->heap.context);
 
         open->loaded->whole = PG_DETOAST_DATUM_COPY(open->value);

@@ -37,11 +37,17 @@ static void select_columns(Runtime *runtime, OpenModel *open, Layout *layout)
 
 SourceScoring source_scoring_begin(OpenModel *open, Source *source, int wanted)
 {
+    return source_scoring_with_time(open, source, wanted, NULL);
+}
+
+SourceScoring source_scoring_with_time(OpenModel *open, Source *source, int wanted,
+                                       const char *time)
+{
     const Model *model = open->model;
 
     progress_begin(&open->job->progress, false);
 
-    Layout layout = layout_of(source->columns, &model->rules);
+    Layout layout = layout_with_time(source->columns, &model->rules, time);
 
     if (layout.kind != (Kind)model->kind)
         refuse_kind(model, psprintf("a %s source", kind_names[layout.kind]));

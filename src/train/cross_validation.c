@@ -73,6 +73,7 @@ static void test_fold(const Validation *validation, int32 fold, const Trial *tri
         job, validation->options, validation->rank,
         .dataset = dataset_part(runtime, &validation->dataset, validation->folds, fold, false)};
     training.options.min_samples = 1;
+    training.options.given |= BIT(OPTION_NEIGHBORS);
     training.is_quiet = fold > 0;
 
     int64 *most_neighbors = &training.options.rules.neighbors;

@@ -76,6 +76,17 @@ static int mark_gone(const Rebuilding *self, const List *components)
     return count;
 }
 
+/* Only their scores are stored, which say nothing of the components that a sample would have now.
+ */
+static void tell_of_examples(const Model *model)
+{
+    if (model->labels.n_examples > 0)
+        ereport(
+            NOTICE,
+            errmsg("the stored neighbors of the changed components are now scored only roughly"),
+            errhint("Refit or refresh the model before you classify or search with it."));
+}
+
 Datum drop_components(OpenModel *open, const List *components)
 {
     require_editable(open->model, "drop_components");
@@ -85,6 +96,8 @@ Datum drop_components(OpenModel *open, const List *components)
     if (mark_gone(&self, components) == open->model->rank)
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
                 errmsg("cannot drop all of a model's components"), errhint("Keep at least one."));
+    if (components)
+        tell_of_examples(open->model);
     return components ? rebuilding_end(&self) : PointerGetDatum(PG_DETOAST_DATUM_COPY(open->value));
 }
 
@@ -243,6 +256,7 @@ Datum split_component(OpenModel *open, int32 component, Source *source, int32 pa
                 errdetail("It is the strongest component of %d of the source's samples.",
                           members.n_samples),
                 errhint("Those are too few or too alike. Ask for fewer parts, or give more rows."));
+    tell_of_examples(model);
     for (int part = parts - 1; part >= 0; part--) {
         int c = part == 0 ? whole : model->rank + part - 1;
 

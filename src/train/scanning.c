@@ -7,7 +7,9 @@
 #include "core/fit/streaming.h"
 #include "core/linalg/gram.h"
 #include "core/methods/centroid.h"
+#include "core/solve/regrouping.h"
 #include "input/numbers.h"
+#include "scan/message.h"
 #include "scan/query.h"
 #include "scan/scanner.h"
 #include "scan/stages/stage.h"
@@ -25,6 +27,10 @@
 #define ENOUGH_PER_COMPONENT 1000
 #define START_PASSES 12
 #define START_TOLERANCE 1e-4
+
+/* It then takes some steps with up to a third more components, as far as memory allows. */
+#define SPARE_PASSES 3
+#define BYTES_PER_WEIGHT 40
 
 typedef struct Scanning {
     Job *job;
@@ -187,6 +193,7 @@ static Weights count_features(Scanning *self)
     self->query.request.idf = weights.idf;
     self->query.request.unit =
         weights.idf ? 1 : largest_kept(&summary.counting, &weights, request.frame.n_features);
+    require_nonzeros(self->query.request.unit > 0);
     return weights;
 }
 
@@ -329,13 +336,30 @@ Fit scan_factors(Training *training)
 }
 
 /* A mixture hardly recovers from a start that has seen too little, as a factorization does. */
+static int rank_with_spares(const Training *training)
+{
+    int64 n_features = training->weights.n_features;
+    int64 affordable = Min((int64)heap_room(&training->job->heap), MAX_MESSAGE_BYTES) /
+                       BYTES_PER_WEIGHT / (n_features + MAX_RANK);
+    int64 wanted = Min(MAX_RANK, training->rank + training->rank / 3);
+    bool is_free = !training->lineage && training->guidance.steering.count < training->rank;
+
+    return is_free ? (int)Max(training->rank, Min(wanted, Min(affordable, n_features)))
+                   : training->rank;
+}
+
+/* A mixture hardly recovers from a start that has seen too little, as a factorization does. */
 static Basis start_from_all(Training *training, const MatrixSummary *drawn)
 {
     Scanning *self = training->scan;
     Runtime *runtime = &self->job->runtime;
-    SolveSettings settings = training_settings(training);
     Decision decision = mixture_decision(runtime, &self->drawn->matrix, drawn);
     bool continues = has_all_components(training->masses, training->rank);
+    int rank = training->rank;
+
+    training->rank = rank_with_spares(training);
+
+    SolveSettings settings = training_settings(training);
 
     settings.tolerance = START_TOLERANCE;
     settings.max_iterations = START_PASSES;
@@ -347,11 +371,21 @@ static Basis start_from_all(Training *training, const MatrixSummary *drawn)
                       : factorize(training, settings).basis;
     Stream stream = stream_of(self, STAGE_MIXING);
     const Sums *sums = project_all(self, &guide);
+    double sizes[MAX_RANK];
 
+    for (int pass = 0; training->rank > rank && pass < SPARE_PASSES; pass++) {
+        basis_release(runtime, &guide);
+        guide = mixture_of_sums(runtime, factor_copy(runtime, &sums->products), sums->strengths,
+                                stream.scaling.unit, decision, &settings.steering);
+        sums = project_all(self, &guide);
+    }
     if (!continues)
         basis_release(runtime, &guide);
-    return mixture_of_sums(runtime, factor_copy(runtime, &sums->products), sums->strengths,
-                           stream.scaling.unit, decision, &settings.steering);
+    memcpy(sizes, sums->strengths, sizeof(double) * training->rank);
+    training->rank = rank;
+    return mixture_of_sums(
+        runtime, regrouping_merge(runtime, &sums->products, sizes, settings.steering.count, rank),
+        sizes, stream.scaling.unit, decision, &settings.steering);
 }
 
 Fit scan_mixture(Training *training)

@@ -295,7 +295,7 @@ static FitFacts add_facts(const Update *self, const MatrixSummary *summary, cons
                       .objective = NAN,
                       .error = NAN,
                       .relative_error = NAN,
-                      .converged = fit->converged,
+                      .converged = fit->converged && !model_is_edited(old),
                       .iterations = fit->iterations,
                       .objectives = fit->objectives,
                       .shares = fit->shares};

@@ -58,9 +58,9 @@ static Derivatives of_all(Runtime *runtime, const HeldOut *held, const Targets *
     double mean_weight = 0;
 
     for (int32_t row = 0; row < held->margins.count; row++)
-        mean_weight += held->weights[held->samples[row]] / held->margins.count;
+        mean_weight += sample_weight(held->matrix, held->samples[row]) / held->margins.count;
     for (int32_t row = 0; row < held->margins.count; row++) {
-        double weight = held->weights[held->samples[row]] / mean_weight;
+        double weight = sample_weight(held->matrix, held->samples[row]) / mean_weight;
         Derivatives own = of_sample(decision, factor_row(&held->margins, row), held->margins.rank,
                                     target_labels(targets, held->samples[row]));
 

@@ -2,12 +2,13 @@
 #pragma once
 
 #include "core/data/labels.h"
+#include "core/data/matrix.h"
 #include "core/project/decision.h"
 
 typedef struct HeldOut {
     Factor margins;
-    int32_t *samples;      /* by row of the margins */
-    const double *weights; /* by sample */
+    int32_t *samples;     /* by row of the margins */
+    const Matrix *matrix; /* for the samples' own weights, which class_weight does not change */
 } HeldOut;
 
 /* Sets the slope and the offset. With few or no samples, they stay near values that are usual. */

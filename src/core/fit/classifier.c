@@ -30,6 +30,7 @@
 
 typedef struct Learning {
     Runtime *runtime;
+    const Matrix *matrix;
     const Targets *targets;
     const ClassifierSettings *settings;
     double *weights;  /* by sample; 0 for one that teaches nothing */
@@ -64,8 +65,9 @@ static void balance(const Learning *self)
     }
 }
 
-static void choose_samples(Learning *self, const Matrix *matrix)
+static void choose_samples(Learning *self)
 {
+    const Matrix *matrix = self->matrix;
     self->weights = ALLOCATE(self->runtime, double, matrix->n_samples);
     self->samples = ALLOCATE(self->runtime, int32_t, matrix->n_samples);
     for (int32_t j = 0; j < matrix->n_samples; j++) {
@@ -107,6 +109,12 @@ static bool is_alone(const Learning *self, const int32_t *dealt, int32_t place)
            (place == self->count - 1 || classes[dealt[place + 1]] != classes[dealt[place]]);
 }
 
+/* A row that stands for many would, as many rows, be on both sides of any fold. */
+static bool is_repeated(const Learning *self, int32_t j)
+{
+    return sample_weight(self->matrix, j) >= FOLDS;
+}
+
 /* The separator is left fitted to the last fold's others, which is a good start for all samples. */
 static HeldOut hold_out(const Learning *self, Random random)
 {
@@ -115,7 +123,7 @@ static HeldOut hold_out(const Learning *self, Random random)
     int32_t n_folds = (int32_t)larger(FOLDS, divide_up(self->count, MOST_HELD_OUT)), n_held = 0;
     int32_t room = (int32_t)smaller(self->count, ENOUGH_HELD_OUT + MOST_HELD_OUT);
     HeldOut held = {factor_create(runtime, room, self->targets->n_labels, DOUBLE),
-                    ALLOCATE(runtime, int32_t, room), self->weights};
+                    ALLOCATE(runtime, int32_t, room), self->matrix};
 
     for (int32_t fold = 0; fold < FOLDS && n_held < ENOUGH_HELD_OUT; fold++) {
         Separation others = {self->samples, .random = random_branch(random, fold),
@@ -124,9 +132,11 @@ static HeldOut hold_out(const Learning *self, Random random)
         int32_t first = n_held;
 
         for (int32_t place = 0; place < self->count; place++) {
-            if (place % n_folds == fold && !is_alone(self, dealt, place))
+            bool is_held = place % n_folds == fold && !is_alone(self, dealt, place);
+
+            if (is_held)
                 held.samples[n_held++] = dealt[place];
-            else
+            if (!is_held || is_repeated(self, dealt[place]))
                 others.samples[others.count++] = dealt[place];
         }
         if (n_held == first)
@@ -162,9 +172,9 @@ static void learn_from_all(const Learning *self, int64_t n_entries, Separation *
 }
 
 /* Only a large sparse model drops weights. Low costs make all weights small, and the bound too. */
-static double least_weight(const Learning *self, const Matrix *matrix, int64_t n_entries,
-                           const double *costs)
+static double least_weight(const Learning *self, int64_t n_entries, const double *costs)
 {
+    const Matrix *matrix = self->matrix;
     double mean_cost = 0;
 
     if (matrix->dense || (int64_t)matrix->n_features * self->targets->n_labels < FEW_WEIGHTS ||
@@ -177,8 +187,9 @@ static double least_weight(const Learning *self, const Matrix *matrix, int64_t n
 }
 
 /* Measures the weights as they will be stored. Returns the loss. */
-static double measure(const Learning *self, const Matrix *matrix, const double *costs, Fit *fit)
+static double measure(const Learning *self, const double *costs, Fit *fit)
 {
+    const Matrix *matrix = self->matrix;
     Runtime *runtime = self->runtime;
     Projector *projector = projector_create(runtime, &fit->basis, (Objective){0});
     Factor margins = project(runtime, projector, (ProjectionRequest){matrix}).scores;
@@ -203,14 +214,14 @@ static double measure(const Learning *self, const Matrix *matrix, const double *
 Fit fit_classifier(Runtime *runtime, const Matrix *matrix, const Targets *targets,
                    const ClassifierSettings *settings)
 {
-    Learning self = {runtime, targets, settings};
+    Learning self = {runtime, matrix, targets, settings};
     Random random = random_branch(settings->seed, 0);
     Decision decision = {targets->sets ? DECISION_LABEL_SET : DECISION_ONE_LABEL};
     double *costs = ALLOCATE(runtime, double, matrix->n_samples), squares;
 
     assert(targets->n_labels >= 1 && targets->n_labels <= MAX_RANK && settings->regularization > 0);
     runtime->report(runtime, PHASE_STARTING, 0, NAN);
-    choose_samples(&self, matrix);
+    choose_samples(&self);
     for (const int32_t *j = self.samples; j < self.samples + self.count; j++)
         costs[*j] =
             fmax(LEAST_COST, fmin(LARGEST_COST, self.weights[*j] / settings->regularization));
@@ -236,8 +247,8 @@ Fit fit_classifier(Runtime *runtime, const Matrix *matrix, const Targets *target
     learn_from_all(&self, n_entries, &all);
     runtime->report(runtime, PHASE_PROJECTING, all.iterations, NAN);
 
-    Fit fit = {.basis = separator_basis(self.separator,
-                                        least_weight(&self, matrix, n_entries, costs), &squares),
+    Fit fit = {.basis =
+                   separator_basis(self.separator, least_weight(&self, n_entries, costs), &squares),
                .shares = ALLOCATE(runtime, double, targets->n_labels),
                .error = NAN,
                .iterations = all.iterations,
@@ -249,8 +260,7 @@ Fit fit_classifier(Runtime *runtime, const Matrix *matrix, const Targets *target
     standardized_release(runtime, &copy);
     decision.intercepts = fit.basis.decision.intercepts;
     fit.basis.decision = decision;
-    fit.objective = fit.objectives[fit.iterations - 1] =
-        squares / 2 + measure(&self, matrix, costs, &fit);
+    fit.objective = fit.objectives[fit.iterations - 1] = squares / 2 + measure(&self, costs, &fit);
     RELEASE(runtime, costs);
     RELEASE(runtime, self.weights);
     RELEASE(runtime, self.samples);

@@ -116,7 +116,8 @@ Fit fit_mixture(Runtime *runtime, const Matrix *matrix, const MatrixSummary *sum
                      mixture_decision(runtime, matrix, summary),
                      settings->steering,
                      .tolerance = settings->tolerance,
-                     .max_iterations = settings->max_iterations};
+                     .max_iterations = settings->max_iterations,
+                     .regroups = !settings->earlier};
     SolveSettings own = *settings;
     Mixed best = {0};
 

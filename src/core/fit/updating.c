@@ -12,6 +12,10 @@
 #define MOST_ROUNDS 10
 #define SWEEPS 3
 
+/* These are parts of one sample, and of a component of the mean size. */
+#define LEAST_SIZE 0.01
+#define LEAST_GUIDE 0.25
+
 Fit update_centroids(Runtime *runtime, const Updating *updating)
 {
     Basis earlier = updating->earlier;
@@ -39,9 +43,14 @@ Fit update_mixture(Runtime *runtime, const Updating *updating)
     for (int c = 0; c < rank; c++)
         old_weight += earlier.learned.sizes[c];
 
-    /* Components whose members have all been forgotten still make a start. */
-    for (int c = 0; c < rank; c++)
-        sizes[c] = old_weight > 0 ? earlier.learned.sizes[c] : 1;
+    /* A component whose members have been forgotten keeps its shape, and can still win new ones. */
+    for (int c = 0; c < rank; c++) {
+        earlier.learned.sizes[c] = fmax(earlier.learned.sizes[c],
+                                        LEAST_SIZE * fmin(new_weight / matrix->n_samples,
+                                                          old_weight > 0 ? old_weight : INFINITY));
+        sizes[c] =
+            old_weight > 0 ? fmax(earlier.learned.sizes[c], LEAST_GUIDE * old_weight / rank) : 1;
+    }
     guide.learned.sizes = sizes;
     likelihood_settle(runtime, &guide);
 

@@ -15,7 +15,8 @@ typedef struct Moments {
 
 typedef enum Round { FIND_LARGEST, FIND_MEAN, FIND_SQUARES, N_ROUNDS } Round;
 
-static void add_sample(Round round, const Sample *sample, double weight, Moments *features)
+static void add_sample(Round round, const Sample *sample, double weight, double total_weight,
+                       Moments *features)
 {
     for (int32_t i = 0; weight > 0 && i < sample->count; i++) {
         Moments *own = &features[sample_feature(sample, i)];
@@ -25,15 +26,15 @@ static void add_sample(Round round, const Sample *sample, double weight, Moments
             own->largest = fabs(value) > own->largest ? fabs(value) : own->largest;
             own->weight += weight;
         } else if (own->largest > 0 && round == FIND_MEAN) {
-            own->mean += weight / own->weight * (value / own->largest);
+            own->mean +=
+                own->weight == total_weight ? weight / own->weight * (value / own->largest) : 0;
         } else if (own->largest > 0) {
             own->squares += weight * pow(value / own->largest - own->mean, 2);
         }
     }
 }
 
-/* Dense features get equal variances. Sparse ones must keep their zeros, so they are not centred.
- */
+/* A feature that some samples lack must keep its zeros, so only the others are centred. */
 static void choose_scales(Runtime *runtime, const Matrix *matrix, const double *weights,
                           Standardized *copy)
 {
@@ -41,8 +42,8 @@ static void choose_scales(Runtime *runtime, const Matrix *matrix, const double *
     double total_weight = 0, total_squares = 0;
 
     for (Round round = 0; round < N_ROUNDS; round++) {
-        for (int32_t j = 0; (matrix->dense || round != FIND_MEAN) && j < matrix->n_samples; j++) {
-            add_sample(round, &matrix->samples[j], weights[j], features);
+        for (int32_t j = 0; j < matrix->n_samples; j++) {
+            add_sample(round, &matrix->samples[j], weights[j], total_weight, features);
             total_weight += round == FIND_LARGEST ? weights[j] : 0;
             runtime->poll(runtime);
         }

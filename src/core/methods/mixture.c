@@ -17,6 +17,7 @@
 #include "core/kernels/kernels.h"
 #include "core/linalg/blocks.h"
 #include "core/project/likelihood.h"
+#include "core/solve/regrouping.h"
 
 /* These suit texts, which diverge from their mean by at least this much. */
 #define SLOPE 8
@@ -35,6 +36,13 @@
 /* A small table costs next to nothing, so it goes on towards a far finer tolerance. */
 #define FREE_WORK 2e7
 #define FINEST_FALL 1e-8
+
+/* The most steps in which a move must prove itself. */
+#define TRIAL_STEPS 6
+
+/* The moves come in the order of their promise, so a few failures or steps end the search. */
+#define MOST_FAILURES 4
+#define MOST_STEPS 24
 
 double sample_mass(const Sample *sample, double unit)
 {
@@ -93,6 +101,8 @@ typedef struct Mixer {
         members; /* a row of members is the sample's weight times its memberships */
     double sizes[MAX_RANK], totals[MAX_RANK], intercepts[MAX_RANK], padding;
     double learned_gains[MAX_RANK], fixed_gains[MAX_RANK];
+    double mass, log_roots, work; /* of all samples; work is that of one step */
+    int n_steps;
 } Mixer;
 
 /* Returns the sum of the roots of the features' totals. */
@@ -288,30 +298,95 @@ static void begin_members(Mixer *self, const Factor *start)
     }
 }
 
-static void iterate(Mixer *self, int64_t n_stored, Mixed *mixed)
+static double step(Mixer *self)
+{
+    double objective = update_components(self);
+
+    self->n_steps++;
+
+    objective +=
+        blocks_run(self->blocks, &(BlockUpdate){SAMPLES, &self->likelihoods, update_members, self});
+    return fmax(0, objective - self->log_roots - self->mass * log(self->padding));
+}
+
+/* A steep slope makes much of small differences, so those must settle too. */
+static double fall_of(const Mixer *self, double before, double after)
+{
+    return (before - after) / (self->mass + after) * (self->mixing->decision.slope / SLOPE);
+}
+
+static void record(const Mixer *self, double objective, Mixed *mixed)
+{
+    mixed->objectives[mixed->iterations++] = objective * self->unit * self->largest_weight;
+    self->runtime->report(self->runtime, PHASE_SOLVING, mixed->iterations, NAN);
+}
+
+static double iterate(Mixer *self, double objective, Mixed *mixed)
 {
     const Mixing *mixing = self->mixing;
-    double mass = 0, log_roots = sum_of_log_roots(self, &mass), before = INFINITY;
-    double work = (double)(n_stored + 8 * ((int64_t)self->counts.count + self->members.count)) *
-                  self->counts.stride;
 
-    while (mixed->iterations < mixing->max_iterations) {
-        double objective = update_components(self);
+    for (int steps = 1; mixed->iterations < mixing->max_iterations; steps++) {
+        double before = objective;
 
-        objective += blocks_run(self->blocks,
-                                &(BlockUpdate){SAMPLES, &self->likelihoods, update_members, self});
-        objective = fmax(0, objective - log_roots - mass * log(self->padding));
+        objective = step(self);
 
-        /* A steep slope makes much of small differences, so those must settle too. */
-        double fall =
-            fabs(before - objective) / (mass + objective) * (mixing->decision.slope / SLOPE);
+        double fall = fabs(fall_of(self, before, objective));
 
-        before = objective;
-        mixed->objectives[mixed->iterations++] = objective * self->unit * self->largest_weight;
+        record(self, objective, mixed);
         mixed->converged |= fall < mixing->tolerance;
-        self->runtime->report(self->runtime, PHASE_SOLVING, mixed->iterations, NAN);
-        if (mixed->converged && (fall < FINEST_FALL || mixed->iterations * work > FREE_WORK))
+        if (mixed->converged && (fall < FINEST_FALL || steps * self->work > FREE_WORK))
             break;
+    }
+    return objective;
+}
+
+/* Steps on until the objective is clearly below the one to beat, or no longer heads there. */
+static double try_members(Mixer *self, double to_beat)
+{
+    double objective = step(self), gain = INFINITY;
+
+    for (int left = TRIAL_STEPS;
+         left > 0 && fall_of(self, to_beat, objective) <= self->mixing->tolerance &&
+         objective - left * gain < to_beat;
+         left--) {
+        double before = objective;
+
+        gain = before - (objective = step(self));
+    }
+    return objective;
+}
+
+/* Each move that lowers the objective counts as an iteration. */
+static void regroup(Mixer *self, double objective, Mixed *mixed)
+{
+    Runtime *runtime = self->runtime;
+    const Mixing *mixing = self->mixing;
+    Regrouping moves = {runtime, mixing->matrix, &self->members, self->masses,
+                        mixing->steering.count};
+    Factor kept = factor_copy(runtime, &self->members);
+    int n_failures = 0, iterations = mixed->iterations;
+    int last_step = self->n_steps + (int)fmin(1000, fmax(MOST_STEPS, FREE_WORK / self->work));
+
+    regrouping_begin(&moves);
+    for (int freed; n_failures < MOST_FAILURES && self->n_steps < last_step &&
+                    mixed->iterations < mixing->max_iterations - 1 &&
+                    (freed = regrouping_propose(&moves)) >= 0;) {
+        double reached = try_members(self, objective);
+
+        if (fall_of(self, objective, reached) > mixing->tolerance) {
+            record(self, objective = step(self), mixed);
+            factor_assign(runtime, &kept, &self->members);
+            moves.spreads[freed] = -1;
+        } else {
+            factor_assign(runtime, &self->members, &kept);
+            moves.is_needed[freed] = n_failures++ % 2;
+        }
+    }
+    regrouping_end(&moves);
+    factor_release(runtime, &kept);
+    if (mixed->iterations > iterations) {
+        mixed->converged = false;
+        (void)iterate(self, objective, mixed);
     }
 }
 
@@ -407,7 +482,15 @@ Mixed mix(Runtime *runtime, const Mixing *mixing, const Factor *start)
     self->likelihoods = factor_create(runtime, matrix->n_features, rank, SINGLE);
     self->members = factor_create(runtime, matrix->n_samples, rank, SINGLE);
     begin_members(self, start);
-    iterate(self, operand.n_stored, &mixed);
+    self->log_roots = sum_of_log_roots(self, &self->mass);
+    self->work =
+        (double)(operand.n_stored + 8 * ((int64_t)matrix->n_features + matrix->n_samples)) *
+        self->counts.stride;
+
+    double objective = iterate(self, INFINITY, &mixed);
+
+    if (mixing->regroups && mixed.converged)
+        regroup(self, objective, &mixed);
     (void)update_counts(self);
 
     blocks_release(self->blocks);

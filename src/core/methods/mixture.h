@@ -18,6 +18,7 @@ typedef struct Mixing {
     const bool *kept; /* with that, by component: its weights stay as they were learned */
     double tolerance;
     int max_iterations;
+    bool regroups; /* tries to merge and split components once it has converged */
 } Mixing;
 
 typedef struct Mixed {

@@ -52,9 +52,27 @@ static bool just_wrote(const Stripping *self, const char *word)
            (self->out - self->start == length || !is_alphanumeric(self->out[-length - 1]));
 }
 
-/* The punctuation after an address belongs to the sentence. */
+/* Whether a sentence starts after this dot, where the space was left out. */
+static bool is_before_sentence(const char *dot)
+{
+    const char *end = dot + 2;
+
+    if (!(dot[1] >= 'A' && dot[1] <= 'Z'))
+        return false;
+    while (*end >= 'a' && *end <= 'z')
+        end++;
+    return end > dot + 2 && is_one_of(*end, " ,");
+}
+
+/* The punctuation after an address belongs to the sentence, and so do dots and Markdown's stars. */
 static char *without_punctuation(const Stripping *self, char *end)
 {
+    bool has_dot = false;
+
+    for (char *next = self->in + 1; self->version > 1 && next < end; has_dot |= *next++ == '.')
+        if (starts_with(next, "**") || (starts_with(next, "...") && next[3] != '/') ||
+            (*next == '.' && is_before_sentence(next) && has_dot))
+            end = next;
     while (self->version > 1 && end > self->in + 1 && is_one_of(end[-1], ".!?"))
         end--;
     return end;

@@ -128,7 +128,17 @@ static const char chinese_and_japanese[] =
     /* Pronouns, conjunctions and adverbs. */
     "こちら こんな そんな ところ さらに そして しかし だから でしたが および または とても "
     "すごく ちょっと かなり あまり もっと やはり やっぱり ありがとう ござい 私 僕 何 事 方 様 "
-    "的 的に 思 思い 思う 思っ 本当に 少し 非常に ";
+    "的 的に 思 思い 思う 思っ 本当に 少し 非常に"
+    /* Two hiragana. */
+    "から まで より ので のに など ほど だけ しか こそ さえ でも では には とは にも とも への "
+    "との での のは のが のを のも のか のだ のよ "
+    "かな かも けど ても たら たり なら ます ませ まし でし でき ない なく なか たい たく たか "
+    "だっ だろ する した して しま しな され すれ せず "
+    "いる いた いて いま いな ある あり あっ なる なり なっ なん れる れた れて られ せる てい "
+    "てる てく てみ ては くれ おり もら "
+    "これ それ あれ どれ この その あの どの ここ そこ どこ こう そう ああ どう こと もの ため "
+    "よう とき ほう わけ はず まま "
+    "また まだ もう まず ただ あと いう いい よく すぐ ね よね です ";
 
 #define CHARACTER_BYTES 3
 
@@ -157,11 +167,10 @@ bool is_function_word(Span word)
 
     Span but_last = {word.bytes, word.length - CHARACTER_BYTES};
 
-    /* Hardly any word is two hiragana, starts with one of these, or is a listed one and a particle.
-     */
+    /* Hardly any word starts with one of these, or is one hiragana, or a listed word and a
+     * particle. */
     if (is_hiragana(word.bytes) && is_hiragana(word.bytes + but_last.length) &&
-        (but_last.length <= CHARACTER_BYTES || first == u'っ' || first == u'ん' ||
-         is_listed(but_last)))
+        (but_last.length == 0 || first == u'っ' || first == u'ん' || is_listed(but_last)))
         return true;
     for (next = 0; next < word.length && memmem(chinese_characters, strlen(chinese_characters),
                                                 word.bytes + next, CHARACTER_BYTES);)

@@ -198,7 +198,7 @@ static inline bool may_end_hyphen(const char *byte)
 }
 
 /* Where the hyphen is that ends what was written and follows a letter, or NULL. */
-static char *final_hyphen(const Stripping *self)
+static char *final_hyphen(const Stripping *self, UChar32 *letter)
 {
     const UChar32 soft_hyphen = 0xAD, hyphen = 0x2010;
     int32_t length = (int32_t)smaller(self->out - self->start, 2 * (int64_t)U8_MAX_LENGTH);
@@ -212,16 +212,17 @@ static char *final_hyphen(const Stripping *self)
     char *place = tail + length;
 
     U8_PREV((const uint8_t *)tail, 0, length, before);
+    *letter = before;
     return before >= 0 && U_GET_GC_MASK(before) & (U_GC_L_MASK | U_GC_M_MASK) ? place : NULL;
 }
 
-static bool starts_with_letter(const char *text)
+static UChar32 first_character(const char *text)
 {
     int32_t i = 0;
     UChar32 first;
 
     U8_NEXT((const uint8_t *)text, i, -1, first);
-    return first > 0 && u_isalpha(first);
+    return first;
 }
 
 /* Where the next line's text starts, if only spaces are left of this line; or NULL. */
@@ -231,7 +232,7 @@ static char *next_line(char *text)
     if (!is_one_of(*text, "\r\n"))
         return NULL;
     text += 1 + starts_with(text, "\r\n");
-    return text + strspn(text, " \t");
+    return text + strspn(text, " \t\f");
 }
 
 static void join_hyphenated_words(Runtime *runtime, Stripping *self)
@@ -239,9 +240,12 @@ static void join_hyphenated_words(Runtime *runtime, Stripping *self)
     while (copy_until(self, may_end_hyphen)) {
         *self->out++ = *self->in++;
 
-        char *hyphen = final_hyphen(self), *rest = hyphen ? next_line(self->in) : NULL;
+        UChar32 letter;
+        char *hyphen = final_hyphen(self, &letter), *rest = hyphen ? next_line(self->in) : NULL;
 
-        if (rest && starts_with_letter(rest)) {
+        /* In "Anglo-" and "Saxon", the hyphen is part of the name. */
+        if (rest && u_isalpha(first_character(rest)) &&
+            !(*hyphen == '-' && u_islower(letter) && u_isupper(first_character(rest)))) {
             self->out = hyphen;
             self->in = rest;
         }

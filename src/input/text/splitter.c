@@ -37,7 +37,8 @@ static inline bool is_name_symbol(char c)
     return (c == '+') | (c == '#') | (c == '&');
 }
 
-/* A dot within "3.5" or "node.js" ends nothing, and neither does a line that was wrapped. */
+/* A dot within "3.5" or "node.js" ends nothing, nor does a wrapped line, but a list's bullet does.
+ */
 static bool has_break(Runtime *runtime, const char *gap, const char *end)
 {
     bool has_dot = false;
@@ -48,7 +49,8 @@ static bool has_break(Runtime *runtime, const char *gap, const char *end)
 
         n_lines += *next == '\n' || (*next == '\r' && next[1] != '\n');
         if (*next == '!' || *next == '?' || *next == PARAGRAPH_END || n_lines == 2 ||
-            (has_dot && (is_space || *next == '.')))
+            (has_dot && (is_space || is_one_of(*next, ".[("))) ||
+            (n_lines > 0 && is_one_of(*next, "-*") && next[1] == ' '))
             return true;
         has_dot |= *next == '.';
         if ((next - gap + 1) % BYTES_BETWEEN_POLLS == 0)

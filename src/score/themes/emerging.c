@@ -29,7 +29,7 @@
 #define TELLING_LIFT 5
 
 /* Reading and counting take many times a source's size, with pairs above all. */
-#define BYTES_PER_SOURCE_BYTE 16
+#define BYTES_PER_SOURCE_BYTE 32
 #define MOST_SOURCE_BYTES 6e7
 
 #define PHRASES 3
@@ -52,30 +52,47 @@ static double stored_option(const Model *model, const char *name, double otherwi
     return value ? json_number(value) : otherwise;
 }
 
+/* An unknown feature missed min_df, or was at most as common as the first that had no room. */
+static double unknown_count(const Model *model, SampleCounts known)
+{
+    double rarest = known.total, most = stored_option(model, "max_df", 1) * known.total;
+
+    for (int32 i = 0; i < model->n_features; i++)
+        rarest = known.counts[i] > 0 ? fmin(rarest, known.counts[i]) : rarest;
+    if (model->n_features < stored_option(model, "max_features", INFINITY))
+        return fmin(rarest, stored_option(model, "min_df", INFINITY)) - 1;
+    for (int32 i = 0; i < model->waiting.count; i++)
+        if (model->waiting.sample_counts[i] <= most)
+            rarest = fmax(rarest, model->waiting.sample_counts[i] + 1);
+    return rarest - 1;
+}
+
+/* Heavy weights make no evidence stronger. */
+static double mean_weight(const Model *model, SampleCounts known)
+{
+    return fmax(1, known.total / (double)Max(1, model->fit.n_samples));
+}
+
 static double *look_up_counts(OpenModel *open, const Dataset *dataset, SampleCounts known)
 {
     Runtime *runtime = &open->job->runtime;
     const Model *model = open->model;
     const NameIndex *features = &model_features(open)->index;
     NameIndex waiting = name_index_create(runtime, model->waiting.names, model->waiting.count);
-    double *counts = ALLOCATE(runtime, double, dataset->matrix.n_features), rarest = INFINITY;
+    double *counts = ALLOCATE(runtime, double, dataset->matrix.n_features),
+           unknown = unknown_count(model, known);
 
-    for (int32 i = 0; i < model->n_features; i++)
-        rarest = known.counts[i] > 0 ? fmin(rarest, known.counts[i]) : rarest;
-
-    /* An unknown feature missed min_df, or was nearly as common as the last that there was room
-     * for. */
-    if (model->n_features < stored_option(model, "max_features", INFINITY))
-        rarest = fmin(rarest, stored_option(model, "min_df", INFINITY));
     for (int32 i = 0; i < dataset->matrix.n_features; i++) {
         int32 feature = name_index_find(features, dataset->feature_names[i]);
         int32 place =
             feature == NOT_FOUND ? name_index_find(&waiting, dataset->feature_names[i]) : NOT_FOUND;
 
+        /* A waiting feature may have been counted only since the fit. */
         counts[i] = feature != NOT_FOUND ? known.counts[feature]
-                    : place != NOT_FOUND ? model->waiting.sample_counts[place]
-                                         : fmin(known.total, rarest) - 1;
-        counts[i] = fmin(known.total, fmax(0.5, counts[i]));
+                    : place != NOT_FOUND ? fmax(unknown, model->waiting.sample_counts[place])
+                                         : unknown;
+        counts[i] = fmax(0.5, fmin(known.total, counts[i]) / mean_weight(model, known));
+        counts[i] = fmin(known.total, counts[i]);
         CHECK_FOR_INTERRUPTS();
     }
     return counts;
@@ -255,7 +272,7 @@ Emerging find_emerging(OpenModel *open, Source *source, int32 most)
     int32 n_features = dataset->matrix.n_features;
     Search self = {runtime,
                    dataset,
-                   known.total,
+                   known.total / mean_weight(model, known),
                    look_up_counts(open, dataset, known),
                    matrix_count_samples(runtime, &dataset->matrix),
                    ALLOCATE(runtime, double, n_features),

@@ -95,7 +95,7 @@ static bool is_common(const Finding *self, int32 n_texts)
 static int32 make_key(const Finding *self, const Token *first, int length, int32 *key)
 {
     for (int i = 0; i < length; i++)
-        key[i] = is_content(self->lexicon, first[i]) ? stem_of(self, first[i]) : -first[i].word;
+        key[i] = is_content(self->lexicon, first[i]) ? stem_of(self, first[i]) : -1 - first[i].word;
     return (int32)sizeof(int32) * length;
 }
 

@@ -19,7 +19,7 @@
 /* Texts whose signatures differ in fewer bits say much the same. Unrelated ones differ in half. */
 #define DIFFERENT_BITS 15
 
-static Picks picks_create(Runtime *runtime, int32 capacity)
+Picks picks_create(Runtime *runtime, int32 capacity)
 {
     return (Picks){ALLOCATE(runtime, Member, capacity), capacity};
 }
@@ -97,21 +97,31 @@ static uint64 signature_of(const Sample *sample)
     return signature;
 }
 
+static Member member_of(const Dataset *dataset, int32 sample, double merit)
+{
+    return (Member){merit, .id = (char *)dataset->ids[sample],
+                    .text = dataset->texts ? (char *)dataset->texts[sample] : NULL};
+}
+
+void picks_offer(Runtime *runtime, Picks *picks, const Dataset *dataset, int32 sample, double merit)
+{
+    Member member = member_of(dataset, sample, merit);
+
+    if (would_enter(picks, &member)) {
+        member.signature = member.text ? signature_of(&dataset->matrix.samples[sample]) : 0;
+        pick(runtime, picks, member);
+    }
+}
+
 void theme_add(Runtime *runtime, Theme *theme, const Dataset *dataset, int32 sample,
                double typicality)
 {
-    Member member = {typicality, .id = (char *)dataset->ids[sample],
-                     .text = dataset->texts ? (char *)dataset->texts[sample] : NULL};
+    Member drawn = member_of(dataset, sample, draw_of(dataset->ids[sample], 0));
 
     theme->n_samples++;
-    if (would_enter(&theme->typical, &member)) {
-        member.signature = member.text ? signature_of(&dataset->matrix.samples[sample]) : 0;
-        pick(runtime, &theme->typical, member);
-    }
-    member.signature = 0;
-    member.merit = draw_of(member.id, 0);
-    if (member.text && would_enter(&theme->drawn, &member))
-        pick(runtime, &theme->drawn, member);
+    picks_offer(runtime, &theme->typical, dataset, sample, typicality);
+    if (drawn.text && would_enter(&theme->drawn, &drawn))
+        pick(runtime, &theme->drawn, drawn);
 }
 
 static int shown_bytes(const Member *member)

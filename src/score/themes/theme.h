@@ -19,6 +19,12 @@ typedef struct Picks {
     int32 capacity, count, worst;
 } Picks;
 
+Picks picks_create(Runtime *runtime, int32 capacity);
+
+/* Of samples with like texts, only the best stays. */
+void picks_offer(Runtime *runtime, Picks *picks, const Dataset *dataset, int32 sample,
+                 double merit);
+
 /* Best first. No more can be added afterwards. */
 void picks_sort(const Picks *picks);
 

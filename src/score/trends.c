@@ -1,0 +1,164 @@
+#include "postgres.h"
+
+#include "score/trends.h"
+
+#include <math.h>
+
+#include "miscadmin.h"
+#include "utils/datetime.h"
+
+#define MOST_PERIODS 60
+
+/* This part of the earliest dates, and of the latest, may be slips. They do not choose the period.
+ */
+#define STRAY_PART 0.005
+
+/* In standard errors, and as a ratio. */
+#define LEAST_SURPRISE 3.5
+#define LEAST_RISE 1.3
+
+Trends trends_create(OpenModel *open)
+{
+    return (Trends){open, interner_create(&open->job->runtime, 0)};
+}
+
+void trends_add(Trends *self, const ScoredBatch *batch)
+{
+    int rank = batch->scores.rank;
+
+    for (int32 j = 0; j < batch->scores.count; j++) {
+        CHECK_FOR_INTERRUPTS();
+        if (isnan(batch->dataset->days[j]))
+            continue;
+
+        int32 day = (int32)batch->dataset->days[j];
+        int64 row = (int64)interner_add(self->days, (char *)&day, sizeof(day)) * (rank + 1);
+        int c = projector_strongest(model_projector(self->open), factor_row(&batch->scores, j));
+
+        RESERVE(&self->open->job->runtime, self->by_day, self->room, row + rank + 1);
+        self->by_day[row + rank]++;
+        if (c >= 0)
+            self->by_day[row + c]++;
+    }
+}
+
+static int32 day_at(const Trends *self, int32 number)
+{
+    int32 day;
+
+    memcpy(&day, interner_key(self->days, number), sizeof(day));
+    return day;
+}
+
+/* Julian day 0 is a Monday. */
+static int32 period_of(Period period, int32 day)
+{
+    int year, month, day_of_month;
+
+    j2date(day + POSTGRES_EPOCH_JDATE, &year, &month, &day_of_month);
+    return period == PERIOD_DAY     ? day
+           : period == PERIOD_WEEK  ? (day + POSTGRES_EPOCH_JDATE) / 7
+           : period == PERIOD_MONTH ? MONTHS_PER_YEAR * year + month - 1
+                                    : year;
+}
+
+int32 period_start(const Trends *self, int period)
+{
+    int32 wanted = period_of(self->period, self->first_day) + period, day = self->first_day;
+
+    while (period_of(self->period, day) < wanted)
+        day++;
+    return day;
+}
+
+/* The day that has this part of the samples beyond it: after it for the sign 1, or before for −1.
+ */
+static int32 outer_day(const Trends *self, int sign, double part)
+{
+    int width = self->open->model->rank + 1;
+    Ranking days = ranking_create(&self->open->job->runtime, interner_count(self->days));
+    double beyond = 0, total = 0;
+
+    for (int32 number = 0; number < days.capacity; number++) {
+        ranking_offer(&days, sign * (double)day_at(self, number), number);
+        total += (double)self->by_day[(int64)(number + 1) * width - 1];
+    }
+    ranking_sort(&days);
+    for (const Ranked *each = days.items;; each++)
+        if ((beyond += (double)self->by_day[(int64)(each->index + 1) * width - 1]) > part * total)
+            return day_at(self, each->index);
+}
+
+static int32 periods_between(Period period, int32 first, int32 last)
+{
+    return period_of(period, last) - period_of(period, first) + 1;
+}
+
+void trends_end(Trends *self)
+{
+    int width = self->open->model->rank + 1;
+
+    if (interner_count(self->days) == 0)
+        return;
+
+    int32 first = outer_day(self, -1, STRAY_PART), last = outer_day(self, 1, STRAY_PART);
+
+    while (self->period < PERIOD_YEAR &&
+           periods_between(self->period, first, last) > MOST_PERIODS * 3 / 4)
+        self->period++;
+
+    /* Other days join as far as there is room, the later ones first. */
+    self->first_day = self->last_day = last;
+    for (int side = 1; side >= -1; side -= 2) {
+        for (int32 number = 0; number < interner_count(self->days); number++) {
+            int32 day = day_at(self, number);
+
+            if (side > 0 && periods_between(self->period, first, day) <= MOST_PERIODS)
+                self->last_day = Max(self->last_day, day);
+            if (side < 0 && periods_between(self->period, day, self->last_day) <= MOST_PERIODS)
+                self->first_day = Min(self->first_day, day);
+            CHECK_FOR_INTERRUPTS();
+        }
+    }
+    self->n_periods = periods_between(self->period, self->first_day, self->last_day);
+    self->counts = ALLOCATE(&self->open->job->runtime, int64, self->n_periods * width);
+    for (int32 number = 0; number < interner_count(self->days); number++) {
+        int32 day = day_at(self, number);
+
+        for (int c = 0; day >= self->first_day && day <= self->last_day && c < width; c++)
+            self->counts[(periods_between(self->period, self->first_day, day) - 1) * width + c] +=
+                self->by_day[(int64)number * width + c];
+        CHECK_FOR_INTERRUPTS();
+    }
+}
+
+int64 trend_count(const Trends *self, int period, int component)
+{
+    return self->counts[period * (self->open->model->rank + 1) + component];
+}
+
+int first_late_period(const Trends *self)
+{
+    return self->n_periods - Max(1, self->n_periods / 4);
+}
+
+Rise rise_of(const Trends *self, int component)
+{
+    double own[2] = {0}, all[2] = {0};
+
+    for (int period = 0; period < self->n_periods; period++) {
+        own[period >= first_late_period(self)] += (double)trend_count(self, period, component);
+        all[period >= first_late_period(self)] +=
+            (double)trend_count(self, period, self->open->model->rank);
+    }
+    if (all[0] == 0 || all[1] == 0)
+        return (Rise){0};
+
+    Rise rise = {own[0] / all[0], own[1] / all[1]};
+    double overall = (own[0] + own[1]) / (all[0] + all[1]);
+    double error = sqrt(overall * (1 - overall) * (1 / all[0] + 1 / all[1]));
+
+    rise.is_marked = rise.lately - rise.before > LEAST_SURPRISE * error &&
+                     rise.lately >= LEAST_RISE * rise.before;
+    return rise;
+}
