@@ -112,14 +112,14 @@ def _predictions(connection: Any, data: str, source: str) -> tuple[Any, Any]:
 
 
 def _label_sets(connection: Any) -> tuple[float, float]:
-    train, test = (connection.execute(split("nlupp", part)).fetchall() for part in ("train", "test"))
+    train, test = (connection.execute(split("nlupp", p)).fetchall() for p in ("train", "test"))
     sets = MultiLabelBinarizer().fit([row.label for row in train + test])
     peer = make_pipeline(TfidfVectorizer(sublinear_tf=True), OneVsRestClassifier(LinearSVC()))
     peer.fit([row.body for row in train], sets.transform([row.label for row in train]))
     Fit(split("nlupp", "train"), None, "linear").store(connection)
     query = "SELECT coalesce(nnmf.labels(model, %s::text), '{}') FROM fitted"
     ours = sets.transform([value(connection, query, row.body) for row in test])
-    theirs, truth = peer.predict([row.body for row in test]), sets.transform([r.label for r in test])
+    theirs, truth = peer.predict([r.body for r in test]), sets.transform([r.label for r in test])
     return f1_score(truth, theirs, average="micro"), f1_score(truth, ours, average="micro")
 
 

@@ -36,15 +36,16 @@ def _films(connection: Any) -> list[list[str]]:
     rows, best = connection.execute(TOP_TEN).fetchall(), theirs()
 
     # Each side leaves its result where it made it. They take turns, against slow spells.
-    works = lambda: value(connection, f"SELECT count(*) FROM ({TOP_TEN}) t"), theirs
+    works = (lambda: value(connection, f"SELECT count(*) FROM ({TOP_TEN}) t"), theirs)
     seconds, their_seconds = np.median([[timed(w)[0] for w in works] for _ in range(25)], axis=0)
     precision = len(tests & set(rows)) / n_places
     their_rows = {(person + 1, film) for person, row in enumerate(best) for film in row}
     require(precision >= 0.46, "a precision at 10 of 0.46 on movielens")
     require(seconds <= their_seconds, "the top 10 for all people in scikit-learn's time")
+    their_precision = len(tests & their_rows) / n_places
     return [
         ["nnmf", f"{precision:.3f}", f"{1000 * seconds:.1f}"],
-        ["scikit-learn", f"{len(tests & their_rows) / n_places:.3f}", f"{1000 * their_seconds:.1f}"],
+        ["scikit-learn", f"{their_precision:.3f}", f"{1000 * their_seconds:.1f}"],
     ]
 
 

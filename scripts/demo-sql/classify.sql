@@ -1,9 +1,10 @@
 
--- How well does a description tell a setting's category? Five-fold cross-validation.
-CREATE VIEW labelled AS SELECT id, body, category AS label FROM docs;
-SELECT neighbors, metric, round(error::numeric, 2) AS error, abstained FROM nnmf.cross_validate('labelled');
+-- Learn which queue each message went to, and route a new one.
+CREATE TABLE router AS
+SELECT nnmf.fit('SELECT id, body, queue AS label FROM messages', method => 'linear') AS model;
 
--- With labels and no rank, the components are the categories' centroids.
-CREATE TABLE router AS SELECT nnmf.fit('labelled') AS model;
-SELECT label, share FROM router, nnmf.votes(model, 'How often are dead tuples vacuumed?');
-SELECT id, label FROM router, nnmf.neighbors(model, 'How often are dead tuples vacuumed?', top => 3);
+SELECT label, round(share::numeric, 2) AS share
+FROM router, nnmf.votes(model, 'My parcle still has not arrived');
+
+-- What is new in the messages that came after the fit?
+SELECT phrases, samples FROM topics, nnmf.emerging(model, 'SELECT id, body FROM new_messages');

@@ -1,4 +1,2 @@
-CREATE TABLE docs (id text, body text);
-COPY docs FROM :'file' (FORMAT csv, HEADER, DELIMITER :'delimiter', ENCODING :'encoding');
--- Spreadsheets save empty rows too.
-DELETE FROM docs WHERE docs IS NULL;
+CREATE TABLE messages (id int, body text);
+COPY messages FROM :'file' (FORMAT csv, ENCODING 'UTF8');

@@ -62,7 +62,8 @@ static void write_curve(const HtmlPage *page, const Evaluation *evaluation)
     Cover all = cover_from(mistakes, 0);
     double lowest = fmax(0, floor(20 * ratio(all.right, all.answered) - 0.5) / 20);
 
-    begin_chart(page, "100% right", psprintf("%.0f%%", 100 * lowest), "Precision by coverage");
+    begin_chart(page, "100% right", psprintf("%.0f%% right", 100 * lowest),
+                "Precision by coverage");
     WRITE(page, "<polyline points=\"");
     for (int step = SHARE_STEPS, n_points = 0; step >= 0; step--) {
         Cover cover = cover_from(mistakes, step);

@@ -60,4 +60,6 @@ const char report_style[] =
     ".figures tr>*{text-align:right}.figures tr>:first-child{text-align:left}\n"
     ".figures th{font-size:.8rem;vertical-align:bottom}\n"
     "body>.figures th:first-child{width:42%}.figures .long{width:24%}\n"
-    ".part{background:linear-gradient(90deg,var(--bar) var(--part),transparent 0) content-box}\n";
+    ".part{background:linear-gradient(90deg,var(--bar) var(--part),transparent 0)\n"
+    "center/calc(100% - .6rem) 1.3rem no-repeat}\n"
+    "@media(max-width:30rem){.figures{font-size:.85rem}body>.figures th:first-child{width:46%}}\n";

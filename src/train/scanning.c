@@ -28,7 +28,7 @@
 #define START_PASSES 12
 #define START_TOLERANCE 1e-4
 
-/* It then takes some steps with up to a third more components, as far as memory allows. */
+/* It then takes some steps with up to half as many more components, as far as memory allows. */
 #define SPARE_PASSES 3
 #define BYTES_PER_WEIGHT 40
 
@@ -341,7 +341,7 @@ static int rank_with_spares(const Training *training)
     int64 n_features = training->weights.n_features;
     int64 affordable = Min((int64)heap_room(&training->job->heap), MAX_MESSAGE_BYTES) /
                        BYTES_PER_WEIGHT / (n_features + MAX_RANK);
-    int64 wanted = Min(MAX_RANK, training->rank + training->rank / 3);
+    int64 wanted = Min(MAX_RANK, training->rank + training->rank / 2);
     bool is_free = !training->lineage && training->guidance.steering.count < training->rank;
 
     return is_free ? (int)Max(training->rank, Min(wanted, Min(affordable, n_features)))

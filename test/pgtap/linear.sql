@@ -1,5 +1,5 @@
 \ir prelude.psql
-SELECT plan(54);
+SELECT plan(57);
 
 CREATE TABLE docs AS
 SELECT doc, 'class ' || (doc + (doc % 9 = 0)::int) % 4 AS label, string_agg(repeat(term || ' ', n), '' ORDER BY noise(doc, n), term) AS body,
@@ -135,5 +135,14 @@ FROM (VALUES ($$nnmf.fit('SELECT id, 1 AS label, x FROM b', method => 'linear')$
              ($$nnmf.choose_rank('moods', '{1}', 'linear')$$, '%"linear"%choose_rank%')) cases(call, pattern);
 SELECT fit_refuses('SELECT *, ARRAY[feature] AS label FROM b_terms', '22000', 'sample "1" has two labels, "{1}" and "{2}"%',
                    'rows of a sample with two sets', NULL, 'linear');
+
+SELECT cmp_ok(max(error), '<', 0.1::float8, 'samples vote in the folds of a linear model')
+FROM nnmf.cross_validate('SELECT id, body, theme AS label FROM messages', NULL, 'linear', neighbors => '{3}');
+SELECT cmp_ok(min(share), '>', 0.9::float8, 'a row that stands for many is not held out whole')
+FROM nnmf.fit($$SELECT i, 'w' || i AS body, i % 2 AS label, 500 AS n FROM generate_series(1, 30) i$$, NULL, 'linear',
+              '{"sample_weight": "n", "pieces": false}') m, LATERAL (SELECT * FROM nnmf.votes(m, 'w7') LIMIT 1) v;
+SELECT is(recall, 1::float8, 'a sparse feature that all samples have may be far from zero')
+FROM format('SELECT i, jsonb_build_object(%L, 2000 + i %% 10), i %% 10 < 5 AS label FROM generate_series(1, 200) i', 'year') source,
+     nnmf.evaluate(nnmf.fit(source, NULL, 'linear'), source) WHERE label IS NULL;
 
 SELECT * FROM finish();

@@ -1,6 +1,6 @@
 -- The method mixture.
 \ir prelude.psql
-SELECT plan(32);
+SELECT plan(34);
 
 CREATE TABLE texts AS SELECT id, body FROM messages;
 CREATE TABLE fitted AS SELECT nnmf.fit('texts', 4, 'mixture') AS m;
@@ -69,5 +69,16 @@ SELECT fit_refuses('b', '22023', pattern, 'the options ' || options, 1, 'mixture
 FROM (VALUES ('{"negatives": "allow"}', '%needs non-negative data%'), ('{"loss": "kl"}', '%does not apply%'),
              ('{"missing": "ignore"}', '%does not apply%')) v(options, pattern);
 SELECT fit_refuses('b', '22023', '%needs a rank%', 'no rank', NULL, 'mixture');
+
+-- A random start gives some themes two components, and lets others share one.
+CREATE TABLE planted AS
+SELECT id, id % 12 AS theme, (SELECT string_agg('t' || id % 12 || 'w' || floor(12 * noise(id, i)), ' ') FROM generate_series(1, 6) i) AS body
+FROM generate_series(1, 1200) id;
+SELECT cmp_ok(min(nmi), '>', 0.99::float8, 'regrouping gives each theme a component')
+FROM generate_series(1, 8) seed, nnmf.fit('SELECT id, body FROM planted', 12, 'mixture', jsonb_build_object('init', 'random', 'seed', seed)) m,
+     LATERAL (SELECT nnmf.nmi(nnmf.assign(m, body), theme) FROM planted) measured;
+SELECT refuses($$SELECT nnmf.refit(nnmf.fit('SELECT id, string_to_array(body, '' '') FROM messages', 2, 'mixture', '{"execution": "scan"}'),
+                                   'SELECT id, ''{}''::text[] FROM messages', NULL, '{"fixed": [1]}')$$,
+               '22000', 'no features are left%', 'a scan of empty samples with a fixed component');
 
 SELECT * FROM finish();

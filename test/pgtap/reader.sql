@@ -1,6 +1,6 @@
 -- Text as people write it, and the options that say which of its words count.
 \ir prelude.psql
-SELECT plan(48);
+SELECT plan(52);
 
 SELECT is(words(body, options::jsonb), want, description)
 FROM (VALUES
@@ -92,5 +92,11 @@ SELECT ok(m = fit_with(4, source || ' ORDER BY noise(id)', options), 'threads an
 SELECT ok(bool_and(score = (CASE sample WHEN 'body' THEN nnmf.project(m, body) ELSE nnmf.project(m, to_tsvector('english', body)) END)[component]),
           'and a batch counts as single rows do, from ' || sample)
 FROM fits, nnmf.scores_as(m, source, 0) JOIN corpus USING (id) WHERE id < 300 GROUP BY sample;
+
+SELECT is(words(body, options::jsonb), want, description)
+FROM (VALUES (E'red\n- blue\n* red.[1] blue', '{"ngrams": 2}', 'blue:2 red:2', 'no pair across bullets or footnotes'),
+             (E'Anglo-\nSaxon govern-\n\fment', '{}', 'anglo:1 govern:1 saxon:1', 'a name keeps its hyphen, and a page break ends no word'),
+             ('https://a.org/x...red **www.a.org/x**red me@a.org.Red blue', '{}', 'blue:1 red:3', 'prose that touches an address stays'),
+             ('すし、いぬ、から', '{}', 'いぬ:1 すし:1', 'short Japanese nouns are no particles')) cases(body, options, want, description);
 
 SELECT * FROM finish();

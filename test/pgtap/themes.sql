@@ -1,6 +1,6 @@
 -- summarize and emerging.
 \ir prelude.psql
-SELECT plan(29);
+SELECT plan(34);
 
 CREATE TABLE texts AS
 SELECT i AS id, format((ARRAY['How do I top up? Ref x%s', 'My Top-Up failed, x%s', 'I cannot top up, x%s',
@@ -62,5 +62,19 @@ FROM format_1, nnmf.emerging(model, $$SELECT generate_series(1, 50), 'voucher'$$
 SELECT refuses($$SELECT nnmf.emerging(model, 'counts') FROM format_1 WHERE name = 'sparse hals'$$,
                '55000', '%Refit or refresh it once%', 'but not without one');
 SELECT refuses($$SELECT nnmf.emerging(nnmf.fit('b', 1), 'b')$$, '22023', '%not a dense one%', 'a dense model');
+
+SELECT is(title, 'lost card', 'the end of a text is never part of a phrase')
+FROM format('SELECT i, CASE i %% 2 WHEN 0 THEN %L ELSE %L END FROM generate_series(1, 20) i', 'card: lost card', 'card: lost') source,
+     nnmf.summarize(nnmf.fit(source, 1), source) WHERE title !~ '\s$';
+SELECT is_empty(format($$SELECT * FROM nnmf.emerging(%s, 'SELECT id, body FROM messages')$$, model), 'nothing emerges from old rows ' || description)
+FROM (VALUES ($$nnmf.update(nnmf.fit('SELECT id, body FROM messages', 2, NULL, '{"max_features": 4}'), 'SELECT id, body FROM messages WHERE id % 40 = 0')$$, 'after an update'),
+             ($$nnmf.fit('SELECT id, body FROM messages UNION ALL SELECT 0, ''salary''', 2, NULL, '{"max_features": 4, "keep_words": ["salary"]}')$$,
+              'where a rare word was kept')) cases(model, description);
+SET LOCAL nnmf.max_memory = '16MB';
+SELECT lives_ok($$SELECT nnmf.emerging(nnmf.fit('SELECT id, body FROM messages', 2), 'SELECT i, ''card '' || md5(i::text) FROM generate_series(1, 60000) i')$$,
+                'short rows of rare words are drawn within the limit');
+SELECT refuses($$SELECT nnmf.emerging(nnmf.fit('SELECT id, body FROM messages', 2), 'SELECT least(i, 5000), repeat(''card '', 400) FROM generate_series(1, 5001) i')$$,
+               '22000', '%"5000"%more than once%', 'a repeated id is found among rows that were not drawn');
+RESET nnmf.max_memory;
 
 SELECT * FROM finish();

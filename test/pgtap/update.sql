@@ -1,6 +1,6 @@
 -- update, update_model and vocabulary.
 \ir prelude.psql
-SELECT plan(47);
+SELECT plan(49);
 
 CREATE TABLE early AS SELECT id, body, theme AS label FROM messages WHERE id % 2 = 0 AND theme <> 'refund';
 CREATE TABLE late AS SELECT id, body, theme AS label FROM messages WHERE id NOT IN (SELECT id FROM early);
@@ -71,5 +71,12 @@ SELECT is(version, 3, 'a quiet night gives the active version') FROM nnmf.update
 SELECT throws_ok($$SELECT nnmf.update_model('update_owner.m', 'SELECT id, body FROM messages')$$, '42501', NULL, 'the source runs as the owner');
 SELECT throws_ok($$SELECT nnmf.update_model('update_owner.m', 'SELECT id + 0 / (id - 399), body FROM late')$$, '22012', NULL, 'a source may fail');
 SELECT is((version, source)::text, '(3,early)', 'which changes nothing') FROM nnmf.models;
+
+SELECT is(iterations::int, 2, 'a refit keeps an edit that an update came after')
+FROM nnmf.info(nnmf.refit(nnmf.update(nnmf.drop_components(nnmf.fit('SELECT id, body FROM messages', 4), '{1}'), 'SELECT id, body FROM messages LIMIT 1'),
+                          'SELECT id, body FROM messages'));
+SELECT is(count(DISTINCT nnmf.assign(m, body)), 4::bigint, 'topics whose members were forgotten win new ones')
+FROM nnmf.update(nnmf.fit('SELECT id, body FROM messages', 4, 'mixture'), 'SELECT id, body FROM messages WHERE id < 9', '{"decay": 0}') forgetful,
+     nnmf.update(forgetful, 'SELECT id, body FROM messages') m, messages;
 
 SELECT * FROM finish();

@@ -1,7 +1,9 @@
 #!/usr/bin/python3
 """Opens reports in headless Chromium, and prints TAP. The PG* variables name the server."""
 
+import shutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -21,6 +23,15 @@ MODELS = {
     "stop words": f"""nnmf.fit($$SELECT 1, 'word'$$, 1, NULL,
                                jsonb_build_object('stop_words', ARRAY[{LITERAL}]))""",
 }
+ROWS = f"""$$SELECT i, {LITERAL} || repeat(' word' || i % 3, 2) AS body,
+                    repeat('long_label_', 5) || abs(hashint4(i) % 3) AS label,
+                    date '2025-01-01' + i AS day FROM generate_series(1, 90) i$$"""
+PAGES = {name: f"report({model})" for name, model in MODELS.items()} | {
+    "topics": f"""report_on(nnmf.fit('SELECT i, body FROM (' || {ROWS} || ') r', 3, 'mixture'),
+                            {ROWS}, jsonb_build_object('time', 'day', 'title', {LITERAL}))""",
+    "router": f"""report_on(nnmf.fit('SELECT i, body, label FROM (' || {ROWS} || ') r'),
+                            {ROWS}, '{{"time": "day"}}')""",
+}
 
 # The lowest contrast of any text with the page, a card or a bar, as WCAG defines it.
 CONTRAST = """
@@ -33,7 +44,8 @@ const grounds = [page, light(styles('article')[0].backgroundColor)];
 const worst = (query, grounds) => Math.min(...styles(query).map(s => light(s.color))
     .flatMap(ink => grounds.map(ground => Math.max(ink / ground, ground / ink))));
 const bars = styles('li').slice(0, 1).map(s => light(s.backgroundImage.match(/rgb\\(.*?\\)/)[0]));
-return [page, Math.min(worst('h1, h3 *, p, a, dt, dd, li *', grounds), worst('li *', bars))]"""
+const texts = worst('h1, h3 *, h4, p, a, dt, dd, td, th, blockquote, li *', grounds);
+return [page, Math.min(texts, worst('li *', bars))]"""
 
 PIXELS = """
 const image = document.images[0], canvas = new OffscreenCanvas(3, 2).getContext('2d');
@@ -49,9 +61,9 @@ def check(passed, description):
     print(f"{'ok' if passed else 'not ok'} {len(results)} - {description}")
 
 
-def report_of(model):
+def page_of(call):
     setup = "SET client_min_messages = error; BEGIN; CREATE EXTENSION nnmf"
-    command = ["psql", "-XAtq", "-c", setup, "-c", f"SELECT nnmf.report({model})"]
+    command = ["psql", "-XAtq", "-c", setup, "-c", f"SELECT nnmf.{call}"]
     return subprocess.check_output(command)
 
 
@@ -76,23 +88,36 @@ def check_layout(browser, name):
     check(loaded == 0 and not browser.get_log("browser"), f"{name}: no script, request or fault")
 
 
+def find_driver():
+    """A stub for a snap is on the path, but does not run."""
+    driver = shutil.which("chromedriver")
+    if not driver or subprocess.run([driver, "--version"], capture_output=True).returncode != 0:
+        print("1..0 # SKIP no working chromedriver is installed")
+        sys.exit()
+    return driver
+
+
+driver = find_driver()
 with tempfile.TemporaryDirectory() as temporary:
     folder = Path(temporary)
-    for name, model in MODELS.items():
-        (folder / f"{name}.html").write_bytes(report_of(model))
+    for name, call in PAGES.items():
+        (folder / f"{name}.html").write_bytes(page_of(call))
 
     options = webdriver.ChromeOptions()
     for argument in "--headless", "--no-sandbox", "--disable-dev-shm-usage":
         options.add_argument(argument)
     options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost")
-    with webdriver.Chrome(service=Service("/usr/bin/chromedriver"), options=options) as browser:
-        for name in MODELS:
+    with webdriver.Chrome(service=Service(driver), options=options) as browser:
+        for name in PAGES:
             check_layout(browser, name)
         run = show(browser, "rank 200")
         check(run("return document.querySelectorAll('article').length") == 200, "200 cards")
-        texts = "return [...document.querySelectorAll('bdi')].map(e => e.textContent)"
+        texts = "return [...document.querySelectorAll('article bdi')].map(e => e.textContent)"
         expected = [HOSTILE + "1", HOSTILE, HOSTILE + "2", HOSTILE]
         check(show(browser, "hostile")(texts) == expected, "words and labels stay text")
+        check(show(browser, "topics")("return document.title") == HOSTILE, "a title stays text")
+        quote = show(browser, "router")("return document.querySelector('blockquote').textContent")
+        check(quote.startswith(HOSTILE), "and so does an example")
         pixels = show(browser, "images")(PIXELS)
         check(pixels == [2, 3, 255, 255, 0, 128, 255, 255], "an image is upright and true")
 

@@ -59,6 +59,13 @@ is($session->run(q{SELECT count(*) FROM nnmf.scores(nnmf.load('topics'), 'SELECT
 is($session->run(q{SELECT nnmf.set_name('topics', 1, 'first'); SELECT version FROM nnmf.refresh('topics');
                    SELECT nnmf.alter_model('topics', keep_versions => 2); SELECT version, keep_versions FROM nnmf.models}), "\n2\n\n2|2", 'the named model refreshes');
 
+is($session->run(q{SELECT nnmf.create_model('shared', 'SELECT id, body FROM docs', 2) IS NULL; SET client_min_messages = error;
+                   SELECT create_reference_table('shared'); SELECT nnmf.alter_model('shared', rank => 3);
+                   SELECT nnmf.refresh('shared') IS NULL; RESET client_min_messages; SELECT rank FROM nnmf.info(nnmf.load('shared'))}) =~ s/.*\n//sr,
+    3, 'a named model that is a reference table loads its newest version');
+like($session->run(q{SELECT nnmf.fit('SELECT id, left(body, 2) AS feature, 1 FROM docs', 1, NULL, '{"execution": "scan"}') IS NULL}),
+    qr/every pass will fetch all rows from the workers/, 'a scan of a term table warns');
+
 my $endless = q{SELECT nnmf.refresh('topics', '{"tolerance": 0, "max_iterations": 100000}')};
 my $solving = "SELECT count(*) = 1 FROM nnmf.progress WHERE phase = 'solving' AND iteration > 1";
 my $serving = "SELECT version, nnmf.assign(nnmf.load(name), 'w1 w2') IS NOT NULL FROM nnmf.models";

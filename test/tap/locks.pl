@@ -92,6 +92,15 @@ $first->run("BEGIN; $reading");
 is($second->run("SET lock_timeout = 100; $writers{drop_model}; RESET lock_timeout"), 'ERROR:  55P03', "a drop obeys the caller's lock_timeout");
 $first->run('COMMIT; SELECT 1');
 
+# These readers overlap, and each transaction outlasts a drop's first turn.
+my $overlapping = q{DO $$BEGIN LOOP PERFORM nnmf.load('m'), pg_sleep(0.7); COMMIT; END LOOP; END$$};
+$first->begin($overlapping);
+$reader->begin("SELECT pg_sleep(0.35); $overlapping");
+usleep(500_000);
+unlike($second->run("SET statement_timeout = '30s'; $writers{drop_model}; RESET statement_timeout"), qr/ERROR/, 'a drop gets past readers that overlap');
+$watcher->run("SELECT pg_cancel_backend($_->{pid})"), $_->result for $first, $reader;
+reset_model();
+
 $watcher->run(q{
     ALTER TABLE tickets ADD topic int;
     SELECT nnmf.alter_model('m', 'SELECT id, body FROM tickets WHERE id > 1 OR pass_gate()');

@@ -236,7 +236,7 @@ const OptionSpec option_specs[N_OPTIONS] = {
         .description = "The distance between scores: cosine or l2."},
     [OPTION_EXECUTION] = {
         CHOICE("execution", execution, "memory", "scan"), .defaults = {{"memory"}},
-        .description = "With scan, hals and centroid read the source once per pass and never "
+        .description = "With scan, hals, centroid and mixture read the source once per pass and never "
                        "hold all of it."},
     [OPTION_SHARD] = {
         FIELD("shard", rules.shard), .type = TYPE_STRING,

@@ -1,0 +1,29 @@
+# The demo finds the text in a CSV file as people save it, or says why it cannot.
+use strict;
+use warnings;
+
+use IPC::Run;
+use Test::More;
+
+my $texts = qq{"1","lost card"\r\n"2","late, parcel"\r\n};
+my $rows = qq{7,lost card\n9,"late, parcel"\n};
+
+for (
+    [ 'a plain file', "id,body\n$rows", '', $texts ],
+    [ 'a title, a mark and empty rows', "\xEF\xBB\xBFTickets,\r\n,\r\nid,body\r\n\n$rows,\n", '', $texts ],
+    [ 'a named column', qq{Tickets, March\nday,Body,id\n1,lost card,7\n2,"late, parcel",9\n}, 'body', $texts ],
+    [ 'a third column', "id,body,day\n7,lost,1\n", '', qr/line 1 has the columns .* --column/ ],
+    [ 'a title like a header', "Tickets, March\nid,body\n$rows", '', qr/line 1 may be a title/ ],
+    [ 'no header', $rows, '', qr/no header/ ],
+    [ 'an unknown name', "id,body\n$rows", 'text', qr/no column is named "text"/ ],
+    [ 'another delimiter', "id;body\n7;lost\n", '', qr/--delimiter/ ],
+    [ 'missing quotes', "id,body\n7,late, parcel\n", '', qr/line 2 has 3 columns/ ],
+    [ 'another encoding', "id,body\n7,caf\xE9\n", '', qr/--encoding/ ])
+{
+    my ($description, $content, $column, $expected) = @$_;
+
+    IPC::Run::run([ 'python3', 'scripts/lib/text_column.py', '/dev/stdin', 'UTF8', ',', $column ], '<', \$content, '>', \my $out, '2>&1');
+    ref $expected ? like($out, $expected, $description) : is($out, $expected, $description);
+}
+
+done_testing();
