@@ -30,7 +30,8 @@
 
 /* It then takes some steps with up to half as many more components, as far as memory allows. */
 #define SPARE_PASSES 3
-#define BYTES_PER_WEIGHT 40
+#define BYTES_PER_WEIGHT 60
+#define BYTES_FOR_ROWS ((int64)16 << 20)
 
 typedef struct Scanning {
     Job *job;
@@ -339,7 +340,7 @@ Fit scan_factors(Training *training)
 static int rank_with_spares(const Training *training)
 {
     int64 n_features = training->weights.n_features;
-    int64 affordable = Min((int64)heap_room(&training->job->heap), MAX_MESSAGE_BYTES) /
+    int64 affordable = Min((int64)heap_room(&training->job->heap) - BYTES_FOR_ROWS, MAX_MESSAGE_BYTES) /
                        BYTES_PER_WEIGHT / (n_features + MAX_RANK);
     int64 wanted = Min(MAX_RANK, training->rank + training->rank / 2);
     bool is_free = !training->lineage && training->guidance.steering.count < training->rank;

@@ -9,7 +9,7 @@ use Test::More;
 
 my $node = start_node('servers', allows_streaming => 1,
     conf => "shared_preload_libraries = 'pg_cron'\ncron.use_background_workers = on\ncron.database_name = 'scheduled'");
-my $page = slurp_file('docs/named-models.md');
+my $page = slurp_file('docs/named-models.md') =~ s/public\.topics/public.ticket_topics/gr;
 my $create = q{
     SELECT nnmf.create_model('ticket_topics', 'SELECT id, body FROM tickets', 4, options => '{"seed": 5}');
     SELECT nnmf.set_name('ticket_topics', 2, 'billing')};
@@ -21,7 +21,11 @@ $node->safe_psql('postgres', 'CREATE DATABASE scheduled; CREATE ROLE team LOGIN'
 $node->safe_psql('scheduled', 'CREATE EXTENSION nnmf');
 create_tickets($node, 'scheduled');
 my ($schedule) = $page =~ /^```pgsql\n(.*?)^```$/ms;
+my $tutorial = slurp_file('docs/tutorial.md');
+my ($nightly) = $tutorial =~ /^(SELECT cron.schedule.*)/m;
 $node->safe_psql('scheduled', "$create; " . $schedule =~ s/15 3 \* \* \*/* * * * */r);
+$node->safe_psql('scheduled', join('', $tutorial =~ /^```sql\n(.*?)^```$/msg) =~ s/CREATE EXTENSION nnmf;//r);
+$node->safe_psql('scheduled', "INSERT INTO messages VALUES (5000, NULL, NULL, 'I lost my card'); " . $nightly =~ s/15 3/* */r);
 
 sub empty_database
 {
@@ -77,6 +81,7 @@ like($reader->run("SELECT count(*) FROM nnmf.models; $rank"), qr/^1\n.*unlogged 
     'nor load an unlogged model, which it still lists');
 $reader->quit;
 
-ok($node->poll_query_until('scheduled', 'SELECT version > 1 FROM nnmf.models'), 'pg_cron fires a refresh, and its version becomes active');
+ok($node->poll_query_until('scheduled', 'SELECT version > 1 FROM ticket_topics WHERE active'), 'pg_cron fires a refresh, and its version becomes active');
+ok($node->poll_query_until('scheduled', "SELECT n_samples = (SELECT count(*) FROM messages) FROM nnmf.info(nnmf.load('topics'))"), "and the tutorial's nightly job");
 
 done_testing();

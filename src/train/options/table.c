@@ -80,11 +80,6 @@ static bool has_row_genes(const Options *options)
 #define CHOICE(key, field, ...)                                                                    \
     FIELD(key, field), .type = TYPE_CHOICE, .choices = NAMES(__VA_ARGS__)
 
-/* clang-format off */
-static bool mixes_by_scan(const Options *options)
-{
- return mixes(options) && scans(options);
-}
 
 const OptionSpec option_specs[N_OPTIONS] = {
     [OPTION_SEED] = {
@@ -102,9 +97,9 @@ const OptionSpec option_specs[N_OPTIONS] = {
                      {"0.001", scans, "; with scan, %s"},
                      {"0.0001", scans_sparse, " and %s"},
                      {"0.2", by_margins, ""},
-                     {"0.00002", mixes, ""}, {"0.0001", mixes_by_scan, ""}},
+                     {"0.00002", mixes, ""}},
         .description = "Stop when the error's relative fall per iteration is below this; 0 never "
-                       "stops early. For mixture it is 0.00002, or with scan 0.0001. For linear it bounds the "
+                       "stops early. For mixture it is 0.00002. For linear it bounds the "
                        "gradient, and is 0.2."},
     [OPTION_MAX_ITERATIONS] = {
         INTEGER("max_iterations", max_iterations, 1, MAX_ITERATIONS), .defaults = {{"2000"}},
