@@ -26,10 +26,12 @@ import report  # noqa: E402
 report.run(
     {
         "fit": bench_fit.default_fits,
+        "short-texts": bench_fit.short_texts,
         "steps": bench_steps.per_iteration,
         "scoring": bench_scoring.scoring,
         "models": bench_models.costs,
         "profile": bench_limits.profile,
+        "voting": bench_limits.voting,
         "threads": bench_limits.threads,
         "growth": bench_limits.growth,
         "interrupts": bench_interrupts.waits,

@@ -24,7 +24,7 @@ def peer_matrix(connection: Any, fit: Fit) -> Any:
     if fit.source == NEWS:
         return TfidfVectorizer(dtype=np.float32).fit_transform(read_texts(connection, "news"))
     if fit.source == "tdt2":
-        return TfidfTransformer().fit_transform(read_counts(connection, "tdt2"))
+        return TfidfTransformer().fit_transform(read_counts("tdt2"))
     return read_images(connection, fit.source)
 
 
@@ -70,8 +70,8 @@ def _compare(connection: Any, name: str, fit: Fit) -> tuple[float, list[str]]:
     best = reading + _time_peer(single, fit.rank, max_iter=iterations, tol=0)[0]
 
     require(_equal_quality(info.error, peer_error, norm), f"equal quality on {name}")
-    require(default >= 10 * seconds, f"10 times the peer's default on {name}")
-    require(best >= 3 * seconds, f"3 times the peer's best on {name}")
+    require(default >= 20 * seconds, f"20 times the peer's default on {name}")
+    require(best >= 5 * seconds, f"5 times the peer's best on {name}")
     times = [f"{seconds:.3f}", f"{default:.2f}", f"{default / seconds:.1f}"]
     times += [f"{best:.2f}", f"{best / seconds:.1f}"]
     return default / seconds, [name, *times, f"{info.error:.3f}", f"{peer_error:.3f}"]
@@ -81,10 +81,30 @@ def default_fits() -> None:
     with connect() as connection:
         results = [_compare(connection, name, fit) for name, fit in FITS.items()]
     mean = statistics.geometric_mean(ratio for ratio, _ in results)
-    require(mean >= 25, "25 times the peer's default, by geometric mean")
+    require(mean >= 40, "40 times the peer's default, by geometric mean")
     header = ["data, rank", "nnmf s", "default s", "ratio", "best s", "ratio"]
     table(
         f"Fits against scikit-learn: {mean:.1f} times its default, by geometric mean",
         header + ["our error", "default's error"],
         [row for _, row in results],
     )
+
+
+def short_texts() -> None:
+    """Both factorize our matrix, and each side's figure is its mean over five seeds."""
+    rows = []
+    with connect() as connection:
+        for data, rank in ("banking77", 77), ("stackoverflow", 20), ("stackoverflow", 40):
+            fit = Fit(f"SELECT doc_id, body FROM {data}", rank)
+            fit.store(connection)
+            matrix = stored_matrix(connection, data)
+            infos = [fit.with_options(seed=seed).info(connection) for seed in range(5)]
+            peers = [NMF(rank, random_state=seed).fit(matrix) for seed in range(5)]
+            norm = infos[0].error / infos[0].relative_error
+            error = statistics.mean(info.error for info in infos)
+            peer_error = statistics.mean(peer.reconstruction_err_ for peer in peers)
+            require(_equal_quality(error, peer_error, norm), f"equal quality on {data}, {rank}")
+            captured = (norm**2 - error**2) / (norm**2 - peer_error**2)
+            rows.append([f"{data}, {rank}", f"{error:.3f}", f"{peer_error:.3f}", f"{captured:.2%}"])
+    header = ["data, rank", "our error", "default's error", "captured, of the default's"]
+    table("Short texts against scikit-learn's default", header, rows)

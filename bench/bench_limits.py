@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from database import FITS, NEWS, connect, tenfold, value
+from database import FITS, NEWS, Fit, connect, tenfold, value
 from report import require, table, timed
 
 PHASES = ("reading", "starting", "solving", "projecting")
 TENFOLD = {"20news, 20": NEWS, "tdt2, 30": "SELECT * FROM tdt2"}
 
 
-def _sgemm_rate() -> float:
-    square = np.ones((3000, 3000), dtype=np.float32)
+def _gemm_rate(precision: Any = np.float32) -> float:
+    square = np.ones((3000, 3000), dtype=precision)
     return 2 * 3000**3 / timed(lambda: square @ square, 7)[0]
 
 
@@ -40,7 +40,7 @@ def _bare_scan(connection: Any, source: str) -> float:
 
 
 def profile() -> None:
-    flops, memory_rate = _sgemm_rate(), bandwidth(len(os.sched_getaffinity(0)))
+    flops, memory_rate = _gemm_rate(), bandwidth(len(os.sched_getaffinity(0)))
     rows = []
     with connect() as connection:
         for name, fit in FITS.items():
@@ -64,6 +64,32 @@ def profile() -> None:
         ["data, rank", *PHASES, "iterations", "an iteration", "reading / scan", "added MB"],
         rows,
     )
+
+
+def voting() -> None:
+    """The whole call counts, with its fits. Scores are in double precision, and so is the gemm."""
+    count, rows, flops = 100_000, [], _gemm_rate(np.float64)
+    with connect() as connection:
+        connection.execute(
+            f"""CREATE TEMP TABLE voters AS
+                SELECT row_number() OVER () AS id, label, a.body || ' ' || b.body AS body
+                FROM banking77 a, generate_series(1, 8) n, LATERAL (
+                    SELECT (13 * n * a.doc_id + n) % 13000 + 1 AS other) o
+                JOIN (SELECT doc_id AS other, body FROM banking77) b USING (other) LIMIT {count}"""
+        )
+        for rank, fit in (20, Fit("voters", 20)), (77, Fit("voters", None)):
+            fit.store(connection)
+            folds = f"nnmf.cross_validate('voters', {fit.rank or 'NULL'}, neighbors => '{{10}}')"
+            # Five folds compare each sample with four fifths of all, once for each metric.
+            calls = {"predict": ("fitted, nnmf.predict(model, 'voters')", 1.0)}
+            calls["cross_validate"] = folds, 2 * 0.8
+            for name, (call, rounds) in calls.items():
+                seconds, _ = timed(lambda: value(connection, f"SELECT count(*) FROM {call}"))
+                part = 2 * rank * rounds * count**2 / seconds / flops
+                require(part >= 0.5, f"{name} at rank {rank} at half of dgemm")
+                rows.append([name, rank, f"{seconds:.1f}", f"{part:.0%}"])
+    title = f"Votes of {count:,} samples on as many; dgemm does {flops / 1e9:.0f} GFLOP/s"
+    table(title, ["function", "rank", "s", "of dgemm"], rows)
 
 
 def threads() -> None:

@@ -7,7 +7,7 @@ from typing import Any
 from sklearn.decomposition import NMF
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from database import FITS, NEWS, connect, read_texts, value
+from database import NEWS, connect, read_texts, value
 from report import require, table, timed
 
 ASSIGN = "SELECT nnmf.assign(nnmf.load('topics'), %s::text)"
@@ -17,9 +17,9 @@ def _median_seconds(score: Callable[[str], Any], posts: list[str]) -> float:
     return statistics.median(timed(lambda: score(post))[0] for post in posts)
 
 
-def _first_assign(post: str) -> float:
+def _connect_and_ask(query: str, post: str) -> None:
     with connect() as connection:
-        return timed(lambda: value(connection, ASSIGN, post))[0]
+        value(connection, query, post)
 
 
 def scoring() -> None:
@@ -47,10 +47,10 @@ def scoring() -> None:
                 timed(lambda: transform(texts), 3)[0],
                 4,
             ),
-            "first assign of a connection, against our own fit": (
-                statistics.median(map(_first_assign, posts[:15])),
-                timed(lambda: FITS["20news, 20"].info(connection), 5)[0],
-                20,
+            "a connection and its first assign, against one and a trivial query": (
+                _median_seconds(lambda post: _connect_and_ask(ASSIGN, post), posts[:100]),
+                _median_seconds(lambda post: _connect_and_ask("SELECT %s", post), posts[:100]),
+                0.5,
             ),
         }
         connection.execute("DROP TABLE topics")
@@ -58,6 +58,6 @@ def scoring() -> None:
     rows = []
     for name, (ours, other, target) in cases.items():
         require(other >= target * ours, f"{target} times on {name}")
-        rows.append([name, f"{1000 * ours:.3f}", f"{1000 * other:.1f}", f"{other / ours:.1f}"])
+        rows.append([name, f"{1000 * ours:.3f}", f"{1000 * other:.1f}", f"{other / ours:.2f}"])
     header = ["what", "nnmf ms", "other ms", "ratio"]
     table("Scoring, against TfidfVectorizer and NMF.transform", header, rows)

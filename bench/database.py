@@ -3,6 +3,7 @@
 import json
 import re
 import statistics
+import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -121,24 +122,29 @@ def tenfold(connection: Any, source: str) -> Iterator[None]:
     connection.execute("DROP TABLE tenfold")
 
 
-def _copy(connection: Any, query: str, row: Any) -> Any:
-    """Rows of one size, by binary COPY and with no Python object for any value."""
-    with connection.cursor().copy(f"COPY ({query}) TO STDOUT (FORMAT binary)") as copy:
-        return np.frombuffer(b"".join(copy)[19:-2], dtype=row)
+def copy_out(query: str) -> bytes:
+    """The rows of a binary COPY. A pipe from psql is far faster than psycopg's object for each."""
+    command = ["psql", "-Xqc", f"COPY ({query}) TO STDOUT (FORMAT binary)"]
+    return subprocess.check_output(command)[19:-2]
+
+
+def _copy(query: str, row: Any) -> Any:
+    """Rows of one size, with no Python object for any value."""
+    return np.frombuffer(copy_out(query), dtype=row)
 
 
 def read_images(connection: Any, table: str) -> Any:
     """One row per image, as scikit-learn wants it."""
     size = value(connection, f"SELECT cardinality(pixels) FROM {table} LIMIT 1")
     row = [("header", "V26"), ("pixels", [("length", "V4"), ("value", ">f8")], size)]
-    rows = _copy(connection, f"SELECT pixels FROM {table}", row)
+    rows = _copy(f"SELECT pixels FROM {table}", row)
     return rows["pixels"]["value"].astype(float)
 
 
-def read_counts(connection: Any, table: str) -> Any:
+def read_counts(table: str) -> Any:
     """One row per sample, from a table of three integers: sample and feature from 1, and count."""
     row = [("header", "V2"), ("cells", [("length", "V4"), ("value", ">i4")], 3)]
-    samples, features, counts = _copy(connection, f"TABLE {table}", row)["cells"]["value"].T
+    samples, features, counts = _copy(f"TABLE {table}", row)["cells"]["value"].T
     return scipy.sparse.csr_matrix((counts.astype(float), (samples - 1, features - 1)))
 
 

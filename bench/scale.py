@@ -1,9 +1,10 @@
 """Scans of generated documents, far more than nnmf.max_memory could hold."""
 
+import os
 import re
-import statistics
 import threading
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -38,12 +39,27 @@ def _generate(connection: Any, name: str, count: int) -> None:
     connection.execute(f"VACUUM (FREEZE, ANALYZE) {name}")
 
 
+def _stat(pid: int | str) -> list[str]:
+    """The fields of a process after its name."""
+    return Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split()
+
+
+def _processor_seconds(backend: int) -> float:
+    """Of the whole server: the processes that run, and those that have ended."""
+    server = _stat(backend)[1]
+    ticks = 0
+    for pid in server, *Path(f"/proc/{server}/task/{server}/children").read_text().split():
+        with suppress(OSError):
+            ticks += sum(map(int, _stat(pid)[11:15]))
+    return ticks / os.sysconf("SC_CLK_TCK")
+
+
 class _MemoryWatch(threading.Thread):
     """The most private memory that any process of the server has, looked at every 10 ms."""
 
     def __init__(self, backend: int) -> None:
         super().__init__()
-        server = Path(f"/proc/{backend}/stat").read_text().rsplit(")", 1)[1].split()[1]
+        server = _stat(backend)[1]
         self.children = Path(f"/proc/{server}/task/{server}/children")
         self.done = threading.Event()
         self.megabytes = 0.0
@@ -63,17 +79,19 @@ class _MemoryWatch(threading.Thread):
 class _Run:
     seconds: float
     pass_seconds: float
+    pass_processor_seconds: float
     info: Any
 
 
 def _scan(connection: Any, fit: Fit, processes: int) -> _Run:
     """Each process has one thread, so that the processes alone make the difference."""
-    starts = []
+    starts, used, backend = [], [], connection.info.backend_pid
 
     def note(notice: Any) -> None:
         found = re.match(r"nnmf: (?:solving|projecting).* ([\d.]+) s$", notice.message_primary)
         if found:
             starts.append(float(found[1]))
+            used.append(_processor_seconds(backend))
 
     connection.execute("SET nnmf.max_memory = '256MB'; SET nnmf.threads = 1")
     connection.execute(f"SET max_parallel_workers_per_gather = {processes - 1}")
@@ -82,7 +100,7 @@ def _scan(connection: Any, fit: Fit, processes: int) -> _Run:
     seconds, info = timed(lambda: fit.info(connection))
     connection.remove_notice_handler(note)
     # After the ninth pass, only every tenth has a notice.
-    return _Run(seconds, statistics.median(np.diff(starts[:9])), info)
+    return _Run(seconds, np.median(np.diff(starts[:9])), np.median(np.diff(used[:9])), info)
 
 
 def scale() -> None:
@@ -143,4 +161,35 @@ def scoring() -> None:
     table(f"predict over {LARGE:,} documents", ["max_memory", "s", "µs a document"], rows)
 
 
-report.run({"scale": scale, "scoring": scoring})
+def citus() -> None:
+    """The shards are on this one server, so that one count covers all of their work."""
+    with connect() as connection:
+        if "citus" not in value(connection, "SHOW shared_preload_libraries"):
+            print("\nCitus is not installed.")
+            return
+        _generate(connection, f"docs_{LARGE}", LARGE)
+        fit = Fit(f"docs_{LARGE}", TOPICS).with_options(tolerance=0, max_iterations=PASSES)
+        runs = {"none": _scan(connection, fit, 1)}
+        connection.execute("CREATE EXTENSION citus")
+        connection.execute("SET citus.max_adaptive_executor_pool_size = 2")
+        address = connection.info.host, connection.info.port
+        connection.execute("SELECT citus_set_coordinator_host(%s, %s)", address)
+        query = "SELECT citus_set_node_property(%s, %s, 'shouldhaveshards', true)"
+        connection.execute(query, address)
+        for shards in 4, 32:
+            name = f"shards_{shards}"
+            connection.execute(f"CREATE TABLE {name} (LIKE docs_{LARGE})")
+            connection.execute(f"SET citus.shard_count = {shards}")
+            connection.execute(f"SELECT create_distributed_table('{name}', 'id')")
+            connection.execute(f"INSERT INTO {name} TABLE docs_{LARGE}")
+            runs[str(shards)] = _scan(connection, replace(fit, source=name), 1)
+    plain = runs["none"].pass_processor_seconds
+    rows = []
+    for shard_count, run in runs.items():
+        seconds = run.pass_processor_seconds
+        require(seconds <= 1.5 * plain, f"1.5 times the processor time with {shard_count} shards")
+        rows.append([shard_count, f"{seconds:.1f}", f"{seconds / plain:.2f}"])
+    table(f"A pass over {LARGE:,} documents on Citus", ["shards", "processor s", "ratio"], rows)
+
+
+report.run({"scale": scale, "scoring": scoring, "citus": citus})
