@@ -8,20 +8,26 @@
 #define SWEEP_VECTORS 2    /* across a tile */
 #define SWEEP_COMPONENTS 4 /* that share each load of x */
 
-#undef ZIP_LOW
-#undef ZIP_HIGH
+/* Which lane of a and b goes to lane i, where blocks of n lanes are swapped across the diagonal. */
+#define LOW_LANE(i, n) ((i) & (n) ? (i) - (n) + LANES : (i))
+#define HIGH_LANE(i, n) ((i) & (n) ? (i) + LANES : ((i) + (n)) % LANES)
+
+/* The same where their first or second halves are interleaved. */
+#define ZIPPED_LANE(i, first) ((first) + (i) / 2 + (i) % 2 * LANES)
+#define ZIP_LOW EACH_LANE(ZIPPED_LANE, 0)
+#define ZIP_HIGH EACH_LANE(ZIPPED_LANE, LANES / 2)
+
+#undef EACH_LANE
 #if LANES == 2
-#define ZIP_LOW 0, 2
-#define ZIP_HIGH 1, 3
+#define EACH_LANE(f, n) f(0, n), f(1, n)
 #elif LANES == 4
-#define ZIP_LOW 0, 4, 1, 5
-#define ZIP_HIGH 2, 6, 3, 7
+#define EACH_LANE(f, n) f(0, n), f(1, n), f(2, n), f(3, n)
 #elif LANES == 8
-#define ZIP_LOW 0, 8, 1, 9, 2, 10, 3, 11
-#define ZIP_HIGH 4, 12, 5, 13, 6, 14, 7, 15
+#define EACH_LANE(f, n) f(0, n), f(1, n), f(2, n), f(3, n), f(4, n), f(5, n), f(6, n), f(7, n)
 #else
-#define ZIP_LOW 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23
-#define ZIP_HIGH 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31
+#define EACH_LANE(f, n)                                                                            \
+    f(0, n), f(1, n), f(2, n), f(3, n), f(4, n), f(5, n), f(6, n), f(7, n), f(8, n), f(9, n),      \
+        f(10, n), f(11, n), f(12, n), f(13, n), f(14, n), f(15, n)
 #endif
 
 #ifdef __clang__
@@ -35,22 +41,23 @@ typedef Vector TileRow[SWEEP_VECTORS];
 
 _Static_assert(2 * SWEEP_VECTORS * LANES <= SWEEP_SCRATCH_ROWS, "two tiles must fit the scratch");
 
-/* log₂ LANES perfect shuffles transpose a square. */
+#define SWAP_BLOCKS(square, n)                                                                     \
+    UNROLLED                                                                                       \
+    for (int i = 0; i + (n) < LANES; i++) {                                                        \
+        if (i & (n))                                                                               \
+            continue;                                                                              \
+        Vector a = (square)[i], b = (square)[i + (n)];                                             \
+        (square)[i] = SHUFFLE(a, b, EACH_LANE(LOW_LANE, n));                                       \
+        (square)[i + (n)] = SHUFFLE(a, b, EACH_LANE(HIGH_LANE, n));                                \
+    }
+
+/* Only the largest blocks cross the halves of a vector, which is slow. */
 INLINE void NAMED(transpose)(Vector square[LANES])
 {
-    UNROLLED
-    for (int round = 0; round < __builtin_ctz(LANES); round++) {
-        Vector zipped[LANES];
-
-        UNROLLED
-        for (int64_t i = 0; i < LANES / 2; i++) {
-            zipped[2 * i] = SHUFFLE(square[i], square[i + LANES / 2], ZIP_LOW);
-            zipped[2 * i + 1] = SHUFFLE(square[i], square[i + LANES / 2], ZIP_HIGH);
-        }
-        UNROLLED
-        for (int i = 0; i < LANES; i++)
-            square[i] = zipped[i];
-    }
+    SWAP_BLOCKS(square, 1)
+    SWAP_BLOCKS(square, 2)
+    SWAP_BLOCKS(square, 4)
+    SWAP_BLOCKS(square, 8)
 }
 
 static TARGET void NAMED(load_tile)(TileRow *tile, const REAL *values, int rows, int64_t stride)

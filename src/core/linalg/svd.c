@@ -12,7 +12,10 @@
 #include "core/linalg/blocks.h"
 
 #define OVERSAMPLING 8
-#define POWER_ITERATIONS 1
+
+/* Text has a flat spectrum, whose leading part takes more rounds to find than that of images. */
+#define MOST_ROUNDS 8
+#define LEAST_GROWTH 0.01
 
 typedef struct Sketch {
     Runtime *runtime;
@@ -93,6 +96,15 @@ static void diagonalize(Sketch *sketch, bool whiten)
     }
 }
 
+static double trace(const Factor *square)
+{
+    double sum = 0;
+
+    for (int c = 0; c < square->rank; c++)
+        sum += factor_get(square, c, c);
+    return sum;
+}
+
 static Factor leading_components(Runtime *runtime, Factor *wide, int rank)
 {
     Factor leading = factor_create(runtime, wide->count, rank, wide->precision);
@@ -117,21 +129,24 @@ Factors randomized_svd(Runtime *runtime, const Operand *operand, int rank, Rando
         .eigenvalues = ALLOCATE(runtime, double, width),
     };
 
+    double captured = 0;
+
     factor_randomize(runtime, &sketch.sides[SAMPLES], stream, -1, 1);
     reset_transform(&sketch);
-    for (int power = 0; power <= POWER_ITERATIONS; power++) {
-        if (power > 0) {
-            multiply(&sketch, SAMPLES);
-            diagonalize(&sketch, true);
-        }
+    for (int round = 1;; round++) {
+        double before = captured;
+
         multiply(&sketch, FEATURES);
+        diagonalize(&sketch, true);
+        multiply(&sketch, SAMPLES);
+        captured = trace(&sketch.gram);
+        if (round == MOST_ROUNDS || !(captured > before * (1 + LEAST_GROWTH)))
+            break;
         diagonalize(&sketch, true);
     }
 
     /* With Q orthonormal and the eigenvectors E of QᵀAAᵀQ, U = Q·E and V·Σ = AᵀQ·E. */
     apply_transform(&sketch, FEATURES);
-    reset_transform(&sketch);
-    multiply(&sketch, SAMPLES);
     diagonalize(&sketch, false);
     apply_transform(&sketch, FEATURES);
     apply_transform(&sketch, SAMPLES);

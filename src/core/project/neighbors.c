@@ -1,20 +1,21 @@
 /*
  * A dense product gives every point's closeness to a batch of queries: q·x for the cosine, and
- * 2q·x − ‖x‖² for L2. That is fast but loses digits, so it only rules points out. Those that might
- * be among the nearest have their distance measured directly.
+ * 2q·x − ‖x‖² for L2. In single precision that is fast but loses digits, so it only rules points
+ * out. Those that might be among the nearest have their distance measured directly.
  */
 #include "core/project/neighbors.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "core/kernels/kernels.h"
 
 #define TILE_POINTS 256
 #define MAX_QUERIES 48
-#define GROUP 16 /* closenesses that are ruled out together */
+#define GROUP 64 /* closenesses that are ruled out together */
 
-/* Far above the rounding in a closeness, relative to the squared norms. */
-#define MARGIN 1e-11
+/* Above the rounding that each term adds to a closeness, relative to the squared norms. */
+#define MARGIN 2e-7
 
 /* Directions that differ by rounding alone are at distance 0. */
 #define SAME_DIRECTION 1e-28
@@ -50,11 +51,12 @@ NeighborIndex *neighbor_index_create(Runtime *runtime, const Factor *scores, Met
         .metric = metric,
         .count = scores->count,
         .rank = rank,
-        .tiles = factor_create(runtime, (int32_t)(n_tiles * (rank + 1)), TILE_POINTS, DOUBLE),
+        .tiles = factor_create(runtime, (int32_t)(n_tiles * (rank + 1)), TILE_POINTS, SINGLE),
+        .points = ALLOCATE(runtime, double, (int64_t)scores->count *rank),
         .unit = overall > 0 ? ldexp(1, ilogb(overall)) : 1,
     };
     for (int64_t j = 0; j < scores->count; j++) {
-        double point[MAX_RANK];
+        double *point = index->points + j * rank;
         double square = place_row(index, factor_row(scores, j), point);
         int64_t tile = j / TILE_POINTS * (rank + 1);
 
@@ -72,8 +74,8 @@ typedef struct Query {
     int32_t number, n_tied_labels;
     const double *given, *placed;
     double square;
-    double least_closeness; /* of a point that could still enter */
-    Ranking nearest;        /* by negated distance */
+    float least_closeness; /* of a point that could still enter */
+    Ranking nearest;       /* by negated distance */
     int32_t *tied_labels;
     double *tied_weights;
 } Query;
@@ -90,12 +92,9 @@ typedef struct Search {
     double *tied_weights;
 } Search;
 
-/* The point's values lie TILE_POINTS apart, and its squared norm follows them. */
 static const double *point_of(const NeighborIndex *index, int32_t number)
 {
-    return (double *)factor_row(&index->tiles,
-                                (int64_t)(number / TILE_POINTS) * (index->rank + 1)) +
-           number % TILE_POINTS;
+    return index->points + (int64_t)number * index->rank;
 }
 
 static double distance(const NeighborIndex *index, const Query *query, int32_t number)
@@ -106,11 +105,11 @@ static double distance(const NeighborIndex *index, const Query *query, int32_t n
 
     if (index->metric == METRIC_L2) {
         for (int c = 0; c < rank; c++)
-            differences[c] = query->given[c] - point[c * TILE_POINTS] * index->unit;
+            differences[c] = query->given[c] - point[c] * index->unit;
         return vector_norm(differences, rank);
     }
     for (int c = 0; c < rank; c++) {
-        double value = point[c * TILE_POINTS];
+        double value = point[c];
 
         dot += query->placed[c] * value;
         squares += (query->placed[c] - value) * (query->placed[c] - value);
@@ -132,10 +131,10 @@ static bool has_something_in_common(const NeighborIndex *index, const Query *que
         return its_distance < 1 - LEAST_COSINE;
     for (int c = 0; c < index->rank; c++) {
         own = fmax(own, fabs(query->given[c]));
-        other = fmax(other, fabs(point[c * TILE_POINTS]));
+        other = fmax(other, fabs(point[c]));
     }
     for (int c = 0; c < index->rank; c++)
-        dot += fabs(query->given[c] / own * (point[c * TILE_POINTS] / other));
+        dot += fabs(query->given[c] / own * (point[c] / other));
     return !(dot < LEAST_COSINE);
 }
 
@@ -177,24 +176,33 @@ static void consider(const NeighborSearch *request, Query *query, int32_t point)
 
     double farthest = -nearest->items[0].value;
 
-    query->least_closeness =
-        (index->metric == METRIC_COSINE ? 1 - farthest
-                                        : query->square - pow(farthest / index->unit, 2)) -
-        MARGIN * (query->square + index->largest_square);
+    double closeness = index->metric == METRIC_COSINE
+                           ? 1 - farthest
+                           : query->square - pow(farthest / index->unit, 2);
+
+    closeness -= MARGIN * (index->rank + 4) * (query->square + index->largest_square);
+    query->least_closeness = fabs(closeness) < FLT_MAX ? (float)closeness : -INFINITY;
+}
+
+static inline bool rules_out(float least, const float *closeness, int count)
+{
+    int ruled_out = 0;
+
+    for (int i = 0; i < count; i++)
+        ruled_out += closeness[i] < least;
+    return ruled_out == count;
 }
 
 /* Written so that a NaN, from a query that is huge beside the points, rules nothing out. */
 static void scan_tile(const NeighborSearch *request, Query *query, int32_t first,
-                      const double *closeness)
+                      const float *closeness)
 {
     int count = (int)smaller(TILE_POINTS, request->index->count - first);
 
     for (int group = 0; group < count; group += GROUP) {
-        double least = query->least_closeness, ruled_out = 0;
-
-        for (int i = 0; i < GROUP; i++)
-            ruled_out += closeness[group + i] < least ? 1 : 0;
-        for (int i = group; ruled_out < GROUP && i < smaller(group + GROUP, count); i++)
+        if (rules_out(query->least_closeness, closeness + group, GROUP))
+            continue;
+        for (int i = group; i < smaller(group + GROUP, count); i++)
             if (!(closeness[i] < query->least_closeness))
                 consider(request, query, first + i);
     }
@@ -205,20 +213,22 @@ static Query prepare_query(const Search *search, int32_t number, int64_t slot)
     const NeighborSearch *request = &search->request;
     const NeighborIndex *index = request->index;
     int rank = index->rank;
-    double *placed = factor_row(&search->placed, slot),
-           *weights = factor_row(&search->weights, slot);
+    double *placed = factor_row(&search->placed, slot);
+    float *weights = factor_row(&search->weights, slot);
     const double *given = factor_row(request->queries, number);
     double square = place_row(index, given, placed);
 
     for (int c = 0; c < rank; c++)
-        weights[c] = index->metric == METRIC_L2 ? 2 * placed[c] : placed[c];
+        weights[c] = !(square < FLT_MAX)
+                         ? NAN
+                         : (float)(index->metric == METRIC_L2 ? 2 * placed[c] : placed[c]);
     weights[rank] = index->metric == METRIC_L2 ? -1 : 0;
     return (Query){.number = number,
                    .given = given,
                    .placed = placed,
                    .square = square,
                    .least_closeness = request->labels && index->metric == METRIC_COSINE
-                                          ? LEAST_COSINE / 2
+                                          ? (float)LEAST_COSINE / 2
                                           : -INFINITY,
                    .nearest = {search->ranked + slot * request->wanted, request->wanted, 0,
                                search->runtime->cancelled},
@@ -248,7 +258,7 @@ static void search_batch(void *argument, int64_t first, int64_t end, int worker)
     for (int64_t tile = 0; tile * TILE_POINTS < index->count; tile++) {
         if (search->runtime->cancelled())
             return;
-        search->runtime->kernels[DOUBLE].dense_product(
+        search->runtime->kernels[SINGLE].dense_product(
             &(DenseProduct){.left = weights,
                             .rows = count,
                             .depth = depth,
@@ -291,8 +301,8 @@ void neighbors_find(Runtime *runtime, const NeighborSearch *request)
     int32_t n_slots = search.batch * (queries->count > search.batch ? runtime->workers : 1);
 
     search.placed = factor_create(runtime, n_slots, queries->rank, DOUBLE);
-    search.weights = factor_create(runtime, n_slots, queries->rank + 1, DOUBLE);
-    search.closeness = factor_create(runtime, n_slots, TILE_POINTS, DOUBLE);
+    search.weights = factor_create(runtime, n_slots, queries->rank + 1, SINGLE);
+    search.closeness = factor_create(runtime, n_slots, TILE_POINTS, SINGLE);
     search.ranked = ALLOCATE(runtime, Ranked, (int64_t)n_slots * wanted);
     search.tied_labels = ALLOCATE(runtime, int32_t, (int64_t)n_slots * request->n_labels);
     search.tied_weights = ALLOCATE(runtime, double, (int64_t)n_slots * request->n_labels);

@@ -11,6 +11,7 @@ typedef struct NeighborIndex {
     int32_t count, rank;
     /* The points, transposed some hundreds at a time: of unit norm, or for L2 divided by unit. */
     Factor tiles;
+    double *points; /* the same values in full, point by point */
     double unit, largest_square;
 } NeighborIndex;
 
