@@ -8,8 +8,6 @@
 /* Blocks run in waves, each block into a slot of its own; this bounds the slots' memory. */
 #define WAVE_BYTES (INT64_C(4) << 20)
 
-#define GRAM_BLOCK_ROWS 256
-
 struct GramSum {
     Runtime *runtime;
     int64_t n_slots;

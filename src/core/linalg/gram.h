@@ -3,6 +3,9 @@
 
 #include "core/data/factor.h"
 
+/* Scores depend on these bounds, in their last bits. */
+#define GRAM_BLOCK_ROWS 256
+
 /* Writes one block's upper triangle, and returns a number to be added up alongside. */
 typedef double (*GramPart)(void *argument, int64_t block, int worker, void *partial);
 

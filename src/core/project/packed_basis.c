@@ -1,5 +1,10 @@
 #include "core/project/packed_basis.h"
 
+#include <string.h>
+
+#include "core/kernels/kernels.h"
+#include "core/linalg/gram.h"
+
 static inline void write_value(uint8_t *out, int value_bytes, double value)
 {
     if (value_bytes == sizeof(float))
@@ -105,4 +110,38 @@ Basis basis_unpack(Runtime *runtime, const PackedBasis *packed)
     runtime->parallel_for(runtime, packed->n_rows, grain_for(packed->rank), unpack_rows,
                           &(Unpacking){packed, &basis.values});
     return basis;
+}
+
+typedef struct PackedGram {
+    const Kernels *kernels;
+    const PackedBasis *packed;
+    Factor blocks; /* one for each worker */
+} PackedGram;
+
+static double gram_of_block(void *argument, int64_t block, int worker, void *partial)
+{
+    const PackedGram *self = argument;
+    int64_t own = (int64_t)worker * GRAM_BLOCK_ROWS, first = block * GRAM_BLOCK_ROWS;
+    int rows = (int)smaller(GRAM_BLOCK_ROWS, self->packed->n_rows - first);
+
+    memset(factor_row(&self->blocks, own), 0, sizeof(double) * rows * self->blocks.stride);
+    for (int r = 0; r < rows; r++)
+        packed_row(self->packed, (int32_t)first + r, factor_row(&self->blocks, own + r));
+    self->kernels->gram(&self->blocks, own, rows, partial);
+    return 0;
+}
+
+Factor packed_gram(Runtime *runtime, const PackedBasis *packed)
+{
+    int64_t n_blocks = divide_up(packed->n_rows, GRAM_BLOCK_ROWS);
+    PackedGram self = {
+        &runtime->kernels[DOUBLE], packed,
+        factor_create(runtime, GRAM_BLOCK_ROWS * runtime->workers, packed->rank, DOUBLE)};
+    Factor gram = factor_create_square(runtime, packed->rank, DOUBLE);
+    GramSum *sum = gram_sum_create(runtime, packed->rank, DOUBLE, n_blocks);
+
+    gram_sum_run(sum, n_blocks, gram_of_block, &self, &gram);
+    gram_sum_release(sum);
+    factor_release(runtime, &self.blocks);
+    return gram;
 }

@@ -31,6 +31,9 @@ void packed_row(const PackedBasis *packed, int32_t row, double *out);
 /* The result shares the scales. */
 Basis basis_unpack(Runtime *runtime, const PackedBasis *packed);
 
+/* Equal to gram_of the unpacked values, of which it holds only a block at a time. */
+Factor packed_gram(Runtime *runtime, const PackedBasis *packed);
+
 static inline uint32_t read_big_endian(const uint8_t *in)
 {
     return (uint32_t)in[0] << 24 | (uint32_t)in[1] << 16 | (uint32_t)in[2] << 8 | in[3];

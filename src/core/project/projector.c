@@ -31,7 +31,8 @@ static void add_ridge(const Projector *projector, const Factor *gram)
         factor_set(gram, c, c, factor_get(gram, c, c) + ridge * factor_get(&projector->gram, c, c));
 }
 
-static Projector *begin_projector(Runtime *runtime, const Basis *basis, Objective objective)
+static Projector *begin_projector(Runtime *runtime, const Basis *basis, const PackedBasis *packed,
+                                  Objective objective)
 {
     Projector *projector = ALLOCATE(runtime, Projector, 1);
     int rank = basis->values.rank;
@@ -42,7 +43,8 @@ static Projector *begin_projector(Runtime *runtime, const Basis *basis, Objectiv
     }
     *projector = (Projector){.basis = *basis,
                              .objective = objective,
-                             .gram = gram_of(runtime, &basis->values),
+                             .gram = packed ? packed_gram(runtime, packed)
+                                            : gram_of(runtime, &basis->values),
                              .norms = ALLOCATE(runtime, double, rank),
                              .equations = normal_equations_create(runtime, rank)};
     for (int c = 0; c < rank; c++)
@@ -68,7 +70,7 @@ static Factor likelihoods_of(Runtime *runtime, const Basis *basis)
 
 Projector *projector_create(Runtime *runtime, const Basis *basis, Objective objective)
 {
-    Projector *projector = begin_projector(runtime, basis, objective);
+    Projector *projector = begin_projector(runtime, basis, NULL, objective);
 
     projector->likelihoods = likelihoods_of(runtime, basis);
     return projector;
@@ -78,11 +80,11 @@ Projector *projector_of_packed(Runtime *runtime, const PackedBasis *packed, Obje
 {
     PackedBasis needed = *packed;
 
-    /* Margins need no Gram matrix, and so no weight. */
-    needed.n_rows = decides_by_margins(&packed->decision) ? 0 : packed->n_rows;
+    /* Only the divergence needs all weights at once, for their totals. */
+    needed.n_rows = objective.loss == LOSS_KL ? packed->n_rows : 0;
 
     Basis basis = basis_unpack(runtime, &needed);
-    Projector *projector = begin_projector(runtime, &basis, objective);
+    Projector *projector = begin_projector(runtime, &basis, packed, objective);
 
     factor_release(runtime, &projector->basis.values);
     projector->basis.values.count = packed->n_rows;
