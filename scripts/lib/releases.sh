@@ -7,6 +7,7 @@ stage_releases() {
     local folder version commit
     for folder in test/promises/*/; do
         version=$(basename "$folder")
+        [ -f "$folder/commit" ] || continue
         commit=$(cat "$folder/commit")
         git cat-file -e "$commit^{commit}" 2>/dev/null || continue
         if [ ! -d "build/$commit" ]; then

@@ -1,6 +1,6 @@
 -- What was released keeps working. Lines and files in test/promises are added, and never changed.
 \ir prelude.psql
-SELECT plan(70);
+SELECT plan(155);
 \i test/promises/load.psql
 \i test/promises/interface.psql
 
@@ -15,21 +15,33 @@ SELECT set_has('SELECT kind, method FROM stored, nnmf.info(model)',
                  FROM (TABLE methods UNION ALL VALUES ('centroid'), (NULL)) m$$,
                'there is a stored model of every kind and method');
 SELECT near(max(abs(have - want)), 0, name || ': the same scores', 1e-9)
-FROM stored, unnest(nnmf.project(model, sample), scores) u(have, want) GROUP BY name;
+FROM stored, unnest(nnmf.project(model, sample), scores) u(have, want) GROUP BY name, model;
 -- 0.1.0 let ids decide a vote that was tied in all else.
 SELECT ok(label IN (SELECT v.label FROM nnmf.votes(model, sample) v
                     ORDER BY share DESC, distance FETCH FIRST ROW WITH TIES), name || ': the same label')
 FROM stored WHERE label IS NOT NULL;
 SELECT is_empty($$SELECT name FROM stored WHERE nnmf.report(model) !~ '</html>$'$$, 'each has a report');
 
+CREATE FUNCTION check_dump(release text) RETURNS SETOF text LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN QUERY SELECT is((version, source, options, keep_versions)::text, '(2,"SELECT id, body FROM samples","{""seed"": 5}",2)',
+                           'a named model that ' || release || ' dumped has its settings')
+                 FROM nnmf.models;
+    RETURN QUERY SELECT is(version, 3, 'and refreshes') FROM nnmf.refresh('topics');
+    RETURN QUERY SELECT is(name, 'billing', 'with its names') FROM nnmf.components(nnmf.load('topics')) WHERE component = 1;
+    DROP TABLE topics, samples;
+END $$;
+
 \o /dev/null
 \i test/promises/0.1.0/dump.sql
 \o
 RESET search_path;
-SELECT is((version, source, options, keep_versions)::text, '(2,"SELECT id, body FROM samples","{""seed"": 5}",2)',
-          'a dumped named model has its settings')
-FROM nnmf.models;
-SELECT is(version, 3, 'and refreshes') FROM nnmf.refresh('topics');
-SELECT is(name, 'billing', 'with its names') FROM nnmf.components(nnmf.load('topics')) WHERE component = 1;
+SELECT check_dump('0.1.0');
+
+\o /dev/null
+\i test/promises/0.2.0/dump.sql
+\o
+RESET search_path;
+SELECT check_dump('0.2.0');
 
 SELECT * FROM finish();

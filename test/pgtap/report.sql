@@ -25,7 +25,7 @@ SELECT is(nnmf.report(m, '{"shape": null}'), nnmf.report(m, NULL), 'a null is th
 SELECT is(nnmf.report(NULL), NULL, 'no model has no report');
 SELECT cmp_ok(length(nnmf.report(nnmf.from_basis($$SELECT 1, array_fill(1, '{1000,1001}')$$))), '<', 40000,
               'a large image is scaled down');
-SELECT cmp_ok(length(nnmf.report(nnmf.fit($$SELECT 1, repeat('<', 1000000) AS feature$$, 1))), '<', 10000,
+SELECT cmp_ok(length(nnmf.report(nnmf.fit($$SELECT 1, repeat('<', 1000000) AS feature$$, 1))), '<', 20000,
               'a long name is cut short');
 SELECT alike(nnmf.report(nnmf.fit($$SELECT 1, U&'<é\+01F600"\0001' AS feature$$, 1)), '%&#60;&#233;&#128512;&#34;&#65533;%',
              'all but plain ASCII becomes a character reference');

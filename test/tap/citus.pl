@@ -47,8 +47,7 @@ for my $case ([ 'id, body FROM docs', '' ], [ 'id, tenant, body FROM by_tenant',
 is($session->run(q{SELECT rank, n_samples FROM nnmf.info(nnmf.fit('SELECT id, id % 6 AS label, body, tenant AS n FROM docs', NULL, NULL,
                                                        '{"execution": "scan", "neighbors": 0, "sample_weight": "n"}'))}),
     '6|12000', 'weighted centroids are summed there too');
-for my $source ('id, body FROM docs ORDER BY id LIMIT 500', q{id, string_to_table(body, '' '') AS term FROM docs WHERE id <= 500},
-    'id, tenant, id % 7 AS n FROM docs WHERE id <= 500', 'id, l.body FROM docs JOIN local_docs l USING (id) WHERE id <= 500')
+for my $source ('id, body FROM docs ORDER BY id LIMIT 500', 'id, tenant, id % 7 AS n FROM docs WHERE id <= 500', 'id, l.body FROM docs JOIN local_docs l USING (id) WHERE id <= 500')
 {
     is($session->run(qq{SELECT n_samples FROM nnmf.info(nnmf.fit('SELECT $source', 2, NULL, '{"execution": "scan"}'))}), 500, "and so is $source");
 }
@@ -59,12 +58,12 @@ is($session->run(q{SELECT count(*) FROM nnmf.scores(nnmf.load('topics'), 'SELECT
 is($session->run(q{SELECT nnmf.set_name('topics', 1, 'first'); SELECT version FROM nnmf.refresh('topics');
                    SELECT nnmf.alter_model('topics', keep_versions => 2); SELECT version, keep_versions FROM nnmf.models}), "\n2\n\n2|2", 'the named model refreshes');
 
-is($session->run(q{SELECT nnmf.create_model('shared', 'SELECT id, body FROM docs', 2) IS NULL; SET client_min_messages = error;
-                   SELECT create_reference_table('shared'); SELECT nnmf.alter_model('shared', rank => 3);
-                   SELECT nnmf.refresh('shared') IS NULL; RESET client_min_messages; SELECT rank FROM nnmf.info(nnmf.load('shared'))}) =~ s/.*\n//sr,
-    3, 'a named model that is a reference table loads its newest version');
-like($session->run(q{SELECT nnmf.fit('SELECT id, left(body, 2) AS feature, 1 FROM docs', 1, NULL, '{"execution": "scan"}') IS NULL}),
-    qr/every pass will fetch all rows from the workers/, 'a scan of a term table warns');
+$session->run(q{RESET nnmf.max_memory; SELECT nnmf.create_model('shared', 'SELECT id, body FROM docs', 2); SELECT create_reference_table('shared');
+                SELECT nnmf.alter_model('shared', rank => 3); SELECT nnmf.refresh('shared')});
+is($session->run(q{SELECT rank FROM nnmf.info(nnmf.load('shared'))}), 3, 'a named model that is a reference table loads its newest version');
+$session->run(q{SELECT nnmf.drop_model('shared')});
+like($session->run(q{SELECT n_samples FROM nnmf.info(nnmf.fit('SELECT id, string_to_table(body, '' '') AS term FROM docs WHERE id <= 500', 2, NULL, '{"execution": "scan"}'))}),
+    qr/every pass will fetch all rows from the workers.*\n500$/s, 'a scan of a term table warns, and works');
 
 my $endless = q{SELECT nnmf.refresh('topics', '{"tolerance": 0, "max_iterations": 100000}')};
 my $solving = "SELECT count(*) = 1 FROM nnmf.progress WHERE phase = 'solving' AND iteration > 1";

@@ -51,8 +51,9 @@ $node->safe_psql('postgres', qq{
 
 my $session = open_session($node);
 
-# The server's catalog cache grows with each table that is created and rolled back.
-my $held = q{SELECT bytes_held() - total_bytes FROM nnmf.clear_cache(), pg_backend_memory_contexts WHERE name = 'CacheMemoryContext'};
+# The server's catalog cache and its list of sequences grow with each table that is created and rolled back.
+my $held = q{SELECT bytes_held() - sum(total_bytes) FROM nnmf.clear_cache(), pg_backend_memory_contexts
+             WHERE name IN ('CacheMemoryContext', 'Sequence values')};
 my $few = '"max_iterations": 2';
 for my $call (
     qq{fit('docs', 2, 'hals', '{$few, "ngrams": 2, "pieces": true, "stop_words": ["w1", "w2 w3"], "keep_words": ["w4"]}')},

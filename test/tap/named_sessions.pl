@@ -61,10 +61,8 @@ $gate->run('SELECT pg_advisory_unlock(1)');
 is($reader->run($loaded), 3, 'and leaves the active version');
 
 $reader->run("BEGIN; $loaded");
-$second->begin("SELECT nnmf.alter_model('m', keep_versions => 6)");
-wait_for_lock($second, 'relation');
-is($reader->run("SELECT active FROM nnmf.refresh('m'); ROLLBACK") . $second->result, 't',
-    'a reader that goes on to refresh does not deadlock with alter_model');
+is($second->run("SELECT nnmf.alter_model('m', keep_versions => 6)") . $reader->run("SELECT active FROM nnmf.refresh('m'); ROLLBACK"), 't',
+    'alter_model does not wait for a reader, which can go on to refresh');
 
 $gate->run('BEGIN; CREATE TEMPORARY TABLE kept AS TABLE tickets; TRUNCATE tickets');
 $first->begin("BEGIN; SELECT n_samples FROM nnmf.refresh('m'); ROLLBACK");
