@@ -46,6 +46,9 @@ def find_second_column(rows: list[Row]) -> tuple[int, int]:
     header = next((place for place, row in enumerate(rows) if len(named(row[1])) > 1), 0)
     line, cells = rows[header]
     places = named(cells)
+    for above, title in rows[: max(1, header)]:
+        if len(title) == 1 and any(mark in title[0] for mark in ";\t|"):
+            raise Refusal(f"line {above} has only the column {title}. Give its --delimiter.")
     if len(places) != 2:
         raise Refusal(f"line {line} has the columns {cells}. Use --column, or --delimiter.")
     is_number = [below[places[0]].isdigit() for _, below in rows[header:] if len(below) > places[0]]
@@ -53,6 +56,8 @@ def find_second_column(rows: list[Row]) -> tuple[int, int]:
         raise Refusal(f"line {line} has the columns {cells}, which is no header. Add one.")
     if len(is_number) > 2 and not is_number[1] and all(is_number[2:]):
         raise Refusal(f"line {line} may be a title above the header. Use --column.")
+    if all("".join(below[places[1]:]).isdigit() for _, below in rows[header:][1:] or rows):
+        raise Refusal(f'the column "{cells[places[1]]}" has only numbers. Use --column.')
     return header, places[1]
 
 

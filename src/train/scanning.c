@@ -340,8 +340,9 @@ Fit scan_factors(Training *training)
 static int rank_with_spares(const Training *training)
 {
     int64 n_features = training->weights.n_features;
-    int64 affordable = Min((int64)heap_room(&training->job->heap) - BYTES_FOR_ROWS, MAX_MESSAGE_BYTES) /
-                       BYTES_PER_WEIGHT / (n_features + MAX_RANK);
+    int64 affordable =
+        Min((int64)heap_room(&training->job->heap) - BYTES_FOR_ROWS, MAX_MESSAGE_BYTES) /
+        BYTES_PER_WEIGHT / (n_features + MAX_RANK);
     int64 wanted = Min(MAX_RANK, training->rank + training->rank / 2);
     bool is_free = !training->lineage && training->guidance.steering.count < training->rank;
 

@@ -80,7 +80,7 @@ static bool has_row_genes(const Options *options)
 #define CHOICE(key, field, ...)                                                                    \
     FIELD(key, field), .type = TYPE_CHOICE, .choices = NAMES(__VA_ARGS__)
 
-
+/* clang-format off */
 const OptionSpec option_specs[N_OPTIONS] = {
     [OPTION_SEED] = {
         INTEGER("seed", seed, -0x1p53 + 1, 0x1p53 - 1), .defaults = {{"0"}},
