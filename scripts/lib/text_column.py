@@ -4,6 +4,7 @@ Usage: text_column.py FILE ENCODING DELIMITER COLUMN, where COLUMN may be empty.
 """
 
 import csv
+import re
 import sys
 
 Row = tuple[int, list[str]]  # The number is that of the row's last line.
@@ -16,8 +17,9 @@ class Refusal(Exception):
 def read_rows(path: str, encoding: str, delimiter: str) -> list[Row]:
     """Spreadsheets save empty rows and columns too, which are left out."""
     csv.field_size_limit(sys.maxsize)
-    # PostgreSQL calls WIN1252 what Python calls cp1252.
-    with open(path, encoding=encoding.replace("WIN", "cp"), newline="") as file:
+    # PostgreSQL's WIN1252 and KOI8R are Python's cp1252 and koi8_r.
+    codec = re.sub(r"^win(?=\d)", "cp", re.sub(r"^koi8(?=[ru])", "koi8_", encoding.lower()))
+    with open(path, encoding=codec, newline="") as file:
         lines = (line.removeprefix("\ufeff") for line in file)
         reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
         try:
@@ -32,7 +34,8 @@ def named(cells: list[str]) -> list[int]:
 
 
 def find_named_column(rows: list[Row], name: str) -> tuple[int, int]:
-    for header, (line, cells) in enumerate(rows):
+    """A title may be that very word, so rows that fill several cells come first."""
+    for header, (line, cells) in sorted(enumerate(rows), key=lambda row: len(named(row[1][1])) < 2):
         places = [p for p in named(cells) if cells[p].casefold() == name.strip().casefold()]
         if len(places) > 1:
             raise Refusal(f'line {line} has two columns named "{name}".')
@@ -44,6 +47,9 @@ def find_named_column(rows: list[Row], name: str) -> tuple[int, int]:
 def find_second_column(rows: list[Row]) -> tuple[int, int]:
     """A title fills one cell, so the header is the first row that fills more."""
     header = next((place for place, row in enumerate(rows) if len(named(row[1])) > 1), 0)
+    # pandas leaves its first column without a name.
+    if header > 0 and named(rows[header - 1][1]) == [1] and len(rows[header][1]) == 2:
+        return header - 1, 1
     line, cells = rows[header]
     places = named(cells)
     for above, title in rows[: max(1, header)]:
@@ -54,7 +60,9 @@ def find_second_column(rows: list[Row]) -> tuple[int, int]:
     is_number = [below[places[0]].isdigit() for _, below in rows[header:] if len(below) > places[0]]
     if is_number[0]:
         raise Refusal(f"line {line} has the columns {cells}, which is no header. Add one.")
-    if len(is_number) > 2 and not is_number[1] and all(is_number[2:]):
+    numbers_start_late = is_number[-1] and not is_number[1] and is_number == sorted(is_number)
+    names_follow = any(row[0].casefold() == "id" for _, row in rows[header:][:5] if row != cells)
+    if numbers_start_late or names_follow:
         raise Refusal(f"line {line} may be a title above the header. Use --column.")
     if all("".join(below[places[1]:]).isdigit() for _, below in rows[header:][1:] or rows):
         raise Refusal(f'the column "{cells[places[1]]}" has only numbers. Use --column.')

@@ -52,13 +52,12 @@ static bool choose_form(Layout *layout)
         layout->form = FORM_TSVECTOR;
     else if (all_values_are(layout, is_text_type))
         layout->form = FORM_TEXT;
-    else if (OidIsValid(only) && is_number_array_type(only))
-        layout->form = FORM_ARRAY;
+
     else if (all_values_are(layout, is_number_type))
         layout->form = FORM_NUMBERS;
     else if (OidIsValid(only) && is_keywords_type(only))
         layout->form = FORM_KEYWORDS;
-    else if (casts_to_reals(only))
+    else if ((OidIsValid(only) && is_number_array_type(only)) || casts_to_reals(only))
         layout->form = FORM_ARRAY;
     else
         return false;

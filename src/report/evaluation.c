@@ -85,6 +85,9 @@ static void write_coverage(const HtmlPage *page, const Evaluation *evaluation)
     WRITE(page, "<h2>Coverage against precision</h2>\n<p>Route only the rows that the model is "
                 "surest of, and more of them are right.</p>\n<div class=\"halves\"><div>");
     write_curve(page, evaluation);
+    if (evaluation->by_sets)
+        WRITE(page, "<p>The threshold is on the chance that a row&#39;s whole set is right: the "
+                    "product, over its votes, of the larger of share and 1 &#8722; share.</p>");
     WRITE(page, "</div><table class=\"figures\"><tr><th>Threshold</th><th>Routed, of all "
                 "rows</th><th>Right, of those routed</th></tr>\n");
     for (size_t i = 0; i < lengthof(thresholds); i++) {

@@ -22,7 +22,8 @@ static const char *spell_day(int32 day)
     int year, month, day_of_month;
 
     j2date(day + POSTGRES_EPOCH_JDATE, &year, &month, &day_of_month);
-    return psprintf("%d&nbsp;%s&nbsp;%d", day_of_month, months[month - 1], year);
+    return psprintf("%d&nbsp;%s&nbsp;%d%s", day_of_month, months[month - 1],
+                    year > 0 ? year : 1 - year, year > 0 ? "" : "&nbsp;BC");
 }
 
 static bool has_trends(const Topics *self)
@@ -158,13 +159,15 @@ void write_topics(const HtmlPage *page, const TopicSummary *summary, const Trend
 {
     Topics self = {page, summary, trends, n_samples,
                    ranking_create(page->runtime, page->model->rank)};
-    int64 n_left = n_samples;
+    int64 n_left = n_samples, n_undated = n_samples;
 
     for (int c = 0; c < page->model->rank; c++) {
         if (summary->themes[c].n_samples > 0)
             ranking_offer(&self.by_size, (double)summary->themes[c].n_samples, c);
         n_left -= summary->themes[c].n_samples;
     }
+    for (int period = 0; period < trends->n_periods; period++)
+        n_undated -= trend_count(trends, period, page->model->rank);
     ranking_sort(&self.by_size);
     WRITE(page, "<dl class=\"lead\">\n");
     write_fact(page, "Rows", spell_count(n_samples));
@@ -174,6 +177,8 @@ void write_topics(const HtmlPage *page, const TopicSummary *summary, const Trend
     if (trends->n_periods > 0)
         WRITE(page, "<div><dt>From</dt><dd>%s</dd></div><div><dt>To</dt><dd>%s</dd></div>\n",
               spell_day(trends->first_day), spell_day(trends->last_day));
+    if (trends->n_periods > 0 && n_undated > 0)
+        write_fact(page, "Rows with another date or none", spell_count(n_undated));
     WRITE(page, "</dl>\n");
     if (self.by_size.count == 0)
         return;

@@ -7,11 +7,12 @@
 #include "miscadmin.h"
 #include "utils/datetime.h"
 
-#define MOST_PERIODS 60
+#define MOST_PERIODS 45
+#define MOST_YEARS 200
 
-/* This part of the earliest dates, and of the latest, may be slips. They do not choose the period.
- */
-#define STRAY_PART 0.005
+/* Dates beyond this part at either end may be slips, if they are far from the others. */
+#define OUTER_PART 0.1
+#define LEAST_REACH 7 /* days */
 
 /* In standard errors, and as a ratio. */
 #define LEAST_SURPRISE 3.5
@@ -101,25 +102,24 @@ void trends_end(Trends *self)
     if (interner_count(self->days) == 0)
         return;
 
-    int32 first = outer_day(self, -1, STRAY_PART), last = outer_day(self, 1, STRAY_PART);
+    int32 first = outer_day(self, -1, OUTER_PART), last = outer_day(self, 1, OUTER_PART);
+    int64 reach = ((int64)last - first) / 2 + LEAST_REACH;
 
-    while (self->period < PERIOD_YEAR &&
-           periods_between(self->period, first, last) > MOST_PERIODS * 3 / 4)
-        self->period++;
+    self->first_day = first;
+    self->last_day = last;
+    for (int32 number = 0; number < interner_count(self->days); number++) {
+        int32 day = day_at(self, number);
 
-    /* Other days join as far as there is room, the later ones first. */
-    self->first_day = self->last_day = last;
-    for (int side = 1; side >= -1; side -= 2) {
-        for (int32 number = 0; number < interner_count(self->days); number++) {
-            int32 day = day_at(self, number);
-
-            if (side > 0 && periods_between(self->period, first, day) <= MOST_PERIODS)
-                self->last_day = Max(self->last_day, day);
-            if (side < 0 && periods_between(self->period, day, self->last_day) <= MOST_PERIODS)
-                self->first_day = Min(self->first_day, day);
-            CHECK_FOR_INTERRUPTS();
-        }
+        self->first_day = day >= first - reach ? Min(self->first_day, day) : self->first_day;
+        self->last_day = day <= last + reach ? Max(self->last_day, day) : self->last_day;
+        CHECK_FOR_INTERRUPTS();
     }
+    while (self->period < PERIOD_YEAR &&
+           periods_between(self->period, self->first_day, self->last_day) > MOST_PERIODS)
+        self->period++;
+    /* Of still more years, the latest stay. */
+    while (periods_between(self->period, self->first_day, self->last_day) > MOST_YEARS)
+        self->first_day = Max(self->first_day + 1, self->last_day - (MOST_YEARS + 1) * 366);
     self->n_periods = periods_between(self->period, self->first_day, self->last_day);
     self->counts = ALLOCATE(&self->open->job->runtime, int64, self->n_periods * width);
     for (int32 number = 0; number < interner_count(self->days); number++) {

@@ -172,7 +172,7 @@ Model train(Training *training)
                            earlier->model->rank == model.rank &&
                            !option_is_given(&training->options, OPTION_MAX_ITERATIONS);
     *guidance = guide_fit(training->job, &training->options, earlier, &model, training->is_quiet);
-    if (inherits && method->rank == RANK_GIVEN)
+    if (earlier && method->rank == RANK_GIVEN)
         training->earlier = inherited_basis(runtime, *earlier, &model, guidance->origins,
                                             guidance->steering.count, &training->masses);
 
@@ -180,7 +180,7 @@ Model train(Training *training)
 
     factor_release(runtime, &training->earlier);
     model.fit = model.fitted ? facts_of(training, &fit) : (FitFacts){0};
-    if (inherits)
+    if (earlier)
         inherit_numbers(runtime, *earlier, &model, &fit.basis, guidance->origins,
                         guidance->steering.count);
     if (model.labels.n_examples > 0)

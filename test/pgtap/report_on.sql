@@ -1,6 +1,6 @@
 -- The text of reports about rows. test/report looks at them in a browser.
 \ir prelude.psql
-SELECT plan(22);
+SELECT plan(25);
 
 CREATE FUNCTION occurrences(page text, pattern text) RETURNS int LANGUAGE sql
 RETURN (SELECT count(*) FROM regexp_matches(page, pattern, 'g'));
@@ -44,5 +44,10 @@ SELECT is(nnmf.report_on(NULL, 'dated'), NULL, 'no model has no report');
 SELECT refuses(format('SELECT nnmf.report_on(m, %L, %L) FROM topics', 'dated', options), state, pattern, options)
 FROM (VALUES ('{"time": "when"}', '22023', '%no column "when"%'), ('{"time": "id"}', '42804', '%"id"%'),
              ('{"title": 1}', '22023', '%"title"%'), ('{"tim": "day"}', '22023', 'unknown option "tim"%')) v(options, state, pattern);
+
+SELECT ok(page LIKE '%class="rising"%' AND page LIKE '%<dt>To</dt><dd>10&nbsp;Apr&nbsp;2025%' AND page LIKE '%another date or none</dt><dd>8<%',
+          'rows dated ' || stray || ' are counted, and hide no rise')
+FROM topics, unnest('{2025-09-01,9999-12-31,1970-01-01}'::date[]) stray,
+     nnmf.report_on(m, format('SELECT id, body, CASE WHEN id <= 8 THEN %L ELSE day END AS day FROM dated', stray), '{"time": "day"}') page;
 
 SELECT * FROM finish();

@@ -55,11 +55,11 @@ static void add_products(Runtime *runtime, const Factor *products, const Sample 
 {
     int32_t grain = (int32_t)grain_for(products->rank);
 
-    for (int32_t i = 0; sample->entries && i < smaller(PREFETCH_DISTANCE, sample->count); i++)
+    for (int32_t i = 0; !sample->values && i < smaller(PREFETCH_DISTANCE, sample->count); i++)
         factor_prefetch(products, sample->entries[i].index);
     for (int32_t first = 0; first < sample->count; first += grain) {
         for (int32_t i = first; i < smaller(sample->count, first + grain); i++) {
-            if (sample->entries && i + PREFETCH_DISTANCE < sample->count)
+            if (!sample->values && i + PREFETCH_DISTANCE < sample->count)
                 factor_prefetch(products, sample->entries[i + PREFETCH_DISTANCE].index);
             add_multiple(factor_row(products, sample_feature(sample, i)),
                          sample_value(sample, i) / divisor, scores, products->rank);

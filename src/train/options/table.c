@@ -87,7 +87,7 @@ const OptionSpec option_specs[N_OPTIONS] = {
         .description = "Decides all that is random, folds too."},
     [OPTION_INIT] = {
         CHOICE("init", init, "nndsvd", "random"),
-        .defaults = {{"nndsvd", starts_from_svd, "%s for hals and ganmf, else "}, {"random"}},
+        .defaults = {{"nndsvd", starts_from_svd, "%s for hals, ganmf and mixture, else  "}, {"random"}},
         .description = "The first start: nndsvd or random. Further starts are random."},
     [OPTION_TOLERANCE] = {
         NUMBER("tolerance", tolerance, 0, 1),
