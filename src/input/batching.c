@@ -18,6 +18,9 @@
 /* Ending a batch takes about as much memory again, and what the handler keeps grows meanwhile. */
 #define ROOM_PER_BATCH 2
 
+/* Large blocks count as whole huge pages, and ending a batch takes several. */
+#define ROUNDING_BYTES ((size_t)8 << 20)
+
 /* What a sample needs once its batch ends, beside what the handler does. */
 #define BYTES_PER_SAMPLE 96
 
@@ -115,10 +118,11 @@ void batching_flush(Batching *self)
 
 static bool has_filled_up(const Batching *self)
 {
+    size_t left = heap_room(&self->batch->heap);
     size_t most =
         self->vocabulary ? SHARING_BATCH_BYTES + vocabulary_bytes(self) : LARGEST_BATCH_BYTES;
-    size_t room =
-        Min(Min(most, self->plan.most_bytes), heap_room(&self->batch->heap) / ROOM_PER_BATCH);
+    size_t room = Min(Min(most, self->plan.most_bytes),
+                      (left - Min(left / 3, ROUNDING_BYTES)) / ROOM_PER_BATCH);
     size_t pending =
         reading_pending_bytes(self->reading) +
         (BYTES_PER_SAMPLE + self->plan.bytes_per_sample) * reading_count(self->reading);

@@ -13,7 +13,9 @@
 
 #define OVERSAMPLING 8
 
-/* Text has a flat spectrum, whose leading part takes more rounds to find than that of images. */
+/* Short samples give a flat spectrum, whose leading part takes more rounds to find. */
+#define SHORT_SAMPLE 32
+#define FEWEST_ROUNDS 2
 #define MOST_ROUNDS 8
 #define LEAST_GROWTH 0.01
 
@@ -129,6 +131,9 @@ Factors randomized_svd(Runtime *runtime, const Operand *operand, int rank, Rando
         .eigenvalues = ALLOCATE(runtime, double, width),
     };
 
+    bool is_short = !operand->dense.values &&
+                    operand->n_stored < (int64_t)SHORT_SAMPLE * operand->count[SAMPLES];
+    int most_rounds = is_short ? MOST_ROUNDS : FEWEST_ROUNDS;
     double captured = 0;
 
     factor_randomize(runtime, &sketch.sides[SAMPLES], stream, -1, 1);
@@ -140,7 +145,7 @@ Factors randomized_svd(Runtime *runtime, const Operand *operand, int rank, Rando
         diagonalize(&sketch, true);
         multiply(&sketch, SAMPLES);
         captured = trace(&sketch.gram);
-        if (round == MOST_ROUNDS || !(captured > before * (1 + LEAST_GROWTH)))
+        if (round == most_rounds || !(captured > before * (1 + LEAST_GROWTH)))
             break;
         diagonalize(&sketch, true);
     }
