@@ -15,6 +15,8 @@ REGRESS_OPTS = --inputdir=$(ROOT) --load-extension=nnmf --encoding=UTF8 --no-loc
 
 # No contraction: only the kernels fuse operations, so one sample always rounds the same way.
 NUMERIC_FLAGS = -std=gnu11 -O3 -ffp-contract=off -fno-math-errno
+# No wide vector is passed between files, and no pragma can silence gcc's note on their ABI.
+NUMERIC_FLAGS += -Wno-psabi
 PG_CPPFLAGS = -I$(ROOT)src '-DPGDLLEXPORT=__attribute__((visibility("default")))'
 # The core's assertions, like the server's, are only for a server that was built with them.
 PG_CPPFLAGS += $(if $(findstring --enable-cassert,$(shell $(PG_CONFIG) --configure)),,-DNDEBUG)

@@ -28,8 +28,8 @@ Marks *read_marks(Runtime *runtime, const Model *model, int room)
 
     for (int c = 0; c < model->rank; c++)
         marks[c] = (Marks){model->component_names[c], list_member_int(options.fixed, c + 1)};
-    for (const Topic *topic = options.seed_words.items;
-         topic < options.seed_words.items + options.seed_words.count; topic++) {
+    for (int t = 0; t < options.seed_words.count; t++) {
+        const Topic *topic = &options.seed_words.items[t];
         int c = component_named(model, topic->name);
 
         if (c != UNMATCHED)

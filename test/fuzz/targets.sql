@@ -42,9 +42,10 @@ BEGIN
     END IF;
 END $$;
 
+-- A statement cannot export the large objects that it makes.
 CREATE FUNCTION export_models(folder text, models nnmf.model[]) RETURNS void LANGUAGE sql AS $$
-    SELECT lo_export(lo_from_bytea(0, decode(model::text, 'base64')), folder || '/' || md5(model::text))
-    FROM unnest(models) model $$;
+    SELECT lo_from_bytea(0, decode(model::text, 'base64')) FROM unnest(models) model;
+    SELECT count(lo_export(oid, folder || '/' || oid)) FROM pg_largeobject_metadata $$;
 
 CREATE FUNCTION seed_format_1(folder text) RETURNS void LANGUAGE sql AS $$
     SELECT export_models(folder, array_agg(model)) FROM stored WHERE get_byte(decode(model::text, 'base64'), 7) = 1 $$;

@@ -231,7 +231,9 @@ static void collect_batch(Batches *batches)
     Batch *batch = &batches->splitting;
 
     finish_background();
-    for (const Document *each = batch->documents; each < batch->documents + batch->count; each++) {
+    for (int j = 0; j < batch->count; j++) {
+        const Document *each = &batch->documents[j];
+
         if (each->sequence.words) {
             number_new_words(batches, each);
             add_sequence(batches, each->sequence);
