@@ -16,6 +16,36 @@ TOP_TEN = f"""SELECT person, feature::int FROM fitted, watched,
               nnmf.recommend(model, films, {TOP})"""
 
 
+def _precision(connection: Any, suggested: Any) -> float:
+    tests = set(connection.execute("SELECT person, film FROM ratings WHERE split = 'test'"))
+    return len(tests & set(suggested)) / (TOP * len({person for person, _ in tests}))
+
+
+def _ranked_by(connection: Any, name: str, scores: str) -> list[str]:
+    """The query gives a person, a film and its score."""
+    query = f"""SELECT person, film FROM (
+                    SELECT *, row_number() OVER (PARTITION BY person ORDER BY score DESC, film) n
+                    FROM ({scores}) s (person, film, score)
+                    WHERE NOT EXISTS (SELECT FROM ({WATCHED}) w
+                                      WHERE (w.person, w.feature) = (s.person, s.film))
+                ) ranked WHERE n <= {TOP}"""
+    return [name, f"{_precision(connection, connection.execute(query)):.3f}", ""]
+
+
+def _other_rankings(connection: Any) -> list[list[str]]:
+    popularity = f"""SELECT person, feature, count FROM watched,
+                     (SELECT feature, count(*) FROM ({WATCHED}) w GROUP BY 1) films"""
+    connection.execute(f"CREATE TEMP VIEW rated AS {WATCHED.replace(' FROM', ', stars FROM')}")
+    Fit("rated", RANK, None, {"missing": "absent", "l2_scores": 0.01}).store(connection)
+    stars = """SELECT id, feature::int, sum(weight * score)
+               FROM fitted, nnmf.scores_as(model, 'rated', NULL::int)
+               JOIN nnmf.basis(model) USING (component) GROUP BY 1, 2"""
+    return [
+        _ranked_by(connection, "popularity", popularity),
+        _ranked_by(connection, "predicted stars", stars),
+    ]
+
+
 def _films(connection: Any) -> list[list[str]]:
     Fit(WATCHED, RANK).store(connection)
     connection.execute(
@@ -31,18 +61,16 @@ def _films(connection: Any) -> list[list[str]]:
         scores[seen.nonzero()] = 0
         return np.argpartition(-scores, TOP)[:, :TOP]
 
-    tests = set(connection.execute("SELECT person, film FROM ratings WHERE split = 'test'"))
-    n_places = TOP * len({person for person, _ in tests})
     rows, best = connection.execute(TOP_TEN).fetchall(), theirs()
 
     # Each side leaves its result where it made it. They take turns, against slow spells.
     works = (lambda: value(connection, f"SELECT count(*) FROM ({TOP_TEN}) t"), theirs)
     seconds, their_seconds = np.median([[timed(w)[0] for w in works] for _ in range(25)], axis=0)
-    precision = len(tests & set(rows)) / n_places
+    precision = _precision(connection, rows)
     their_rows = {(person + 1, film) for person, row in enumerate(best) for film in row}
     require(precision >= 0.46, "a precision at 10 of 0.46 on movielens")
     require(seconds <= their_seconds, "the top 10 for all people in scikit-learn's time")
-    their_precision = len(tests & their_rows) / n_places
+    their_precision = _precision(connection, their_rows)
     return [
         ["nnmf", f"{precision:.3f}", f"{1000 * seconds:.1f}"],
         ["scikit-learn", f"{their_precision:.3f}", f"{1000 * their_seconds:.1f}"],
@@ -69,7 +97,7 @@ def recommending() -> None:
     point = "ARRAY(SELECT (hashint4(i * j) & 1023) ^ 3 FROM generate_series(1, 40) j)"
     with connect() as connection:
         connection.execute("SET jit = off")
-        films = _films(connection)
+        films = _films(connection) + _other_rankings(connection)
         searches = [
             _search(connection, "recommend", Fit(terms, RANK), keywords, one_pass),
             _search(connection, "neighbors", Fit(points, RANK, None, {"neighbors": 10}), point,
