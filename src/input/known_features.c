@@ -7,6 +7,8 @@
 #include "input/tidy.h"
 #include "input/weighting.h"
 
+#define ENTRIES_AT_ONCE 64
+
 KnownFeatures known_features_create(Runtime *runtime, const TextRules *text, const char **names,
                                     int32 count, double *idf)
 {
@@ -22,9 +24,19 @@ static bool match_entries(Sample *sample, const Interner *names, const NameIndex
 {
     bool drops_value = false;
 
-    for (Entry *entry = sample->entries; entry < sample->entries + sample->count; entry++) {
-        entry->index = name_index_find(known, interner_key(names, entry->index));
-        drops_value |= entry->index == NOT_FOUND && entry->value != 0 && !is_unknown(entry->value);
+    for (int32 first = 0; first < sample->count; first += ENTRIES_AT_ONCE) {
+        Entry *entries = sample->entries + first;
+        int32 count = Min(ENTRIES_AT_ONCE, sample->count - first), found[ENTRIES_AT_ONCE];
+        const char *group[ENTRIES_AT_ONCE];
+
+        for (int i = 0; i < count; i++)
+            __builtin_prefetch(group[i] = interner_key(names, entries[i].index));
+        name_index_find_all(known, group, count, found);
+        for (int i = 0; i < count; i++) {
+            entries[i].index = found[i];
+            drops_value |=
+                found[i] == NOT_FOUND && entries[i].value != 0 && !is_unknown(entries[i].value);
+        }
         CHECK_FOR_INTERRUPTS();
     }
     return drops_value;

@@ -88,6 +88,16 @@ void packed_row(const PackedBasis *packed, int32_t row, double *out)
             out[first + __builtin_ctzll(rest)] = packed_value(&own, next++);
 }
 
+void packed_prefetch_rows(const PackedBasis *packed, const Entry *entries, int32_t count)
+{
+    for (int32_t i = 0; i < count; i++) {
+        int64_t row = entries[i].index;
+
+        __builtin_prefetch(packed->bitmap + row * packed->rank / 8);
+        __builtin_prefetch(packed->values + (int64_t)packed->row_starts[row] * packed->value_bytes);
+    }
+}
+
 typedef struct Unpacking {
     const PackedBasis *packed;
     const Factor *values;

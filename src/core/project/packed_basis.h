@@ -28,6 +28,9 @@ int64_t packed_find_rows(Runtime *runtime, PackedBasis *packed);
 /* Writes the values that are not zero. The rest of out stays as it is. */
 void packed_row(const PackedBasis *packed, int32_t row, double *out);
 
+/* Unpacking branches on each bit, so it cannot wait for several rows' memory by itself. */
+void packed_prefetch_rows(const PackedBasis *packed, const Entry *entries, int32_t count);
+
 /* The result shares the scales. */
 Basis basis_unpack(Runtime *runtime, const PackedBasis *packed);
 

@@ -421,6 +421,7 @@ static Factor gather_rows(Runtime *runtime, const PackedBasis *packed, Matrix *c
 
     copy->n_features = 0;
     for (Sample *sample = copy->samples; sample < copy->samples + copy->n_samples; sample++) {
+        packed_prefetch_rows(packed, sample->entries, sample->count);
         for (Entry *entry = sample->entries; entry < sample->entries + sample->count; entry++) {
             packed_row(packed, entry->index, factor_row(&rows, copy->n_features));
             entry->index = copy->n_features++;

@@ -68,9 +68,14 @@ static void number_words(void *argument, const Span *words, int count)
                 errmsg("a document has more than %d words", MAX_INTERNED_KEYS),
                 errhint("Divide it into several rows."));
     RESERVE(self->runtime, sequence->words, self->room, sequence->count + count);
+
+    int32 *numbers = sequence->words + sequence->count;
+
+    interner_find_all(self->spellings, words, count, numbers);
     for (int i = 0; i < count; i++)
-        sequence->words[sequence->count++] =
-            interner_add(self->spellings, words[i].bytes, words[i].length);
+        if (numbers[i] == NOT_FOUND)
+            numbers[i] = interner_add(self->spellings, words[i].bytes, words[i].length);
+    sequence->count += count;
 }
 
 Sequence read_clean_document(Runtime *runtime, Lexicon *lexicon, const char *document, int64 length)
