@@ -15,8 +15,10 @@ void members_of_strengths(Runtime *runtime, const Factor *strengths)
     for (int32_t j = 0; j < strengths->count; j++) {
         double largest = 0, total = 0;
 
+        /* GCC 12 for arm64 crashes on this loop if it is written with fmax. */
         for (int c = 0; c < strengths->rank; c++)
-            largest = fmax(largest, factor_get(strengths, j, c));
+            if (factor_get(strengths, j, c) > largest)
+                largest = factor_get(strengths, j, c);
         for (int c = 0; largest > 0 && c < strengths->rank; c++)
             total += pow(factor_get(strengths, j, c) / largest, 2);
         for (int c = 0; largest > 0 && c < strengths->rank; c++)
