@@ -1,5 +1,5 @@
 \ir prelude.psql
-SELECT plan(98);
+SELECT plan(70);
 
 SELECT is(words(body), want, description)
 FROM (VALUES
@@ -124,7 +124,9 @@ DROP TEXT SEARCH CONFIGURATION "My Words".plain;
 SELECT is(nnmf.assign(m, 'cafés'), 1, 'once the configuration is gone, the model reads by its own copy') FROM own;
 SELECT is(nnmf.assign(m::text::nnmf.model, 'cafe'::tsvector), 1, 'and still takes a tsvector') FROM own;
 
-SELECT lives_ok(format($$SELECT words('Ärger wörter слова λέξεις wordsmith', '{"language": "%s"}')$$, cfgname), cfgname)
+-- This is one test, because the number of languages depends on the server's version.
+SELECT ok(bool_and(coalesce(words('Ärger wörter слова λέξεις wordsmith', jsonb_build_object('language', cfgname)), '') <> ''),
+          'every built-in language finds words')
 FROM pg_ts_config WHERE cfgnamespace = 'pg_catalog'::regnamespace;
 
 -- Enough text for several batches, so that the threads count most of it.
