@@ -27,6 +27,7 @@ static void check_fit_facts(const Codec *codec, const Model *model)
 static void check_method(const Codec *codec, const Model *model)
 {
     const Decision *decision = &model->basis.decision;
+    const Learned *learned = &model->basis.learned;
     const Labels *labels = &model->labels;
     bool has_label[MAX_RANK] = {0};
     bool is_linear = strcmp(model->method, "linear") == 0;
@@ -43,6 +44,11 @@ static void check_method(const Codec *codec, const Model *model)
                                                  is_least_squares(&model->rules.objective))) &&
             (decision->kind != DECISION_LABEL_SET || labels->n_examples == 0),
         "Its parts do not suit its method.");
+    /* An update of centroids goes on from their sizes, and one of hals from the overlaps. */
+    require_intact(codec,
+                   !(labels->of_components && learned->overlaps) &&
+                       !(strcmp(model->method, "hals") == 0 && learned->sizes),
+                   "Its parts do not suit its method.");
     for (int c = 0; labels->of_components && c < model->rank; c++) {
         require_intact(codec,
                        labels->n_names == model->rank && !has_label[labels->of_components[c]],

@@ -355,7 +355,7 @@ Datum update_from_source(OpenModel *open, Source *source, Jsonb *options)
     Fit fit = learn(&self, &summary);
 
     model->fit = add_facts(&self, &summary, &fit);
-    if (old->rules.neighbors > 0 && (old->labels.n_names > 0 || old->labels.n_examples > 0))
+    if (old->labels.n_examples > 0 || (old->rules.neighbors > 0 && old->labels.n_names > 0))
         add_examples(runtime, &self.dataset, &fit.basis, self.options.decay, model);
     model->basis = basis_pack(runtime, &fit.basis);
     factor_release(runtime, &fit.basis.values);

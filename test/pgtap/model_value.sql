@@ -1,5 +1,6 @@
 \ir prelude.psql
-SELECT plan(23);
+\ir sections.psql
+SELECT plan(27);
 
 CREATE TABLE stored AS SELECT nnmf.fit('b_terms', 2, 'anls', '{"weighting": "tfidf"}') AS m;
 
@@ -10,11 +11,8 @@ FROM (SELECT count(*) AS n FROM (SELECT m::text::nnmf.model FROM stored, b UNION
 SELECT is(oprnamespace, 'pg_catalog'::regnamespace::oid, oprname || ' is found under any search path')
 FROM pg_operator WHERE oprleft = 'nnmf.model'::regtype;
 
-CREATE FUNCTION bytes(m nnmf.model) RETURNS bytea LANGUAGE sql RETURN decode(m::text, 'base64');
 CREATE FUNCTION read_model(bytes bytea) RETURNS nnmf.model LANGUAGE sql
 RETURN replace(encode(bytes, 'base64'), E'\n', '')::nnmf.model;
-CREATE FUNCTION resigned(bytes bytea) RETURNS bytea LANGUAGE sql
-RETURN overlay(bytes PLACING sha256(substr(bytes, 1, 8) || substr(bytes, 41)) FROM 9);
 
 -- "works" if the bytes are accepted and can be used, or else the class of the error.
 CREATE FUNCTION fate(bytes bytea) RETURNS text LANGUAGE plpgsql AS $$
@@ -58,6 +56,17 @@ SELECT ok(position('\x00000001020402'::bytea IN bytes(m)) > 0,
           'a model keeps each feature''s count of samples') FROM stored;
 SELECT refuses($$SELECT 'not a model'::nnmf.model$$, '22P02', 'invalid input syntax%', 'text that is no model');
 SELECT refuses('SELECT read_model(set_byte(bytes(m), 7, 9)) FROM stored', '22P03', '%later release%', 'a later format');
+
+CREATE VIEW labelled AS SELECT *, 'c' || id % 2 AS label FROM b_terms;
+CREATE TABLE pair AS SELECT nnmf.fit('labelled') AS centroid, nnmf.fit('labelled', 2) AS hals;
+SELECT is(with_section(hals, 'lern', section(hals, 'lern')), bytes(hals), 'a model is its sections') FROM pair;
+SELECT refuses(format($$SELECT read_model(with_section(%I, 'lern', section(%I, 'lern'))) FROM pair$$, host, donor),
+               '22P03', '%do not suit its method%', format('%s with what %s has learned', host, donor))
+FROM (VALUES ('centroid', 'hals'), ('hals', 'centroid')) v(host, donor);
+SELECT is(fate(bytes(nnmf.update(read_model(with_section(centroid, 'rule', section(plain, 'rule'))),
+                                 $$SELECT 5, 1 AS feature, 9 AS value, 'new' AS label$$))), 'works',
+          'stored samples follow an update to a higher rank, even where the rules ask for no neighbors')
+FROM pair, nnmf.fit('labelled', options => '{"neighbors": 0}') plain;
 
 SELECT is_empty($$SELECT pg_describe_object(classid, objid, 0) FROM pg_depend
                   WHERE refobjid = (SELECT oid FROM pg_extension WHERE extname = 'nnmf') AND deptype = 'e'
