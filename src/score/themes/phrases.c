@@ -75,13 +75,15 @@ static void count_stems(Finding *self, Tokens tokens)
     memset(self->last_texts, 0, sizeof(int32) * n_stems);
     self->tokens = tokens;
     self->n_texts = 0;
-    for (const Token *token = tokens.items; token < tokens.items + tokens.count; token++) {
-        if (is_content(self->lexicon, *token) &&
-            self->last_texts[stem_of(self, *token)] <= self->n_texts) {
-            self->last_texts[stem_of(self, *token)] = self->n_texts + 1;
-            self->counts[stem_of(self, *token)]++;
+    for (int32 i = 0; i < tokens.count; i++) {
+        Token token = tokens.items[i];
+
+        if (is_content(self->lexicon, token) &&
+            self->last_texts[stem_of(self, token)] <= self->n_texts) {
+            self->last_texts[stem_of(self, token)] = self->n_texts + 1;
+            self->counts[stem_of(self, token)]++;
         }
-        self->n_texts += token->joint == TEXT_END;
+        self->n_texts += token.joint == TEXT_END;
     }
     CHECK_FOR_INTERRUPTS();
 }
