@@ -1,25 +1,35 @@
 -- What each input is put through, and the first inputs. The variable "library" names the build.
 CREATE EXTENSION nnmf;
 \i test/promises/load.psql
+\i test/pgtap/sections.psql
 
+-- A call that refuses a model must not keep it from the calls after it.
 CREATE FUNCTION try_model(bytes bytea) RETURNS void STABLE LANGUAGE plpgsql AS $$
 DECLARE
     -- PL/pgSQL's own cast would leak whenever it fails.
     m nnmf.model := replace(encode(bytes, 'base64'), E'\n', '')::nnmf.model;
-    sample text := (SELECT CASE kind WHEN 'dense' THEN '{1,2,0,3}' WHEN 'sparse' THEN '{"w1": 1, "w2": 2}'
-                                     ELSE 'Refunds of parcels' END FROM nnmf.info(m));
+    kind text := (nnmf.info(m)).kind;
+    sample text := CASE kind WHEN 'dense' THEN '{1,2,0,3}' WHEN 'sparse' THEN '{"w1": 1, "w2": 2}'
+                             ELSE 'Refunds of parcels' END;
+    source text := format('SELECT id, label, %s FROM rows',
+                          CASE kind WHEN 'dense' THEN 'x || 1' WHEN 'sparse' THEN 'object' ELSE 'body' END);
+    calls text;
 BEGIN
-    PERFORM nnmf.basis(m), nnmf.components(m), nnmf.history(m), nnmf.report(m), nnmf.with_name(m, 1, 'x');
-    PERFORM nnmf.project(m, sample), nnmf.explain(m, sample), nnmf.features(m, sample);
-    PERFORM nnmf.vocabulary(m), nnmf.similar_features(m, 'w1');
-    IF (nnmf.info(m)).method IS DISTINCT FROM 'linear' THEN
-        PERFORM nnmf.residual(m, sample), nnmf.recommend(m, sample);
-    END IF;
-    IF (nnmf.info(m)).method IN ('hals', 'mixture') THEN
-        PERFORM nnmf.merge_components(m, '{1,2}');
-    END IF;
-    PERFORM nnmf.votes(m, sample), nnmf.neighbors(m, sample, metric => 'l2');
-    PERFORM nnmf.update(m, format('SELECT id, label, %s FROM rows', (SELECT CASE kind WHEN 'dense' THEN 'x || 1' WHEN 'sparse' THEN 'object' ELSE 'body' END FROM nnmf.info(m))));
+    FOREACH calls IN ARRAY ARRAY[
+        'nnmf.basis($1), nnmf.components($1), nnmf.history($1), nnmf.report($1), nnmf.with_name($1, 1, ''x'')',
+        'nnmf.project($1, $2), nnmf.explain($1, $2), nnmf.features($1, $2)',
+        'nnmf.vocabulary($1), nnmf.similar_features($1, ''w1'')',
+        'nnmf.residual($1, $2), nnmf.recommend($1, $2)',
+        'nnmf.votes($1, $2), nnmf.labels($1, $2)', 'nnmf.neighbors($1, $2, metric => ''l2'')',
+        'nnmf.merge_components($1, ''{1,2}''), nnmf.drop_components($1, ''{1}'')',
+        'nnmf.split_component($1, 1, $3)', 'nnmf.update($1, $3)', 'nnmf.report_on($1, $3)'] LOOP
+        BEGIN
+            EXECUTE 'SELECT ' || calls USING m, sample, source;
+        EXCEPTION
+            WHEN SQLSTATE 'XX000' THEN RAISE;
+            WHEN OTHERS THEN NULL;
+        END;
+    END LOOP;
 END $$;
 
 CREATE TABLE rows AS
@@ -43,18 +53,24 @@ BEGIN
 END $$;
 
 -- A statement cannot export the large objects that it makes.
-CREATE FUNCTION export_models(folder text, models nnmf.model[]) RETURNS void LANGUAGE sql AS $$
-    SELECT lo_from_bytea(0, decode(model::text, 'base64')) FROM unnest(models) model;
+CREATE FUNCTION export_models(folder text, models bytea[]) RETURNS void LANGUAGE sql AS $$
+    SELECT lo_from_bytea(0, model) FROM unnest(models) model;
     SELECT count(lo_export(oid, folder || '/' || oid)) FROM pg_largeobject_metadata $$;
 
 CREATE FUNCTION seed_format_1(folder text) RETURNS void LANGUAGE sql AS $$
-    SELECT export_models(folder, array_agg(model)) FROM stored WHERE get_byte(decode(model::text, 'base64'), 7) = 1 $$;
+    SELECT export_models(folder, array_agg(bytes(model))) FROM stored WHERE get_byte(bytes(model), 7) = 1 $$;
 
+CREATE TABLE fitted AS
+SELECT sample, nnmf.fit(format('SELECT id, label, %s FROM rows', sample), rank, method, options) AS model
+FROM unnest('{x || 1,object,body}'::text[]) sample,
+     (VALUES ('centroid', NULL, '{}'::jsonb), ('linear', NULL, '{}'), ('mixture', 2, '{}'), ('hals', 2, '{}'),
+             ('hals', 2, '{"loss": "kl"}')) v(method, rank, options);
+
+-- Changing bytes seldom makes a whole section that is sound but foreign, so the seeds have those.
 CREATE FUNCTION seed_format_2(folder text) RETURNS void LANGUAGE sql AS $$
-    SELECT export_models(folder, array_agg(nnmf.with_name(model, 1, 'x'))) FROM stored;
-    SELECT export_models(folder, array_agg(nnmf.fit(format('SELECT id, label, %s FROM rows', sample), rank, method)))
-    FROM unnest('{x || 1,object,body}'::text[]) sample,
-         (VALUES ('centroid', NULL), ('linear', NULL), ('mixture', 2), ('hals', 2)) v(method, rank) $$;
+    SELECT export_models(folder, array_agg(bytes(nnmf.with_name(model, 1, 'x')))) FROM stored;
+    SELECT export_models(folder, array_agg(DISTINCT with_section(host.model, tag, section(donor.model, tag))))
+    FROM fitted host JOIN fitted donor USING (sample), (SELECT DISTINCT tag FROM fitted, sections(model)) tags $$;
 
 CREATE FUNCTION seed_states(folder text) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
