@@ -6,6 +6,9 @@
 #include "model/checks.h"
 #include "model/format.h"
 
+/* This leaves room for all that an update can add. */
+#define LARGEST_COUNT (PG_INT64_MAX / 2)
+
 static void check_fit_facts(const Codec *codec, const Model *model)
 {
     const FitFacts *fit = &model->fit;
@@ -16,6 +19,8 @@ static void check_fit_facts(const Codec *codec, const Model *model)
                        (fit->n_nonzeros - 1) / model->n_features < fit->n_samples &&
                        (fit->converged == 0 || fit->converged == 1),
                    "Its counts contradict each other.");
+    require_intact(codec, fit->n_samples <= LARGEST_COUNT && fit->n_nonzeros <= LARGEST_COUNT,
+                   "Its counts are out of range.");
     require_intact(codec,
                    !(fit->objective < 0 || fit->error < 0 || fit->relative_error < 0 ||
                      isinf(fit->error) || isinf(fit->relative_error)),

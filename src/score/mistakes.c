@@ -1,5 +1,7 @@
 #include "postgres.h"
 
+#include <math.h>
+
 #include "score/mistakes.h"
 
 Mistakes *mistakes_create(Runtime *runtime)
@@ -31,7 +33,7 @@ void mistakes_add(Mistakes *self, LabelSet truth, const Prediction *prediction,
     int32 pair[2] = {first_without(truth, prediction->labels),
                      first_without(prediction->labels, truth)};
     bool is_right = pair[0] == NO_LABEL && pair[1] == NO_LABEL;
-    int step = (int)Max(0, Min(SHARE_STEPS, prediction->share * SHARE_STEPS + 1e-9));
+    int step = (int)fmin(SHARE_STEPS, fmax(0, prediction->share * SHARE_STEPS + 1e-9));
 
     if (prediction->abstains)
         return;

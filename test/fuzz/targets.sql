@@ -20,7 +20,9 @@ BEGIN
         'nnmf.project($1, $2), nnmf.explain($1, $2), nnmf.features($1, $2)',
         'nnmf.vocabulary($1), nnmf.similar_features($1, ''w1'')',
         'nnmf.residual($1, $2), nnmf.recommend($1, $2)',
-        'nnmf.votes($1, $2), nnmf.labels($1, $2)', 'nnmf.neighbors($1, $2, metric => ''l2'')',
+        'nnmf.votes($1, $2), nnmf.labels($1, $2), nnmf.evaluate($1, $3)',
+        'nnmf.neighbors($1, $2), nnmf.votes($1, $2, 2, ''l2'')',
+        'nnmf.summarize($1, $3), nnmf.emerging($1, $3)', 'nnmf.compare($1, nnmf.refit($1, $3))',
         'nnmf.merge_components($1, ''{1,2}''), nnmf.drop_components($1, ''{1}'')',
         'nnmf.split_component($1, 1, $3)', 'nnmf.update($1, $3)', 'nnmf.report_on($1, $3)'] LOOP
         BEGIN

@@ -1,6 +1,6 @@
 \ir prelude.psql
 \ir sections.psql
-SELECT plan(27);
+SELECT plan(30);
 
 CREATE TABLE stored AS SELECT nnmf.fit('b_terms', 2, 'anls', '{"weighting": "tfidf"}') AS m;
 
@@ -67,6 +67,20 @@ SELECT is(fate(bytes(nnmf.update(read_model(with_section(centroid, 'rule', secti
                                  $$SELECT 5, 1 AS feature, 9 AS value, 'new' AS label$$))), 'works',
           'stored samples follow an update to a higher rank, even where the rules ask for no neighbors')
 FROM pair, nnmf.fit('labelled', options => '{"neighbors": 0}') plain;
+
+-- In this summary, the number of features is at byte 14, and that of samples at 27.
+CREATE TABLE tiny AS SELECT nnmf.fit($$SELECT 1, '{1}'::float8[], 'a' AS label$$, 1) AS m;
+SELECT refuses(format($$SELECT read_model(with_section(m, 'summ', overlay(section(m, 'summ') PLACING %L FROM %s))) FROM tiny$$,
+                      field, place), '22P03', pattern, description)
+FROM (VALUES (int4send(1 << 27), 14, '%number of features is out of range%', 'more features than an array holds'),
+             (int8send(~(1::int8 << 63)), 27, '%counts%', 'so many samples that one more would overflow'))
+     v(field, place, pattern, description);
+CREATE FUNCTION packed(value float8, scale float8) RETURNS bytea LANGUAGE sql
+RETURN int4send(8) || int8send(1) || float8send(scale) || '\x01' || float8send(value);
+SELECT is(nnmf.classify(far, ARRAY[(2 - 2::float8 ^ -52) * 2::float8 ^ 922], 1, 'l2'), 'a',
+          'a neighbor votes even if its distance overflows')
+FROM tiny, read_model(with_section(m, 'base', packed(1, 2::float8 ^ -100))) steep,
+     read_model(with_section(steep, 'exam', '\x0000000000' || packed(-1, 2::float8 ^ 1023))) far;
 
 SELECT is_empty($$SELECT pg_describe_object(classid, objid, 0) FROM pg_depend
                   WHERE refobjid = (SELECT oid FROM pg_extension WHERE extname = 'nnmf') AND deptype = 'e'

@@ -106,7 +106,8 @@ static double distance(const NeighborIndex *index, const Query *query, int32_t n
     if (index->metric == METRIC_L2) {
         for (int c = 0; c < rank; c++)
             differences[c] = query->given[c] - point[c] * index->unit;
-        return vector_norm(differences, rank);
+        /* A difference that overflows gives NaN, which voting could never get past. */
+        return fmin(DBL_MAX, vector_norm(differences, rank));
     }
     for (int c = 0; c < rank; c++) {
         double value = point[c];

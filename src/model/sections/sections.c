@@ -1,5 +1,7 @@
 #include "postgres.h"
 
+#include "utils/memutils.h"
+
 #include "model/sections/sections.h"
 
 void codec_dimensions(Codec *codec, Model *model)
@@ -10,7 +12,10 @@ void codec_dimensions(Codec *codec, Model *model)
 
     int64 size = codec_shape(codec, &model->shape);
 
-    require_intact(codec, model->rank >= 1 && model->rank <= MAX_RANK && model->n_features >= 1,
+    /* A feature can take one bit here and 32 in memory. No array or list of names has more. */
+    require_intact(codec,
+                   model->rank >= 1 && model->rank <= MAX_RANK && model->n_features >= 1 &&
+                       model->n_features <= (int32)MaxArraySize,
                    "Its rank or number of features is out of range.");
     require_intact(codec, (model->shape.n_dimensions > 0) == (model->kind == KIND_DENSE),
                    "Its shape does not suit its kind.");
