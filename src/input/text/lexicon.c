@@ -192,6 +192,8 @@ Lexicon *lexicon_create(Job *job, const TextRules *rules, bool of_lexemes)
         .pairs = interner_create(runtime, 0),
     };
     job_on_end(job, end_lexicon, lexicon);
+    /* Counting takes addresses in it even if no word has a feature. */
+    RESERVE(runtime, lexicon->word_features, lexicon->room.word_features, 1);
     if (!of_lexemes || rules->stop_words.count > 0 || rules->keep_words.count > 0) {
         lexicon->stemmer = stemmer_create(job, rules);
         tokenizer->splitter.normalizer.turkish = stemmer_is_turkish(lexicon->stemmer);
