@@ -13,20 +13,17 @@ DECLARE
                              ELSE 'Refunds of parcels' END;
     source text := format('SELECT id, label, %s FROM rows',
                           CASE kind WHEN 'dense' THEN 'x || 1' WHEN 'sparse' THEN 'object' ELSE 'body' END);
-    calls text;
+    call text;
 BEGIN
-    FOREACH calls IN ARRAY ARRAY[
-        'nnmf.basis($1), nnmf.components($1), nnmf.history($1), nnmf.report($1), nnmf.with_name($1, 1, ''x'')',
-        'nnmf.project($1, $2), nnmf.explain($1, $2), nnmf.features($1, $2)',
-        'nnmf.vocabulary($1), nnmf.similar_features($1, ''w1'')',
-        'nnmf.residual($1, $2), nnmf.recommend($1, $2)',
-        'nnmf.votes($1, $2), nnmf.labels($1, $2), nnmf.evaluate($1, $3)',
-        'nnmf.neighbors($1, $2), nnmf.votes($1, $2, 2, ''l2'')',
-        'nnmf.summarize($1, $3), nnmf.emerging($1, $3)', 'nnmf.compare($1, nnmf.refit($1, $3))',
-        'nnmf.merge_components($1, ''{1,2}''), nnmf.drop_components($1, ''{1}'')',
-        'nnmf.split_component($1, 1, $3)', 'nnmf.update($1, $3)', 'nnmf.report_on($1, $3)'] LOOP
+    FOREACH call IN ARRAY ARRAY[
+        'basis($1)', 'components($1)', 'history($1)', 'report($1)', 'with_name($1, 1, ''x'')',
+        'project($1, $2)', 'explain($1, $2)', 'features($1, $2)', 'vocabulary($1)', 'similar_features($1, ''w1'')',
+        'residual($1, $2)', 'recommend($1, $2)', 'votes($1, $2)', 'votes($1, $2, 2, ''l2'')', 'labels($1, $2)',
+        'neighbors($1, $2)', 'neighbors($1, $2, metric => ''l2'')', 'evaluate($1, $3)', 'summarize($1, $3)',
+        'emerging($1, $3)', 'compare($1, nnmf.refit($1, $3))', 'merge_components($1, ''{1,2}'')',
+        'drop_components($1, ''{1}'')', 'split_component($1, 1, $3)', 'update($1, $3)', 'report_on($1, $3)'] LOOP
         BEGIN
-            EXECUTE 'SELECT ' || calls USING m, sample, source;
+            EXECUTE 'SELECT nnmf.' || call USING m, sample, source;
         EXCEPTION
             WHEN SQLSTATE 'XX000' THEN RAISE;
             WHEN OTHERS THEN NULL;
