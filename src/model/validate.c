@@ -36,6 +36,9 @@ static void check_method(const Codec *codec, const Model *model)
     const Labels *labels = &model->labels;
     bool has_label[MAX_RANK] = {0};
     bool is_linear = strcmp(model->method, "linear") == 0;
+    /* An update of centroids goes on from their sizes, and one of hals from the overlaps. */
+    bool learned_suits_method = !(labels->of_components && learned->overlaps) &&
+                                !(strcmp(model->method, "hals") == 0 && learned->sizes);
 
     require_intact(
         codec,
@@ -47,13 +50,9 @@ static void check_method(const Codec *codec, const Model *model)
             (strcmp(model->method, "from_basis") != 0) == model->fitted &&
             (decision->kind == DECISION_NONE || (model->rules.missing == MISSING_ERROR &&
                                                  is_least_squares(&model->rules.objective))) &&
-            (decision->kind != DECISION_LABEL_SET || labels->n_examples == 0),
+            (decision->kind != DECISION_LABEL_SET || labels->n_examples == 0) &&
+            learned_suits_method,
         "Its parts do not suit its method.");
-    /* An update of centroids goes on from their sizes, and one of hals from the overlaps. */
-    require_intact(codec,
-                   !(labels->of_components && learned->overlaps) &&
-                       !(strcmp(model->method, "hals") == 0 && learned->sizes),
-                   "Its parts do not suit its method.");
     for (int c = 0; labels->of_components && c < model->rank; c++) {
         require_intact(codec,
                        labels->n_names == model->rank && !has_label[labels->of_components[c]],
