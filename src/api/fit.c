@@ -3,7 +3,7 @@
 
 #include "miscadmin.h"
 
-#include "api/by_reference.h"
+#include "api/workarounds/by_reference.h"
 #include "api/call.h"
 #include "input/numbers.h"
 #include "input/tidy.h"

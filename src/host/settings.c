@@ -7,7 +7,7 @@
 #include "miscadmin.h"
 #include "utils/guc.h"
 
-#include "host/configured.h"
+#include "host/workarounds/configured.h"
 #include "host/pool.h"
 #include "host/settings.h"
 

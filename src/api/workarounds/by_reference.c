@@ -7,7 +7,7 @@
 #include "nodes/supportnodes.h"
 #include "utils/lsyscache.h"
 
-#include "api/by_reference.h"
+#include "api/workarounds/by_reference.h"
 #include "api/call.h"
 
 /* A call's location only serves error messages, and no statement can give it this value. */

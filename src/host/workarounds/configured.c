@@ -1,6 +1,6 @@
 #include "postgres.h"
 
-#include "host/configured.h"
+#include "host/workarounds/configured.h"
 
 #include "access/genam.h"
 #include "access/htup_details.h"

@@ -1,6 +1,6 @@
 #include "postgres.h"
 
-#include "api/load_planning.h"
+#include "api/workarounds/load_planning.h"
 
 #include "access/htup_details.h"
 #include "catalog/pg_class.h"
