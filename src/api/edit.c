@@ -1,8 +1,8 @@
 /* New models from old ones: merge_components, drop_components, split_component and update. */
 #include "postgres.h"
 
-#include "api/workarounds/by_reference.h"
 #include "api/call.h"
+#include "api/workarounds/workarounds.h"
 #include "train/edits.h"
 #include "train/update.h"
 

@@ -3,8 +3,8 @@
 
 #include "miscadmin.h"
 
-#include "api/workarounds/by_reference.h"
 #include "api/call.h"
+#include "api/workarounds/workarounds.h"
 #include "input/numbers.h"
 #include "input/tidy.h"
 #include "train/options/conflicts.h"

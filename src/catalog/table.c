@@ -1,22 +1,17 @@
 #include "postgres.h"
 
 #include "access/relation.h"
-#include "access/table.h"
-#include "access/xact.h"
-#include "catalog/indexing.h"
 #include "catalog/namespace.h"
-#include "catalog/objectaccess.h"
-#include "catalog/pg_constraint.h"
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
 #include "utils/guc.h"
-#include "utils/inval.h"
 #include "utils/lsyscache.h"
 #include "utils/rel.h"
 #include "utils/syscache.h"
 
 #include "catalog/table.h"
+#include "catalog/workarounds/constraint.h"
 #include "host/settings.h"
 #include "util/names.h"
 
@@ -133,34 +128,13 @@ NamedModel named_create(const char *name, const Recipe *recipe)
         RangeVarGetRelid(makeRangeVarFromNameList(parse_qualified_name(name, 2)), NoLock, false));
 }
 
-/*
- * ALTER TABLE would lock readers out until the transaction ends. The constraint is true whatever
- * its argument, so it is enough to replace that one constant, as VALIDATE CONSTRAINT sets its flag.
- */
 void named_store_recipe(const NamedModel *named, const Recipe *recipe)
 {
     const char *json = recipe_to_json(recipe);
-    bool is_null;
 
-    if (strcmp(json, recipe_to_json(&named->recipe)) == 0)
-        return;
-
-    Oid constraint = get_relation_constraint_oid(named->table, CONSTRAINT_NAME, false);
-    Relation catalog = table_open(ConstraintRelationId, RowExclusiveLock);
-    HeapTuple row = SearchSysCacheCopy1(CONSTROID, ObjectIdGetDatum(constraint));
-    FuncExpr *call = castNode(FuncExpr, stringToNode(TextDatumGetCString(SysCacheGetAttr(
-                                            CONSTROID, row, Anum_pg_constraint_conbin, &is_null))));
-
-    linitial_node(Const, call->args)->constvalue =
-        DirectFunctionCall1(jsonb_in, CStringGetDatum(json));
-    row = heap_modify_tuple_by_cols(row, RelationGetDescr(catalog), 1,
-                                    (int[]){Anum_pg_constraint_conbin},
-                                    (Datum[]){CStringGetTextDatum(nodeToString(call))}, &is_null);
-    CatalogTupleUpdate(catalog, &row->t_self, row);
-    InvokeObjectPostAlterHook(ConstraintRelationId, constraint, 0);
-    table_close(catalog, RowExclusiveLock);
-    CacheInvalidateRelcacheByRelid(named->table);
-    CommandCounterIncrement();
+    if (strcmp(json, recipe_to_json(&named->recipe)) != 0)
+        replace_constraint_argument(named->table, CONSTRAINT_NAME,
+                                    DirectFunctionCall1(jsonb_in, CStringGetDatum(json)));
 }
 
 void named_drop(const NamedModel *named)

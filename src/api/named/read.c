@@ -9,7 +9,7 @@
 #include "utils/snapmgr.h"
 
 #include "api/call.h"
-#include "api/workarounds/load_planning.h"
+#include "api/workarounds/workarounds.h"
 #include "catalog/versions.h"
 #include "model/format.h"
 #include "score/held_model.h"

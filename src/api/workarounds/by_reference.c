@@ -1,3 +1,13 @@
+/*
+ * Problem: a join reads a row of a WITH query or of a function back for each row that it joins it
+ * to, and a new model in that row is copied whole every time.
+ *
+ * Workaround: where a statement gives new models only to our own functions, they are returned as
+ * indirect TOAST pointers into the query's memory. A support function inspects the whole query to
+ * find that out.
+ *
+ * Test: test/pgtap/by_reference.sql.
+ */
 #include "postgres.h"
 
 #include "access/detoast.h"
@@ -7,11 +17,8 @@
 #include "nodes/supportnodes.h"
 #include "utils/lsyscache.h"
 
-#include "api/workarounds/by_reference.h"
 #include "api/call.h"
-
-/* A call's location only serves error messages, and no statement can give it this value. */
-#define BY_REFERENCE (-2)
+#include "api/workarounds/workarounds.h"
 
 typedef struct Ours {
     Oid schema, model_type;
@@ -84,7 +91,7 @@ static bool escapes(Node *node, void *ours)
 static void allow_reference(Node *node, Oid function)
 {
     if (IsA(node, FuncExpr) && ((FuncExpr *)node)->funcid == function)
-        ((FuncExpr *)node)->location = BY_REFERENCE;
+        ((FuncExpr *)node)->location = MARK_BY_REFERENCE;
 }
 
 /*
@@ -123,7 +130,7 @@ Datum new_model_result(FunctionCallInfo fcinfo, Datum model)
     FmgrInfo *site = fcinfo->flinfo;
 
     if (IsInParallelMode() || !site || !site->fn_expr || !IsA(site->fn_expr, FuncExpr) ||
-        ((FuncExpr *)site->fn_expr)->location != BY_REFERENCE || call_site(fcinfo)->kept_model)
+        ((FuncExpr *)site->fn_expr)->location != MARK_BY_REFERENCE || call_site(fcinfo)->kept_model)
         return model;
 
     struct varlena *pointer = palloc(INDIRECT_POINTER_SIZE);

@@ -1,6 +1,17 @@
+/*
+ * Problems: nnmf.load() returns a TOAST pointer, which dangles if the model's table is dropped
+ * while the value is still in use. It is also declared parallel safe, which is untrue when the
+ * table has row security, because a policy can run any code.
+ *
+ * Workaround: a support function inspects the whole query. It marks the calls that must return the
+ * model itself, and turns the planner's parallel mode off for a table with row security.
+ *
+ * Tests: "a loaded model outlives its table" in test/pgtap/server.sql, and "a model with row
+ * security loads where workers would be used" in test/tap/limits.pl.
+ */
 #include "postgres.h"
 
-#include "api/workarounds/load_planning.h"
+#include "api/workarounds/workarounds.h"
 
 #include "access/htup_details.h"
 #include "catalog/pg_class.h"
@@ -12,9 +23,6 @@
 #include "utils/syscache.h"
 
 #include "api/call.h"
-
-/* A call's location only serves error messages, and no statement can give it this value. */
-#define MUST_HOLD (-3)
 
 static bool is_given_a_model(const FuncExpr *call, Oid model_type)
 {
@@ -89,7 +97,7 @@ SQL_ENTRY_POINT(nnmf_load_support)
 
     FuncExpr *marked = copyObjectImpl(request->fcall);
 
-    marked->location = MUST_HOLD;
+    marked->location = MARK_MUST_HOLD;
     PG_RETURN_POINTER(marked);
 }
 
@@ -97,5 +105,5 @@ bool load_must_hold(FunctionCallInfo fcinfo)
 {
     const Node *call = fcinfo->flinfo->fn_expr;
 
-    return call && IsA(call, FuncExpr) && ((const FuncExpr *)call)->location == MUST_HOLD;
+    return call && IsA(call, FuncExpr) && ((const FuncExpr *)call)->location == MARK_MUST_HOLD;
 }

@@ -1,3 +1,13 @@
+/*
+ * Problem: until the library loads, a setting is a placeholder that any client's start-up option
+ * overwrites. The server then rejects that value, but falls back on the built-in default. So any
+ * client could shed a limit that the administrator has set.
+ *
+ * Workaround: the administrator's values are read again from the configuration files, the server's
+ * command line and pg_db_role_setting.
+ *
+ * Test: the cases with start-up options in test/tap/limits.pl.
+ */
 #include "postgres.h"
 
 #include "host/workarounds/configured.h"
@@ -15,7 +25,9 @@
 #include "utils/guc.h"
 #include "utils/rel.h"
 
-/* From these sources any action sets the value for good, and only this one works in parallel mode.
+/*
+ * Sets the wanted setting, if the name is its own. GUC_ACTION_SAVE is the only action that parallel
+ * mode allows, and a value from one of the administrator's sources lasts whatever the action.
  */
 static void apply(const char *wanted, const char *name, const char *value, GucSource source)
 {
