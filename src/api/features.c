@@ -3,7 +3,7 @@
 
 #include "api/call.h"
 #include "api/feature_cells.h"
-#include "input/text/queries.h"
+#include "input/text/lexicon.h"
 #include "score/counts.h"
 #include "score/recommending.h"
 

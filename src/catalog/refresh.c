@@ -1,6 +1,6 @@
 #include "postgres.h"
 
-#include "catalog/refresh.h"
+#include "catalog/versions.h"
 
 #include "utils/snapmgr.h"
 

@@ -37,3 +37,16 @@ void require_current_snapshot(const NamedModel *named);
 
 void version_activate(const NamedModel *named, int32 number);
 void version_replace_model(const NamedModel *named, int32 number, Datum model);
+
+/*
+ * These two, in refresh.c, make a new version from rows. The source runs as the owner, on the data
+ * as it is now that the lock is held.
+ */
+
+/* The fit continues the earlier version, if that exists. */
+Version version_fit(Job *job, const NamedModel *named, Recipe recipe, Version earlier,
+                    bool activate);
+
+/* The recipe gives the source and the options. With no rows, it returns the earlier version. */
+Version version_update(Job *job, const NamedModel *named, Recipe recipe, Version earlier,
+                       bool activate);

@@ -4,7 +4,6 @@
 #include <sys/mman.h>
 
 #include "host/blas.h"
-#include "host/blas_calls.h"
 #include "host/heap.h"
 #include "host/pool.h"
 

@@ -1,4 +1,4 @@
-#include "host/blas_calls.h"
+#include "host/blas.h"
 
 #include <cblas.h>
 #include <dlfcn.h>

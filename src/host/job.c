@@ -6,7 +6,6 @@
 
 #include "core/kernels/kernels.h"
 #include "host/blas.h"
-#include "host/blas_calls.h"
 #include "host/job.h"
 #include "host/settings.h"
 

@@ -3,7 +3,7 @@
 #include "miscadmin.h"
 
 #include "input/joining.h"
-#include "input/text/queries.h"
+#include "input/text/lexicon.h"
 #include "input/weighting.h"
 #include "train/guidance.h"
 #include "util/names.h"

@@ -1,7 +1,7 @@
 /* How a model's components follow from those of an earlier one. */
 #pragma once
 
-#include "core/linalg/cosines.h"
+#include "core/linalg/matching.h"
 #include "model/model.h"
 
 /* The model that a fit starts from, and takes its numbers and names from. */

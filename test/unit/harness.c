@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "host/blas_calls.h"
+#include "host/blas.h"
 
 /* Kept apart from its block, so that AddressSanitizer sees the block's exact bounds. */
 typedef struct Allocation {

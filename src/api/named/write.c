@@ -3,7 +3,7 @@
 
 #include "api/call.h"
 #include "catalog/locking.h"
-#include "catalog/refresh.h"
+#include "catalog/versions.h"
 #include "score/held_model.h"
 #include "train/edits.h"
 #include "util/names.h"

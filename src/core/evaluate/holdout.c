@@ -1,6 +1,6 @@
 #include "core/evaluate/holdout.h"
-#include "core/linalg/cosines.h"
 #include "core/linalg/gram.h"
+#include "core/linalg/matching.h"
 #include "core/linalg/partial_gram.h"
 #include <math.h>
 

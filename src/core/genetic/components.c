@@ -14,7 +14,7 @@
 #include "core/data/ranking.h"
 #include "core/genetic/population.h"
 #include "core/genetic/schemes.h"
-#include "core/linalg/cosines.h"
+#include "core/linalg/matching.h"
 #include "core/solve/surgery.h"
 
 #define FOUNDING_STEPS 16

@@ -12,7 +12,7 @@
 
 #include "core/genetic/population.h"
 #include "core/genetic/schemes.h"
-#include "core/linalg/cosines.h"
+#include "core/linalg/matching.h"
 
 #define CROSSOVER_RATE 0.5 /* of each row */
 #define MUTATION_RATE 0.01

@@ -1,8 +1,7 @@
-#include "core/linalg/cosines.h"
+#include "core/linalg/matching.h"
 
 #include "core/kernels/kernels.h"
 #include "core/linalg/gram.h"
-#include "core/linalg/matching.h"
 
 /* Few enough sums to add up in order, each of many short BLAS calls. */
 #define PARTS 4

@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "core/linalg/cosines.h"
 #include "core/linalg/gram.h"
 #include "core/linalg/ldl.h"
+#include "core/linalg/matching.h"
 
 /* Lowers each worth to own's squared norm times its squared distance from the others' span. */
 static void bound_worth(Runtime *runtime, const Factor *gram, const Factor *own, double *worth)

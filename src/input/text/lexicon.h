@@ -86,3 +86,10 @@ bool lexicon_always_keeps(const Lexicon *lexicon, const char *feature);
 
 /* Frees the words and features, once the documents have been read. */
 void lexicon_release(Lexicon *lexicon);
+
+/*
+ * Reads the words as a document, and returns the numbers of its known features: its pairs if it has
+ * any, or else its stems. Failing that, the words may be a feature's name. The lexicon may be NULL,
+ * for features that are no words.
+ */
+List *find_features(Lexicon *lexicon, const NameIndex *known, const char *utf8);

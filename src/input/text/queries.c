@@ -1,7 +1,7 @@
 #include "postgres.h"
 
 #include "input/text/counting.h"
-#include "input/text/queries.h"
+#include "input/text/lexicon.h"
 #include "util/utf8.h"
 
 static List *read_features(Lexicon *lexicon, const NameIndex *known, const char *utf8)
