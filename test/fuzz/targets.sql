@@ -1,5 +1,7 @@
 -- What each input is put through, and the first inputs. The variable "library" names the build.
+SET client_min_messages = error;
 CREATE EXTENSION nnmf;
+\i test/methods.psql
 \i test/promises/load.psql
 \i test/pgtap/sections.psql
 
@@ -60,24 +62,25 @@ CREATE FUNCTION seed_format_1(folder text) RETURNS void LANGUAGE sql AS $$
     SELECT export_models(folder, array_agg(bytes(model))) FROM stored WHERE get_byte(bytes(model), 7) = 1 $$;
 
 CREATE TABLE fitted AS
-SELECT sample, nnmf.fit(format('SELECT id, label, %s FROM rows', sample), rank, method, options) AS model
+SELECT sample, method, fit_by(method, format('SELECT id, label, %s FROM rows', sample), 2, options || '{"max_iterations": 5}') AS model
 FROM unnest('{x || 1,object,body}'::text[]) sample,
-     (VALUES ('centroid', NULL, '{}'::jsonb), ('linear', NULL, '{}'), ('mixture', 2, '{}'), ('hals', 2, '{}'),
-             ('hals', 2, '{"loss": "kl"}')) v(method, rank, options);
+     (SELECT method, '{}'::jsonb AS options FROM methods UNION ALL VALUES ('hals', '{"loss": "kl"}'::jsonb)) cases;
 
 -- Changing bytes seldom makes a whole section that is sound but foreign, so the seeds have those.
+-- The factorizations have the same sections, so hals gives them for all.
 CREATE FUNCTION seed_format_2(folder text) RETURNS void LANGUAGE sql AS $$
     SELECT export_models(folder, array_agg(bytes(nnmf.with_name(model, 1, 'x')))) FROM stored;
     SELECT export_models(folder, array_agg(DISTINCT with_section(host.model, tag, section(donor.model, tag))))
-    FROM fitted host JOIN fitted donor USING (sample), (SELECT DISTINCT tag FROM fitted, sections(model)) tags $$;
+    FROM fitted host JOIN fitted donor USING (sample), (SELECT DISTINCT tag FROM fitted, sections(model)) tags
+    WHERE donor.method = 'hals' OR donor.method NOT IN (TABLE factorizations) $$;
 
 CREATE FUNCTION seed_states(folder text) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM keep_messages(folder);
-    PERFORM nnmf.fit(format('SELECT id, label, %s FROM rows', sample), rank, method, options || '{"execution": "scan"}')
-    FROM unnest('{x,object,body}'::text[]) sample,
-         (VALUES (NULL, NULL, '{}'::jsonb), (2, 'hals', '{"sample_weighting": "ncw", "l1_scores": 0.01}'),
-                 (2, 'mixture', '{"sample_weight": "id"}')) v(rank, method, options);
+    PERFORM fit_by(method, format('SELECT id, label, %s FROM rows', sample), 2, options || '{"execution": "scan"}')
+    FROM methods, unnest('{x,object,body}'::text[]) sample,
+         (VALUES ('{"sample_weighting": "ncw", "l1_scores": 0.01}'::jsonb), ('{"sample_weight": "id"}')) v(options)
+    WHERE takes(method, 'shard');
     PERFORM keep_messages(NULL);
 END $$;
 

@@ -80,7 +80,7 @@ SELECT ok(num_nonnulls(method, n_samples, n_nonzeros, iterations, converged, obj
           'and has nothing that only a fit can know') FROM models, nnmf.info(image);
 
 SELECT ok(count(*) = 12 AND max(abs(product - a[i][j])) <= 1e-5, method || ': factorize gives W and H as written')
-FROM (SELECT '{{1,3,0,0},{2,6,1,2},{0,0,4,8}}'::float8[] AS a) matrix, methods,
+FROM (SELECT '{{1,3,0,0},{2,6,1,2},{0,0,4,8}}'::float8[] AS a) matrix, factorizations,
      LATERAL (WITH f AS (SELECT * FROM nnmf.factorize(a, 2, method))
               SELECT w.i, h.j, sum(w.value * h.value) AS product FROM f w JOIN f h ON w.j = h.i
               WHERE w.factor = 'W' AND h.factor = 'H' GROUP BY 1, 2) entries

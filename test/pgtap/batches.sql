@@ -55,10 +55,10 @@ FROM nnmf.info(nnmf.fit('counts', 4, 'mixture')) memory, nnmf.info(nnmf.fit('cou
 SELECT is(((SELECT count(*) FROM nnmf.compare(memory, scan) WHERE similarity > 0.9999),
            ARRAY(SELECT (feature, samples, idf)::text FROM nnmf.vocabulary(scan)) = ARRAY(SELECT (feature, samples, idf)::text FROM nnmf.vocabulary(memory)))::text,
           '(4,t)', format('%s takes weights by scan: %s', method, left(source, 20)))
-FROM (VALUES ('hals', 4), ('mixture', 4), ('centroid', NULL)) v(method, rank),
+FROM (SELECT method FROM methods WHERE takes(method, 'shard')) scanning,
      unnest(ARRAY['SELECT id, body, theme AS label, id % 5 * 2.5 AS n FROM messages', 'SELECT doc, term, doc % 4 AS label, doc % 3 AS n FROM counts']) source,
-     nnmf.fit(source, rank, method, '{"sample_weight": "n"}') memory,
-     nnmf.fit(source, rank, method, '{"sample_weight": "n", "execution": "scan"}') scan;
+     fit_by(method, source, 4, '{"sample_weight": "n"}') memory,
+     fit_by(method, source, 4, '{"sample_weight": "n", "execution": "scan"}') scan;
 SELECT near(weight, 1, 'the heavy row decides the component', 1e-4)
 FROM nnmf.basis(nnmf.fit('SELECT * FROM (VALUES (1, 1, 0, 900), (2, 0, 1, 10), (3, 0, 1, 10)) v(id, a, b, numbers)', 1, NULL,
                          '{"sample_weight": "numbers", "execution": "scan"}')) WHERE feature = 'a';

@@ -1,5 +1,5 @@
 \ir prelude.psql
-SELECT plan(57);
+SELECT plan(61);
 
 CREATE VIEW two AS SELECT * FROM (VALUES (1, 'a', '{1,0}'::float8[]), (2, 'b', '{0,1}')) t(id, label, x);
 CREATE TABLE small AS SELECT nnmf.fit('two', options => '{"neighbors": 2}') AS m;
@@ -32,7 +32,7 @@ CREATE TABLE docs AS
 SELECT doc, CASE WHEN doc % 5 > 0 THEN 'class ' || (doc + (doc % 7 = 0)::int) % 4 END AS label, jsonb_object_agg(term, n) AS x
 FROM counts GROUP BY doc;
 CREATE TABLE fits AS
-SELECT method, nnmf.fit('docs', 5, method) AS m FROM methods UNION ALL SELECT 'centroid', nnmf.fit('docs');
+SELECT method, fit_by(method, 'docs', 5, '{"neighbors": 10}') AS m FROM methods;
 CREATE TABLE points AS SELECT method, doc, label, x, nnmf.project(m, x) AS h FROM fits, docs;
 
 CREATE TABLE nearest AS
@@ -63,7 +63,7 @@ SELECT is_empty(format($$SELECT method, doc FROM fits, nnmf.predict_as(m, 'docs'
                             OR p.label <> nnmf.classify(m, x, 4, %1$L)$$, metric),
                 metric || ': predict and classify equal a vote in SQL, where nobody ties')
 FROM unnest('{cosine,l2}'::text[]) metric;
-SELECT ok(m::text::nnmf.model = nnmf.fit('SELECT * FROM docs ORDER BY noise(doc)'), 'labels survive I/O and any row order')
+SELECT ok(m::text::nnmf.model = nnmf.fit('SELECT * FROM docs ORDER BY noise(doc)', options => '{"neighbors": 10}'), 'labels survive I/O and any row order')
 FROM fits WHERE method = 'centroid';
 
 CREATE TABLE lean AS SELECT nnmf.with_name(nnmf.fit('docs', options => '{"neighbors": 0}'), 1, 'renamed') AS m;

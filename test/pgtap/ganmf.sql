@@ -46,7 +46,7 @@ SELECT doc, term, n / sqrt(sum(n * total) OVER (PARTITION BY doc))::float8 AS va
 FROM (SELECT *, sum(n) OVER (PARTITION BY term) AS total FROM counts) t;
 SELECT ok(worst_match(ncw, plain) > 1 - 1e-5 AND abs(a.objective / b.objective - 1) < 1e-5 AND a.error > 10 * b.error,
           t.method || ': ncw shapes the basis and the objective, but not the error')
-FROM methods t, nnmf.fit('counts', 4, t.method, '{"sample_weighting": "ncw"}') ncw, nnmf.info(ncw) a,
+FROM factorizations t, nnmf.fit('counts', 4, t.method, '{"sample_weighting": "ncw"}') ncw, nnmf.info(ncw) a,
      nnmf.fit('divided', 4, t.method) plain, nnmf.info(plain) b;
 SELECT near(relative_error, 0, 'ncw on tiny dense data with an empty sample')
 FROM nnmf.info(nnmf.fit(arrays('{1e-170,2e-170}', NULL, '{3e-170,6e-170}'), 1, NULL, '{"sample_weighting": "ncw"}'));

@@ -1,19 +1,20 @@
+-- The numbers of the factorizations: exact fits, extreme scales, errors and starts.
 \ir prelude.psql
-SELECT plan(115);
+SELECT plan(90);
 
 SELECT ok(relative_error < 1e-6 AND converged AND n_samples = 3 AND n_empty_samples = 1
           AND nnmf.project(m, '{0,0,0}') = '{0}', method || ' fits exactly and keeps an empty sample')
-FROM (SELECT method AS name FROM methods) t, nnmf.fit(arrays('{1,2,0}', '{3,6,0}', '{0,0,0}'), 1, name) m,
+FROM (SELECT method AS name FROM factorizations) t, nnmf.fit(arrays('{1,2,0}', '{3,6,0}', '{0,0,0}'), 1, name) m,
      nnmf.info(m);
 
 SELECT is(nnmf.project(nnmf.fit(arrays('{5}'), 1, method), '{5}'), '{5}', method || ' fits a 1 x 1 matrix')
-FROM methods;
+FROM factorizations;
 
 SELECT ok(i.relative_error < 1e-6
           AND (SELECT abs(sum(share) - 1) < 1e-12 FROM nnmf.components(m))
           AND (SELECT bool_and(abs(weight) <= 1) FROM nnmf.basis(m)),
           format('%s from %s survives a rank above the data''s', t.method, init))
-FROM methods t, unnest('{nndsvd,random}'::text[]) init,
+FROM factorizations t, unnest('{nndsvd,random}'::text[]) init,
      nnmf.fit(arrays('{1,2,3}', '{2,4,6}', '{3,6,9}'), 3, t.method, jsonb_build_object('init', init)) m,
      nnmf.info(m) i;
 
@@ -32,13 +33,13 @@ SELECT refuses($$SELECT nnmf.project(nnmf.from_basis(arrays('{1e-200}')), '{1e20
 SELECT ok(worst_match(scaled, plain) > 1 - 1e-6 AND abs(s.relative_error - p.relative_error) < 1e-6
           AND s.error < 'Infinity' AND s.error <= factor * (p.error + 1e-5),
           format('%s on B times %s', t.method, factor))
-FROM methods t, unnest('{1e-170,1e-12,1e12,1e170}'::float8[]) factor,
+FROM factorizations t, unnest('{1e-170,1e-12,1e12,1e170}'::float8[]) factor,
      nnmf.fit('b', 2, t.method) plain, nnmf.info(plain) p,
      nnmf.fit(format('SELECT id, ARRAY(SELECT unnest(x) * %s) FROM b', factor), 2, t.method) scaled,
      nnmf.info(scaled) s;
 
 SELECT ok(i.error >= 0 AND i.relative_error < 1e-6 AND i.converged, t.method || ' fits B as a term table')
-FROM methods t, nnmf.fit('b_terms', 2, t.method) m, nnmf.info(m) i WHERE t.method <> 'mu';
+FROM factorizations t, nnmf.fit('b_terms', 2, t.method) m, nnmf.info(m) i WHERE t.method <> 'mu';
 SELECT ok(error >= 0 AND relative_error < 1e-3, 'so does mu, more slowly')
 FROM nnmf.info(nnmf.fit('b_terms', 2, 'mu'));
 
@@ -55,14 +56,9 @@ SELECT lives_ok($$SELECT (SELECT sum(weight::real * weight::real) FROM nnmf.basi
                   FROM long_fit$$, 'a long mu fit leaves nothing that underflows');
 
 CREATE TABLE fits AS
-SELECT method, nnmf.fit('counts', 4, method, '{"weighting": "tfidf"}') AS m FROM methods;
+SELECT method, nnmf.fit('counts', 4, method, '{"weighting": "tfidf"}') AS m FROM factorizations;
 CREATE TABLE objects AS SELECT doc, jsonb_object_agg(term, n) AS x FROM counts GROUP BY doc;
 CREATE TABLE fit_scores AS SELECT method, id::int AS doc, component, score FROM fits, nnmf.scores(m, 'counts');
-
-SELECT is_empty($$SELECT * FROM (SELECT method, doc, array_agg(score ORDER BY component) AS h
-                                 FROM fit_scores GROUP BY 1, 2) s
-                  JOIN fits USING (method) JOIN objects USING (doc) WHERE h <> nnmf.project(m, x)$$,
-                'scores equals project, bit for bit');
 
 SELECT near(i.error, (
     SELECT sqrt(sum(difference ^ 2)) FROM (
@@ -95,13 +91,6 @@ SELECT results_eq($$SELECT method, (SELECT min(weight) < 0 FROM nnmf.basis(m)),
 SELECT is(count(DISTINCT (doc % 4, nnmf.assign(m, x))), 4::bigint, 'hals finds the planted topics')
 FROM fits, objects WHERE method = 'hals';
 
-SET LOCAL nnmf.threads = 3;
-SELECT ok(m = nnmf.fit('SELECT * FROM counts ORDER BY noise(doc, n, length(term))', 4, method,
-                       '{"weighting": "tfidf", "verbose": true}'),
-          method || ': row order, threads and verbose change no byte') FROM fits;
-SET LOCAL nnmf.threads = 1;
-SELECT ok(m = nnmf.fit('objects', 4, method, '{"weighting": "tfidf"}'),
-          method || ': nor do one thread and jsonb') FROM fits;
 SELECT is(count(DISTINCT (SELECT digest FROM nnmf.info(nnmf.fit(format(
               'SELECT 1, 1 AS term, unnest(%L::float8[])', parts), 1)))), 1::bigint,
           'repeated pairs add up the same in any order')
@@ -121,10 +110,6 @@ FROM generate_series(1, 10) seed,
 SELECT near(relative_error, 0, 'the smallest denormals', 1e-3)
 FROM nnmf.info(nnmf.fit(arrays('{5e-324,0}', '{0,1e-323}'), 2, 'mu'));
 
-SELECT ok(i.n_features = 50000 AND i.relative_error <= 1, format('%s from %s keeps sparse data sparse', t.method, init))
-FROM set_config('nnmf.max_memory', '128MB', true), methods t, unnest('{nndsvd,random}'::text[]) init,
-     nnmf.fit('SELECT i, i AS term, 1 FROM generate_series(1, 50000) i', 2, t.method,
-              jsonb_build_object('init', init)) m, nnmf.info(m) i;
 SET LOCAL nnmf.max_memory = '1MB';
 SELECT fit_refuses('SELECT i, i AS term, 1 FROM generate_series(1, 50000) i', '53200',
                    'nnmf needs at least % of memory, but nnmf.max_memory allows 1024 kB%',

@@ -48,8 +48,7 @@ FROM nnmf.info(nnmf.fit('signed', 1, NULL, '{"negatives": "allow"}'));
 SELECT near(relative_error, 0, 'where a free basis can fit them')
 FROM nnmf.info(nnmf.fit('signed', 1, 'onmf_r', '{"negatives": "allow"}'));
 SELECT ok(i.relative_error = 1 AND c.share = 0 AND c.top_features = '{}', t.method || ' on nothing but negatives')
-FROM methods t, nnmf.fit(arrays('{-1,-2}'), 1, t.method, '{"negatives": "allow"}') m, nnmf.info(m) i, nnmf.components(m) c
-WHERE t.method IN ('hals', 'anls');
+FROM unnest('{hals,anls}'::text[]) t(method), nnmf.fit(arrays('{-1,-2}'), 1, t.method, '{"negatives": "allow"}') m, nnmf.info(m) i, nnmf.components(m) c;
 SELECT is(n_nonzeros, 1::bigint, 'a negative row may be outweighed within its pair')
 FROM nnmf.info(nnmf.fit('SELECT 1, 1 AS term, unnest(ARRAY[-1, 3])', 1));
 

@@ -12,7 +12,7 @@ SELECT set_has('TABLE listed', 'TABLE interface', 'and all that is public is lis
 
 SELECT set_has('SELECT kind, method FROM stored, nnmf.info(model)',
                $$SELECT unnest('{dense,sparse,document}'::text[]), method
-                 FROM (TABLE methods UNION ALL VALUES ('centroid'), (NULL)) m$$,
+                 FROM (TABLE methods UNION ALL VALUES (NULL)) m$$,
                'there is a stored model of every kind and method');
 SELECT near(max(abs(have - want)), 0, name || ': the same scores', 1e-9)
 FROM stored, unnest(nnmf.project(model, sample), scores) u(have, want) GROUP BY name, model;

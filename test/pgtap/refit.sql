@@ -1,5 +1,5 @@
 \ir prelude.psql
-SELECT plan(41);
+SELECT plan(45);
 
 -- Topic t has the words 't<t>w1' to 't<t>w6'.
 CREATE FUNCTION topics(VARIADIC sizes int[]) RETURNS text LANGUAGE sql
@@ -10,7 +10,7 @@ RETURN (SELECT string_agg(concat_ws('=', left(top_features[1], 2), name), ' ' OR
 
 CREATE TABLE first AS
 SELECT method, nnmf.with_name(nnmf.with_name(nnmf.fit(topics(30, 20, 10), 3, method, '{"restarts": 5}'), 1, 'billing'), 3, 'login') AS m
-FROM methods WHERE method NOT LIKE 'onmf%';
+FROM methods WHERE takes(method, 'init') AND method NOT LIKE 'onmf%';
 
 SELECT is(lineup(nnmf.refit(m, source, rank, '{"restarts": null}')), want, method || ': ' || description)
 FROM first, (VALUES (topics(30, 200, 90), NULL, 't1=billing t2 t3=login', 'numbers and names outlast the shares'),
@@ -21,7 +21,7 @@ FROM first, (VALUES (topics(30, 200, 90), NULL, 't1=billing t2 t3=login', 'numbe
 
 CREATE TABLE fits AS
 SELECT method, o, nnmf.fit('SELECT * FROM counts WHERE doc <= 540', 4, method, o) AS m
-FROM (SELECT method, '{}'::jsonb AS o FROM methods UNION ALL VALUES ('ganmf', '{"scheme": "rows"}'::jsonb), ('hals', '{"sample_weighting": "ncw"}')) t;
+FROM (SELECT method, '{}'::jsonb AS o FROM factorizations UNION ALL VALUES ('ganmf', '{"scheme": "rows"}'::jsonb), ('hals', '{"sample_weighting": "ncw"}')) t;
 SELECT ok(warm.method = f.method AND warm.error < 1.002 * fresh.error AND (warm.iterations < fresh.iterations OR f.method = 'ganmf')
           AND (SELECT bool_and(component = previous AND similarity > 0.95) FROM nnmf.compare(m, next)),
           format('%s %s: a warm start is as good, sooner, and keeps its components', f.method, o))

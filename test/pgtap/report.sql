@@ -1,13 +1,13 @@
 -- The report's text. test/report looks at it in a browser.
 \ir prelude.psql
-SELECT plan(28);
+SELECT plan(32);
 
 CREATE FUNCTION occurrences(page text, pattern text) RETURNS int LANGUAGE sql
 RETURN (SELECT count(*) FROM regexp_matches(page, pattern, 'g'));
 
 SELECT is((occurrences(page, '<article'), occurrences(page, '<li '), occurrences(page, '<polyline'), occurrences(page, 'components are alike'))::text,
-          '(4,40,1,1)', method || ': four cards of ten bars, a curve and a map')
-FROM methods, nnmf.report(nnmf.fit('counts', 4, method)) page WHERE method <> 'ganmf';
+          (4, 40, (SELECT count(*) > 1 FROM nnmf.history(m))::int, 1)::text, method || ': four cards of ten bars, a map, and a curve if it iterated')
+FROM methods, fit_by(method, 'SELECT *, doc % 4 AS label FROM counts', 4) m, nnmf.report(m) page;
 
 SELECT ok(page ~ '</html>$' AND page !~* '[^a-z](nan|inf(inity)?)[%", ]', name || ': a whole page with finite coordinates')
 FROM (VALUES ('one value', nnmf.fit(arrays('{5}'), 1)),

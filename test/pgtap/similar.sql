@@ -1,6 +1,6 @@
 -- Similar rows and features, and recommendations.
 \ir prelude.psql
-SELECT plan(20);
+SELECT plan(29);
 
 CREATE TABLE texts AS SELECT id, body FROM messages;
 CREATE TABLE fitted AS SELECT nnmf.fit('texts', 4, 'mixture', '{"neighbors": 10}') AS m;
@@ -20,13 +20,13 @@ CREATE TABLE wide AS
 SELECT doc, (word * 37 + doc % 30 * 41) % 1300 AS term, n FROM (SELECT doc, substr(term, 2)::int AS word, n FROM counts) c;
 CREATE TABLE searched AS
 SELECT method, m, sample, (SELECT min(jsonb_object_keys) FROM jsonb_object_keys(sample)) AS word
-FROM (VALUES ('hals', 7), ('mixture', 7), ('centroid', NULL), ('onmf_r', 7)) v(method, rank),
-     nnmf.fit('SELECT *, doc % 5 AS label FROM wide', rank, method) m,
+FROM methods, fit_by(method, 'SELECT *, doc % 5 AS label FROM wide', 7) m,
      (SELECT jsonb_object_agg(term, n) AS sample FROM wide WHERE doc = 7) s;
 SELECT is(ARRAY(SELECT round(score::numeric, 10) FROM nnmf.recommend(m, sample, 25)),
           ARRAY(SELECT round(sum(weight * (nnmf.project(m, sample))[component])::numeric, 10) FROM nnmf.basis(m)
                 WHERE NOT sample ? feature GROUP BY feature ORDER BY 1 DESC LIMIT 25),
-          method || ': recommend has the largest entries of W·h that the sample lacks') FROM searched;
+          method || ': recommend has the largest entries of W·h that the sample lacks')
+FROM searched WHERE method <> 'linear';
 SELECT is(ARRAY(SELECT round(similarity::numeric, 8) FROM nnmf.similar_features(m, word, 5)),
           ARRAY(SELECT round((sum(a.weight * b.weight) / sqrt(sum(a.weight ^ 2)) / (SELECT sqrt(sum(weight ^ 2)) FROM nnmf.basis(m) WHERE feature = word))::numeric, 8)
                 FROM nnmf.basis(m) a LEFT JOIN (SELECT * FROM nnmf.basis(m) WHERE feature = word) b USING (component)

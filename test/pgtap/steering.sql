@@ -3,7 +3,7 @@
 SELECT plan(48);
 
 CREATE TABLE texts AS SELECT id, body FROM messages;
-CREATE TABLE steerable AS SELECT unnest('{mixture,hals}'::text[]) AS method;
+CREATE TABLE steerable AS SELECT method FROM methods WHERE takes(method, 'seed_words');
 CREATE FUNCTION names(m nnmf.model) RETURNS text LANGUAGE sql
 RETURN (SELECT string_agg(coalesce(name, '-'), ' ' ORDER BY component) FROM nnmf.components(m));
 CREATE FUNCTION weights(m nnmf.model, c int) RETURNS jsonb LANGUAGE sql

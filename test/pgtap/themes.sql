@@ -1,6 +1,6 @@
 -- summarize and emerging.
 \ir prelude.psql
-SELECT plan(34);
+SELECT plan(35);
 
 CREATE TABLE texts AS
 SELECT i AS id, format((ARRAY['How do I top up? Ref x%s', 'My Top-Up failed, x%s', 'I cannot top up, x%s',
@@ -25,8 +25,7 @@ FROM fitted, nnmf.summarize(m, $$SELECT 1, 'top ' || repeat('é𝔸 ', 900)$$);
 SELECT is(array_agg((samples, examples, title <> '')::text), '{"(0,{},t)","(0,{},t)"}', 'no rows')
 FROM fitted, nnmf.summarize(m, 'SELECT * FROM texts LIMIT 0');
 SELECT is(count(DISTINCT title)::int, rank, method || ' has a summary')
-FROM (TABLE methods UNION ALL VALUES ('centroid'), ('linear')) every_one,
-     nnmf.fit('SELECT id, body, theme AS label FROM messages', CASE WHEN method IN (TABLE methods) THEN 3 END, method) m,
+FROM methods, fit_by(method, 'SELECT id, body, theme AS label FROM messages', 3) m,
      LATERAL (SELECT rank FROM nnmf.info(m)) i, nnmf.summarize(m, 'SELECT id, body FROM messages') GROUP BY method, rank;
 
 CREATE TABLE sparse AS SELECT nnmf.fit('counts', 4) AS m;

@@ -6,7 +6,7 @@ CREATE TABLE early AS SELECT id, body, theme AS label FROM messages WHERE id % 2
 CREATE TABLE late AS SELECT id, body, theme AS label FROM messages WHERE id NOT IN (SELECT id FROM early);
 CREATE TABLE models AS
 SELECT method, m AS before, nnmf.update(m, 'late') AS m
-FROM (VALUES ('mixture', 3), ('hals', 3), ('centroid', NULL)) v(method, rank), nnmf.with_name(nnmf.fit('early', rank, method), 2, 'second') m;
+FROM (SELECT method FROM methods WHERE takes(method, 'decay')) updatable, nnmf.with_name(fit_by(method, 'early', 3), 2, 'second') m;
 CREATE TABLE whole AS SELECT nnmf.fit('TABLE early UNION ALL TABLE late') AS m;
 
 SELECT set_eq($$SELECT feature, samples, round(idf::numeric, 9) FROM whole, nnmf.vocabulary(m)$$,
@@ -40,7 +40,7 @@ FROM (VALUES ($$SELECT 1, 'card zebra'$$)) v(source), nnmf.fit('SELECT id, body 
 SELECT is(n_features::int, 12, 'max_features holds') FROM nnmf.info(nnmf.update(nnmf.fit('early', 3, 'hals', '{"max_features": 12}'), 'late'));
 SELECT is((first_weights(later) = first_weights(m), nnmf.assign(later, 'courier'), (SELECT options #>> '{seed_words,b,0}' FROM nnmf.info(later)))::text,
           '(t,2,courier)', method || ': fixed and seeded components stay')
-FROM unnest('{mixture,hals}'::text[]) method,
+FROM (SELECT method FROM methods WHERE takes(method, 'fixed')) steerable,
      nnmf.refit(nnmf.fit('early', 3, method, '{"seed_words": {"a": ["stolen"], "b": ["courier"]}}'), 'early', NULL, '{"fixed": [1]}') m,
      nnmf.update(m, 'late') later;
 SELECT lives_ok($$SELECT nnmf.update(nnmf.fit('early', NULL, NULL, '{"min_samples": 100}'), 'SELECT * FROM late LIMIT 1')$$, 'min_samples is not inherited');

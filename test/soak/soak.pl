@@ -9,25 +9,29 @@ use Test::More;
 srand 1;
 my $node = start_node('soak', conf => "nnmf.threads = 3\nclient_min_messages = error\nlog_statement = none\nlog_min_messages = log");
 create_tickets($node, 'postgres');
+my @methods = create_method_helpers($node);
 $node->safe_psql('postgres', q{
     CREATE VIEW labelled AS SELECT *, id % 4 AS label FROM tickets;
     CREATE TABLE terms AS
-    SELECT doc, hashint4(doc * 100 + i) % 1000 AS term FROM generate_series(1, 2000) doc, generate_series(1, 20) i;
+    SELECT doc, hashint4(doc * 100 + i) % 1000 AS term, doc % 6 AS label
+    FROM generate_series(1, 2000) doc, generate_series(1, 20) i;
     CREATE TABLE images AS
-    SELECT id, ARRAY(SELECT abs(hashint4(id * 1000 + i) % 256) FROM generate_series(1, 100) i) FROM generate_series(1, 500) id});
+    SELECT id, ARRAY(SELECT abs(hashint4(id * 1000 + i) % 256) FROM generate_series(1, 100) i), id % 6 AS label
+    FROM generate_series(1, 500) id});
 
 my @cases = map {
     my $source = $_;
-    (map { [ $source, $_, '' ] } qw(hals anls mu onmf_l onmf_r ganmf)),
+    (map { [ $source, $_, '' ] } @methods),
       map { [ $source, 'hals', ", $_" ] } '"loss": "kl"', '"l1_basis": 0.01', '"execution": "scan"';
 } qw(labelled terms images);
 
+# A call of the case with this number, which is also its seed.
 sub fit
 {
     my ($number, $iterations) = @_;
     my ($source, $method, $more) = @{ $cases[ $number % @cases ] };
 
-    return qq{SELECT nnmf.fit('$source', 6, '$method', '{"seed": $number, "tolerance": 0, "max_iterations": $iterations$more}') IS NULL};
+    return qq{fit_by('$method', '$source', 6, '{"seed": $number, "tolerance": 0, "max_iterations": $iterations$more}')};
 }
 
 my $session = open_session($node);
@@ -50,12 +54,14 @@ sub stays_flat
     is(join(',', keys %threads), 1, 'and one thread is left');
 }
 
-stays_flat('fits', 2000, sub { my ($part) = @_; scalar grep { $session->run(fit($part * 200 + $_, 5)) eq 'f' } 1 .. 200 });
+stays_flat('fits', 2000, sub { my ($part) = @_; scalar grep { $session->run('SELECT ' . fit($part * 200 + $_, 5) . ' IS NULL') eq 'f' } 1 .. 200 });
 
+# A method without iterations ends by itself, so each fit is repeated until the timeout comes.
 stays_flat('cancels', 1000, sub {
     scalar grep {
         my $timeout = 1 + int(rand(9)**2);
-        $session->run("SET statement_timeout = $timeout;\n" . fit(int rand 1000, 1000000) . ';RESET statement_timeout')
+        my $call = fit(int rand 1000, 1000000);
+        $session->run("SET statement_timeout = $timeout;\nDO \$\$ BEGIN LOOP PERFORM $call; END LOOP; END \$\$; RESET statement_timeout")
           =~ /statement timeout/
     } 1 .. 100;
 });
@@ -74,7 +80,7 @@ stays_flat('per-row calls over 100 models', 1_000_000, sub {
 $session->quit;
 
 my @sessions = map { open_session($node) } 1 .. 16;
-$sessions[$_]->begin(join ';', map { fit($_, 30) } $_ .. $_ + $#cases) for 0 .. $#sessions;
+$sessions[$_]->begin(join ';', map { 'SELECT ' . fit($_, 30) . ' IS NULL' } $_ .. $_ + $#cases) for 0 .. $#sessions;
 is(scalar(grep { $_->result =~ /^f(\nf)*\z/ } @sessions), 16, '16 sessions that fit at once all finish');
 $_->quit for @sessions;
 unlike(slurp_file($node->logfile), qr/terminated by signal|leak/, 'and the server never crashed');

@@ -9,7 +9,7 @@ use IPC::Run;
 use PostgreSQL::Test::Cluster;
 use PostgreSQL::Test::Utils;
 
-our @EXPORT = qw(start_node create_tickets open_session);
+our @EXPORT = qw(start_node create_tickets create_method_helpers open_session);
 
 # A running server with the extension. Takes the arguments of init, lines of configuration, and
 # the installation if it is not the usual one.
@@ -37,6 +37,14 @@ sub create_tickets
         FROM generate_series(1, 400) id, generate_series(1, 8) i GROUP BY id;
         CREATE FUNCTION pass_gate() RETURNS bool LANGUAGE sql
         AS 'SELECT pg_advisory_lock_shared(1); SELECT pg_advisory_unlock_shared(1)'});
+}
+
+# Creates the helpers of test/methods.psql, such as fit_by, and returns the names of all methods.
+sub create_method_helpers
+{
+    my ($node) = @_;
+
+    return split /\n/, $node->safe_psql('postgres', "\\i test/methods.psql\nTABLE methods");
 }
 
 # A psql that stays connected, and goes on after errors.

@@ -12,6 +12,7 @@ my $node = start_node('faults', conf => "nnmf.threads = 2\njit = off\nclient_min
 my $library = abs_path('build/nnmf_faults.so');
 
 create_tickets($node, 'postgres');
+my @methods = create_method_helpers($node);
 $node->safe_psql('postgres', qq{
     UPDATE pg_proc SET probin = '$library' WHERE probin = '\$libdir/nnmf';
     CREATE FUNCTION plan_failure(int) RETURNS bool AS '$library' LANGUAGE c;
@@ -19,6 +20,7 @@ $node->safe_psql('postgres', qq{
     CREATE TABLE docs AS SELECT id, body || U&' Caf\00E9s \5317\4EAC' AS body, id % 4 AS label FROM tickets WHERE id <= 24;
     CREATE TABLE terms AS SELECT id, string_to_table(body, ' ') AS term FROM docs;
     CREATE TABLE images AS SELECT id, ARRAY[id % 5, id % 3, 1, id % 7] AS x FROM docs;
+    CREATE VIEW labelled_images AS SELECT *, id % 2 AS label FROM images;
     CREATE TABLE wide AS SELECT id, array_fill(id, '{70000}') FROM generate_series(1, 3) id;
     CREATE TABLE earlier AS SELECT nnmf.fit('terms', 3) AS model, nnmf.fit('docs', 3, 'mixture') AS topics, nnmf.fit('docs', method => 'linear') AS router;
     CREATE TABLE novel AS SELECT id, 'never seen ' || body AS body FROM docs;
@@ -59,8 +61,8 @@ for my $call (
     qq{fit('docs', 2, 'hals', '{$few, "ngrams": 2, "pieces": true, "stop_words": ["w1", "w2 w3"], "keep_words": ["w4"]}')},
     q{fit('docs')},
     q{fit('SELECT id, body, ARRAY[label, id % 3] AS label, id AS n FROM docs', NULL, 'linear', '{"sample_weight": "n"}')},
-    q{fit('SELECT *, id % 2 AS label FROM images', NULL, 'linear', '{"neighbors": 3}')},
-    (map { qq{fit('images', 2, '$_', '{$few}')} } qw(anls mu onmf_l onmf_r)),
+    q{fit('labelled_images', NULL, 'linear', '{"neighbors": 3}')},
+    (map { qq{fit_by('$_', 'labelled_images', 2, '{$few, "population": 2, "generations": 1}')} } @methods),
     qq{fit('wide', 1, NULL, '{$few}')},
     qq{fit('terms', 2, 'ganmf', '{$few, "population": 2, "generations": 1}')},
     qq{fit('terms', 2, NULL, '{$few, "loss": "kl"}')},
@@ -79,7 +81,7 @@ for my $call (
         "adopt('named', (SELECT topics FROM earlier))", "save('other', (SELECT topics FROM earlier))", "create_model('other', 'images', 2)"),
     "set_name('named', 1, 'one')")
 {
-    my $query = $call =~ /^\(/ ? "SELECT $call" : "SELECT nnmf.$call";
+    my $query = $call =~ /^(\(|fit_by)/ ? "SELECT $call" : "SELECT nnmf.$call";
 
     # The second round keeps the cache, which must survive every failure.
     my @rounds = map { [ split /[|\n]/, $session->run("SELECT * FROM fail_each(\$\$$query\$\$, $_); $held") ] } qw(true false true);

@@ -17,6 +17,7 @@ $node->safe_psql('postgres', q{
     FROM generate_series(1, 1500) id;
     CREATE ROLE other LOGIN;
 });
+my @methods = create_method_helpers($node);
 
 sub endless
 {
@@ -63,20 +64,23 @@ $node->safe_psql('postgres', "SELECT pg_cancel_backend($session->{pid})");
 like($session->result, qr/canceling statement/, 'reading shows, and can be cancelled');
 is($session->run('SHOW transaction_read_only'), 'off', 'after which the session can write');
 
+# A method without iterations ends by itself, so each fit is repeated until the timeout comes.
+sub repeated
+{
+    my ($source, $id, $method) = @_;
+    return qq{DO \$\$ BEGIN LOOP
+        PERFORM fit_by('$method', 'SELECT *, $id % 40 AS label FROM $source', 40, '{"tolerance": 0, "max_iterations": 1000000}');
+    END LOOP; END \$\$};
+}
+
 my @resident;
 for my $round (1 .. 3)
 {
-    my $stopped = 0;
-    for my $method (qw(hals anls mu onmf_l onmf_r ganmf))
-    {
-        for my $source (qw(terms images))
-        {
-            my $timeout = 30 * $round * $round;
-            $stopped += $session->run("SET statement_timeout = $timeout; " . endless($source, $method)
-                  . '; RESET statement_timeout') =~ /statement timeout/;
-        }
-    }
-    is($stopped, 12, "round $round: statement_timeout stops every method");
+    my $timeout = 30 * $round * $round;
+    my @unstopped = grep { $session->run("SET statement_timeout = $timeout; $_; RESET statement_timeout") !~ /statement timeout/ }
+      map { repeated('terms', 'doc', $_), repeated('images', 'id', $_) } @methods;
+
+    is_deeply(\@unstopped, [], "round $round: statement_timeout stops every method");
     is($session->status('Threads'), 1, 'and joins its threads');
     push @resident, $session->status('RssAnon');
 }
