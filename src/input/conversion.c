@@ -16,11 +16,23 @@
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
 
-#include "input/numbers.h"
-
 #if PG_VERSION_NUM < 160000
 #define object_aclcheck(catalog, function, role, mode) pg_proc_aclcheck(function, role, mode)
 #endif
+
+bool is_number_type(Oid type)
+{
+    return type == FLOAT8OID || type == FLOAT4OID || type == INT2OID || type == INT4OID ||
+           type == INT8OID || type == NUMERICOID || type == BOOLOID;
+}
+
+bool is_number_array_type(Oid type)
+{
+    Oid element = get_element_type(type);
+
+    return OidIsValid(element) && is_number_type(getBaseType(element)) &&
+           getBaseType(element) != BOOLOID;
+}
 
 static bool is_plain_text(Oid type)
 {

@@ -6,6 +6,8 @@
 #include "utils/jsonb.h"
 
 /* These take types that are not domains. */
+bool is_number_type(Oid type);
+bool is_number_array_type(Oid type);
 bool is_text_type(Oid type);
 bool is_keywords_type(Oid type);
 bool is_json_type(Oid type);

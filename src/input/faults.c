@@ -7,7 +7,6 @@
 
 #include "core/data/matrix.h"
 #include "input/faults.h"
-#include "input/numbers.h"
 #include "util/utf8.h"
 
 const char *describe_sample(Origin origin)

@@ -4,6 +4,16 @@
 #include "core/project/projector.h"
 #include "input/keys.h"
 
+/* A NULL travels as a NaN of its own, until tidying refuses it or sets it aside. */
+#define UNKNOWN_BITS UINT64CONST(0x7FF800004E554C4C)
+
+#define UNKNOWN_VALUE ((DoubleBits){UNKNOWN_BITS}.value)
+
+static inline bool is_unknown(double value)
+{
+    return (DoubleBits){.value = value}.bits == UNKNOWN_BITS;
+}
+
 /* Which sample a message is about. All zero stands for a function's argument. */
 typedef struct Origin {
     const Keys *ids; /* with number, while a source is being read */

@@ -9,20 +9,6 @@
 #include "input/numbers.h"
 #include "util/utf8.h"
 
-bool is_number_type(Oid type)
-{
-    return type == FLOAT8OID || type == FLOAT4OID || type == INT2OID || type == INT4OID ||
-           type == INT8OID || type == NUMERICOID || type == BOOLOID;
-}
-
-bool is_number_array_type(Oid type)
-{
-    Oid element = get_element_type(type);
-
-    return OidIsValid(element) && is_number_type(getBaseType(element)) &&
-           getBaseType(element) != BOOLOID;
-}
-
 double number_to_double(Datum value, Oid type)
 {
     switch (type) {

@@ -5,19 +5,7 @@
 #include "input/faults.h"
 #include "model/model.h"
 
-/* A NULL travels as a NaN of its own, until tidying refuses it or sets it aside. */
-#define UNKNOWN_BITS UINT64CONST(0x7FF800004E554C4C)
-
-#define UNKNOWN_VALUE ((DoubleBits){UNKNOWN_BITS}.value)
-
-static inline bool is_unknown(double value)
-{
-    return (DoubleBits){.value = value}.bits == UNKNOWN_BITS;
-}
-
-/* These take types that are not domains. */
-bool is_number_type(Oid type);
-bool is_number_array_type(Oid type);
+/* The type must not be a domain. */
 double number_to_double(Datum value, Oid type);
 
 Shape array_shape(const ArrayType *array);
