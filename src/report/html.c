@@ -5,6 +5,7 @@
 #include "miscadmin.h"
 
 #include "report/html.h"
+#include "util/utf8.h"
 
 #define LONGEST_TEXT 300
 #define REPLACEMENT_CHARACTER 0xFFFD
@@ -126,4 +127,26 @@ void write_bitmap(const HtmlPage *page, const uint8 *levels, int height, int wid
         pg_b64_encode((void *)file.data, size, page->html->data + page->html->len, room);
     page->html->data[page->html->len] = '\0';
     pfree(file.data);
+}
+
+void write_examples(const HtmlPage *page, const Member *members, int32 count)
+{
+    for (const Member *each = members; each < members + count; each++) {
+        int32 length = each->text ? (int32)strlen(each->text) : 0;
+
+        WRITE(page, "<blockquote dir=\"auto\">%s", each->text ? "" : "id ");
+        write_text(page, each->text ? text_to_utf8(each->text, &length) : each->id);
+        WRITE(page, "</blockquote>");
+    }
+}
+
+void write_part(const HtmlPage *page, int64 count, int64 whole, double full)
+{
+    double part = (double)count / (double)Max(1, whole);
+
+    if (whole > 0)
+        WRITE(page, "<td class=\"part\" style=\"--part:%.1f%%\">%.1f%%</td>",
+              part > 0 ? 100 * part / full : 0, 100 * part);
+    else
+        WRITE(page, "<td>&ndash;</td>");
 }

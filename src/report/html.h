@@ -5,6 +5,7 @@
 
 #include "core/project/basis.h"
 #include "model/model.h"
+#include "score/themes/theme.h"
 
 typedef struct HtmlPage {
     Runtime *runtime;
@@ -40,3 +41,9 @@ void write_bitmap(const HtmlPage *page, const uint8 *levels, int height, int wid
 
 /* A component's name, or else its heaviest feature. */
 const char *caption_of(const HtmlPage *page, int component, const char *feature);
+
+/* The members' texts as quotations, or else their ids. */
+void write_examples(const HtmlPage *page, const Member *members, int32 count);
+
+/* A cell with a part of a whole as a number and a bar, which is full at the given part. */
+void write_part(const HtmlPage *page, int64 count, int64 whole, double full);

@@ -3,7 +3,6 @@
 #include "report/rows.h"
 
 #include "report/report.h"
-#include "util/utf8.h"
 
 #define EXAMPLES 3
 
@@ -26,28 +25,6 @@ static void add_batch(void *argument, const ScoredBatch *batch)
         trends_add(&self->trends, batch);
     if (self->evaluation.mistakes)
         evaluation_add(&self->evaluation, batch);
-}
-
-void write_examples(const HtmlPage *page, const Member *members, int32 count)
-{
-    for (const Member *each = members; each < members + count; each++) {
-        int32 length = each->text ? (int32)strlen(each->text) : 0;
-
-        WRITE(page, "<blockquote dir=\"auto\">%s", each->text ? "" : "id ");
-        write_text(page, each->text ? text_to_utf8(each->text, &length) : each->id);
-        WRITE(page, "</blockquote>");
-    }
-}
-
-void write_part(const HtmlPage *page, int64 count, int64 whole, double full)
-{
-    double part = (double)count / (double)Max(1, whole);
-
-    if (whole > 0)
-        WRITE(page, "<td class=\"part\" style=\"--part:%.1f%%\">%.1f%%</td>",
-              part > 0 ? 100 * part / full : 0, 100 * part);
-    else
-        WRITE(page, "<td>&ndash;</td>");
 }
 
 char *report_on_rows(OpenModel *open, Source *source, const char *title, const char *time)
