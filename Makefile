@@ -1,14 +1,12 @@
 EXTENSION = nnmf
-EXTVERSION = 0.2.0
+EXTVERSION = 0.3.0
 
 MODULE_big = nnmf
 ROOT := $(dir $(firstword $(MAKEFILE_LIST)))
 SOURCES = $(sort $(patsubst $(ROOT)%,%,$(wildcard $(ROOT)src/*/*.c $(ROOT)src/*/*/*.c)))
 OBJS = $(SOURCES:.c=.o)
 
-# A fresh install and an update share the parts that are new in a version.
-NEW_SQL_PARTS = $(sort $(wildcard $(ROOT)sql/extension/$(EXTVERSION)/*.sql))
-DATA_built = nnmf--$(EXTVERSION).sql nnmf--0.1.0--$(EXTVERSION).sql
+DATA_built = nnmf--$(EXTVERSION).sql
 
 REGRESS = $(sort $(basename $(notdir $(wildcard $(ROOT)sql/*.sql))))
 REGRESS_OPTS = --inputdir=$(ROOT) --load-extension=nnmf --encoding=UTF8 --no-locale
@@ -27,7 +25,7 @@ EXTRA_CLEAN = build $(OBJS:.o=.d)
 
 # "make papers" and "make bench" take DATA, which to PGXS means files to install.
 DATA_SETS := $(DATA)
-override DATA =
+override DATA = $(sort $(patsubst $(ROOT)%,%,$(wildcard $(ROOT)sql/updates/*.sql)))
 
 # Bitcode would only slow the build: nothing here is worth inlining into a query.
 override with_llvm = no
@@ -62,10 +60,7 @@ $(OBJS): %.o: %.c | headers
 	@mkdir -p $(@D)
 	$(COMPILE.c) -o $@ $<
 
-nnmf--$(EXTVERSION).sql: $(sort $(wildcard $(ROOT)sql/extension/*.sql)) $(NEW_SQL_PARTS)
-	cat $^ > $@
-
-nnmf--%--$(EXTVERSION).sql: $(ROOT)sql/updates/from-%.sql $(NEW_SQL_PARTS)
+nnmf--$(EXTVERSION).sql: $(sort $(wildcard $(ROOT)sql/extension/*.sql))
 	cat $^ > $@
 
 include $(wildcard $(ROOT)test/*/*.mk)

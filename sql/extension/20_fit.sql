@@ -4,7 +4,7 @@ CREATE FUNCTION nnmf.fit(
     method text DEFAULT NULL,
     options jsonb DEFAULT '{}')
 RETURNS nnmf.model AS 'MODULE_PATHNAME', 'nnmf_fit'
-LANGUAGE c VOLATILE PARALLEL UNSAFE COST 1000000;
+LANGUAGE c VOLATILE PARALLEL UNSAFE COST 1000000 SUPPORT nnmf._fit_support;
 COMMENT ON FUNCTION nnmf.fit IS 'Factorizes the samples of a query or table';
 
 CREATE FUNCTION nnmf.refit(
@@ -13,13 +13,13 @@ CREATE FUNCTION nnmf.refit(
     rank int DEFAULT NULL,
     options jsonb DEFAULT '{}')
 RETURNS nnmf.model AS 'MODULE_PATHNAME', 'nnmf_refit'
-LANGUAGE c VOLATILE PARALLEL UNSAFE COST 1000000;
+LANGUAGE c VOLATILE PARALLEL UNSAFE COST 1000000 SUPPORT nnmf._fit_support;
 COMMENT ON FUNCTION nnmf.refit IS
     'Fits again from a model''s basis, keeping its components'' numbers and names';
 
 CREATE FUNCTION nnmf.from_basis(source text, options jsonb DEFAULT '{}')
 RETURNS nnmf.model AS 'MODULE_PATHNAME', 'nnmf_from_basis'
-LANGUAGE c VOLATILE PARALLEL UNSAFE COST 100000;
+LANGUAGE c VOLATILE PARALLEL UNSAFE COST 100000 SUPPORT nnmf._fit_support;
 COMMENT ON FUNCTION nnmf.from_basis IS
     'Makes a model in which each sample of the source is one component';
 

@@ -20,6 +20,11 @@ RETURNS SETOF nnmf.vote AS 'MODULE_PATHNAME', 'nnmf_votes'
 LANGUAGE c IMMUTABLE PARALLEL SAFE COST 5000 ROWS 3;
 COMMENT ON FUNCTION nnmf.votes IS 'Each label''s part of the vote, winner first';
 
+CREATE FUNCTION nnmf.labels(model nnmf.model, sample anycompatible, min_share float8 DEFAULT 0.5)
+RETURNS text[] AS 'MODULE_PATHNAME', 'nnmf_labels'
+LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 5000;
+COMMENT ON FUNCTION nnmf.labels IS 'The labels whose share reaches min_share, best first';
+
 CREATE TYPE nnmf.neighbor AS (id text, label text, distance float8);
 COMMENT ON TYPE nnmf.neighbor IS 'A row of nnmf.neighbors()';
 
@@ -32,6 +37,7 @@ RETURNS SETOF nnmf.neighbor AS 'MODULE_PATHNAME', 'nnmf_neighbors'
 LANGUAGE c IMMUTABLE PARALLEL SAFE COST 5000 ROWS 10;
 COMMENT ON FUNCTION nnmf.neighbors IS 'The labelled samples nearest to a sample, nearest first';
 
+-- neighbors_as runs the input function of any type, which may read the catalog or check a domain.
 CREATE FUNCTION nnmf.neighbors_as(
     model nnmf.model,
     sample anycompatible,
@@ -40,7 +46,7 @@ CREATE FUNCTION nnmf.neighbors_as(
     metric text DEFAULT NULL)
 RETURNS TABLE (id anyelement, label text, distance float8)
 AS 'MODULE_PATHNAME', 'nnmf_neighbors_as'
-LANGUAGE c IMMUTABLE PARALLEL SAFE COST 5000 ROWS 10;
+LANGUAGE c STABLE PARALLEL RESTRICTED COST 5000 ROWS 10;
 COMMENT ON FUNCTION nnmf.neighbors_as IS 'nnmf.neighbors(), with ids in the type of id_type';
 
 CREATE TYPE nnmf.prediction AS (id text, label text, share float8);

@@ -34,11 +34,27 @@ LANGUAGE c VOLATILE PARALLEL UNSAFE COST 1000000 ROWS 1;
 COMMENT ON FUNCTION nnmf.refresh IS
     'Fits a new version from the active one, as the model''s owner';
 
+CREATE FUNCTION nnmf.update_model(
+    name regclass,
+    source text,
+    options jsonb DEFAULT '{}',
+    activate bool DEFAULT true)
+RETURNS SETOF nnmf.model_version AS 'MODULE_PATHNAME', 'nnmf_update_model'
+LANGUAGE c VOLATILE PARALLEL UNSAFE COST 1000000 ROWS 1;
+COMMENT ON FUNCTION nnmf.update_model IS
+    'Makes a new version that has also learned these rows, as the model''s owner';
+
 CREATE FUNCTION nnmf.save(name text, model nnmf.model, activate bool DEFAULT true)
 RETURNS SETOF nnmf.model_version AS 'MODULE_PATHNAME', 'nnmf_save'
 LANGUAGE c VOLATILE PARALLEL UNSAFE COST 10000 ROWS 1;
 COMMENT ON FUNCTION nnmf.save IS
     'Stores a model as a new version, creating the named model if need be';
+
+CREATE FUNCTION nnmf.adopt(name regclass, model nnmf.model)
+RETURNS SETOF nnmf.model_version AS 'MODULE_PATHNAME', 'nnmf_adopt'
+LANGUAGE c VOLATILE PARALLEL UNSAFE COST 10000 ROWS 1;
+COMMENT ON FUNCTION nnmf.adopt IS
+    'Stores a model as the active version, and makes its method, rank and options the settings';
 
 CREATE FUNCTION nnmf.alter_model(
     name regclass,
@@ -51,9 +67,15 @@ LANGUAGE c VOLATILE PARALLEL UNSAFE;
 COMMENT ON FUNCTION nnmf.alter_model IS
     'Changes the settings for the next refresh; NULL changes nothing';
 
+CREATE FUNCTION nnmf._load_support(internal)
+RETURNS internal AS 'MODULE_PATHNAME', 'nnmf_load_support'
+LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION nnmf._load_support IS
+    'Lets a loaded model outlive its table, and keeps row security out of parallel workers';
+
 CREATE FUNCTION nnmf.load(name regclass, version int DEFAULT NULL)
 RETURNS nnmf.model AS 'MODULE_PATHNAME', 'nnmf_load'
-LANGUAGE c STABLE PARALLEL SAFE COST 10;
+LANGUAGE c STABLE PARALLEL SAFE COST 10 SUPPORT nnmf._load_support;
 COMMENT ON FUNCTION nnmf.load IS 'The active version of a named model, or the given one';
 
 CREATE FUNCTION nnmf.activate(name regclass, version int)

@@ -18,7 +18,6 @@ END $$;
 CREATE FUNCTION tap(passed bool, description text) RETURNS text LANGUAGE sql
 RETURN CASE WHEN passed THEN 'ok - ' ELSE 'not ok - ' END || description;
 
-SELECT '1..5';
 SELECT tap(bool_or(line LIKE '%Index Scan using routed_scores_idx%'), 'a projection can order an index scan')
 FROM plan_of($$SELECT id FROM routed
                ORDER BY scores <=> nnmf.project((SELECT model FROM router), 'w1 w2')::vector LIMIT 5$$) line;

@@ -3,7 +3,3 @@ RETURNS internal AS 'MODULE_PATHNAME', 'nnmf_fit_support'
 LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION nnmf._fit_support IS 'Spares a join from copying a new model for every row';
 
-ALTER FUNCTION nnmf.fit SUPPORT nnmf._fit_support;
-ALTER FUNCTION nnmf.refit SUPPORT nnmf._fit_support;
-ALTER FUNCTION nnmf.from_basis SUPPORT nnmf._fit_support;
-

@@ -1,11 +1,3 @@
--- It runs the input function of any type, which may read the catalog or check a domain.
-ALTER FUNCTION nnmf.neighbors_as STABLE PARALLEL RESTRICTED;
-
-CREATE FUNCTION nnmf.labels(model nnmf.model, sample anycompatible, min_share float8 DEFAULT 0.5)
-RETURNS text[] AS 'MODULE_PATHNAME', 'nnmf_labels'
-LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 5000;
-COMMENT ON FUNCTION nnmf.labels IS 'The labels whose share reaches min_share, best first';
-
 CREATE TYPE nnmf.label_quality AS (
     label text,
     samples bigint,

@@ -1,6 +1,0 @@
-CREATE FUNCTION nnmf.report_on(model nnmf.model, source text, options jsonb DEFAULT '{}')
-RETURNS text AS 'MODULE_PATHNAME', 'nnmf_report_on'
-LANGUAGE c VOLATILE PARALLEL UNSAFE COST 1000000;
-COMMENT ON FUNCTION nnmf.report_on IS
-    'The topics of a query or table, or how well it is classified, as one HTML page';
-
