@@ -3,7 +3,8 @@ EXTVERSION = 0.3.0
 
 MODULE_big = nnmf
 ROOT := $(dir $(firstword $(MAKEFILE_LIST)))
-SOURCES = $(sort $(patsubst $(ROOT)%,%,$(wildcard $(ROOT)src/*/*.c $(ROOT)src/*/*/*.c)))
+SOURCES = $(sort $(patsubst $(ROOT)%,%,$(wildcard $(ROOT)src/*/*.c $(ROOT)src/*/*/*.c \
+	$(ROOT)src/*/*/*/*.c)))
 OBJS = $(SOURCES:.c=.o)
 
 DATA_built = nnmf--$(EXTVERSION).sql

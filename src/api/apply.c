@@ -8,7 +8,7 @@
 
 #include "api/feature_cells.h"
 #include "api/ids.h"
-#include "core/project/likelihood.h"
+#include "core/families/mixture/likelihood.h"
 #include "score/sources.h"
 
 static const void *scores_of_batch(void *argument, const ScoredBatch *batch)

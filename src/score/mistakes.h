@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "core/project/voting.h"
+#include "core/fit/voting.h"
 #include "score/themes/theme.h"
 
 /* Shares are counted in steps of one over this. */

@@ -1,6 +1,6 @@
 #include "postgres.h"
 
-#include "core/project/likelihood.h"
+#include "core/families/mixture/likelihood.h"
 #include "score/open_model.h"
 
 typedef struct LoadedModel {

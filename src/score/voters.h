@@ -1,7 +1,7 @@
 /* Who votes on a sample's label: a model's stored samples, or with 0 neighbors its components. */
 #pragma once
 
-#include "core/project/voting.h"
+#include "core/fit/voting.h"
 #include "score/open_model.h"
 
 void check_neighbors(int64 neighbors, bool components_have_labels, const char *method);

@@ -1,7 +1,7 @@
 /* The arguments that every function that fits has, and their checks. */
 #pragma once
 
-#include "train/methods.h"
+#include "model/methods.h"
 
 /* The arguments rank, method and options. */
 typedef struct FitArguments {

@@ -1,6 +1,6 @@
 #include "postgres.h"
 
-#include "core/evaluate/heldout_words.h"
+#include "core/families/mixture/holdout.h"
 #include "core/solve/ncw.h"
 #include "train/choose_rank.h"
 #include "train/options/conflicts.h"

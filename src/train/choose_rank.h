@@ -1,7 +1,7 @@
 /* Fits several ranks to nine tenths of the entries, and judges them by the rest. */
 #pragma once
 
-#include "core/evaluate/holdout.h"
+#include "core/fit/holdout.h"
 #include "train/arguments.h"
 
 /* The values ascend, and do not repeat. */

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "core/fit/clusters.h"
+#include "core/families/mixture/mixture.h"
 #include "core/linalg/gram.h"
 #include "miscadmin.h"
 #include "model/format.h"

@@ -3,9 +3,9 @@
 #include "miscadmin.h"
 
 #include "core/data/ranking.h"
+#include "core/families/mixture/likelihood.h"
 #include "core/linalg/gram.h"
 #include "core/linalg/matching.h"
-#include "core/project/likelihood.h"
 #include "train/lineage.h"
 #include "util/name_index.h"
 

@@ -1,9 +1,9 @@
 /* The back end that holds all samples. */
 #include "postgres.h"
 
-#include "core/fit/classifier.h"
-#include "core/fit/clusters.h"
-#include "core/methods/centroid.h"
+#include "core/families/centroid/centroid.h"
+#include "core/families/linear/linear.h"
+#include "core/families/mixture/mixture.h"
 #include "input/tidy.h"
 #include "train/options/table.h"
 #include "train/training.h"

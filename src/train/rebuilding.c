@@ -4,7 +4,7 @@
 
 #include "miscadmin.h"
 
-#include "core/project/likelihood.h"
+#include "core/families/mixture/likelihood.h"
 #include "model/format.h"
 #include "train/examples.h"
 #include "train/guidance.h"

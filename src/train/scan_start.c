@@ -5,7 +5,7 @@
 #include <math.h>
 
 #include "core/data/random.h"
-#include "core/fit/clusters.h"
+#include "core/families/mixture/mixture.h"
 #include "core/linalg/gram.h"
 #include "train/options/table.h"
 

@@ -3,11 +3,11 @@
 
 #include <math.h>
 
-#include "core/fit/clusters.h"
+#include "core/families/centroid/centroid.h"
+#include "core/families/mixture/mixture.h"
+#include "core/families/mixture/regrouping.h"
 #include "core/fit/streaming.h"
 #include "core/linalg/gram.h"
-#include "core/methods/centroid.h"
-#include "core/solve/regrouping.h"
 #include "input/numbers.h"
 #include "scan/message.h"
 #include "scan/query.h"

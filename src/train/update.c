@@ -4,7 +4,7 @@
 
 #include "miscadmin.h"
 
-#include "core/project/likelihood.h"
+#include "core/families/mixture/likelihood.h"
 #include "input/joining.h"
 #include "input/tidy.h"
 #include "model/format.h"

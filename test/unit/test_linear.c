@@ -1,5 +1,5 @@
 /* The linear classifier against the conditions that its optimum must meet. */
-#include "core/fit/classifier.h"
+#include "core/families/linear/linear.h"
 #include "core/linalg/standardized.h"
 #include "harness.h"
 

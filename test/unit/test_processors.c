@@ -1,5 +1,5 @@
 /* An index on scores must stay right on a standby, so every processor must give the same bits. */
-#include "core/project/likelihood.h"
+#include "core/families/mixture/likelihood.h"
 #include "core/project/projector.h"
 #include "harness.h"
 

@@ -1,7 +1,7 @@
 /* A whole fit: solve, round W as it will be stored, and measure exactly those factors. */
 #pragma once
 
-#include "core/fit/solve.h"
+#include "core/families/factors/solve.h"
 #include "core/project/basis.h"
 #include "core/project/projector.h"
 

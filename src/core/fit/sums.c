@@ -1,6 +1,6 @@
 #include "core/fit/sums.h"
 
-#include "core/methods/mixture.h"
+#include "core/families/mixture/mixing.h"
 #include "core/solve/ncw.h"
 
 #define PREFETCH_DISTANCE 12

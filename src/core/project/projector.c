@@ -2,10 +2,10 @@
 
 #include <math.h>
 
+#include "core/families/mixture/likelihood.h"
 #include "core/linalg/gram.h"
 #include "core/linalg/partial_gram.h"
 #include "core/project/kl_projection.h"
-#include "core/project/likelihood.h"
 
 #define MAX_BATCH 96
 #define PREFETCHED_ROWS 64

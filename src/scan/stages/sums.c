@@ -3,8 +3,8 @@
 
 #include <float.h>
 
-#include "core/fit/clusters.h"
-#include "core/methods/centroid.h"
+#include "core/families/centroid/centroid.h"
+#include "core/families/mixture/mixture.h"
 #include "scan/stages/stage.h"
 
 /* Only a step for W needs the products. */

@@ -1,7 +1,7 @@
 /* What each option is: its type, its range, its defaults, and the data that it applies to. */
 #pragma once
 
-#include "train/methods.h"
+#include "model/methods.h"
 
 typedef enum OptionType {
     TYPE_INTEGER,

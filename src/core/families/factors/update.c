@@ -2,11 +2,11 @@
 
 #include <math.h>
 
-#include "core/fit/clusters.h"
-#include "core/fit/improve.h"
+#include "core/families/centroid/centroid.h"
+#include "core/families/factors/improve.h"
+#include "core/families/mixture/likelihood.h"
+#include "core/families/mixture/mixture.h"
 #include "core/linalg/gram.h"
-#include "core/methods/centroid.h"
-#include "core/project/likelihood.h"
 
 /* The old samples hold the basis in place, so few rounds are needed unless they are few. */
 #define MOST_ROUNDS 10

@@ -1,9 +1,9 @@
-#include "core/evaluate/heldout_words.h"
+#include "core/families/mixture/holdout.h"
 
 #include <math.h>
 
-#include "core/fit/clusters.h"
-#include "core/project/likelihood.h"
+#include "core/families/mixture/likelihood.h"
+#include "core/families/mixture/mixture.h"
 
 static bool is_held(const Holdout *holdout, int32_t sample, int32_t feature)
 {

@@ -1,4 +1,4 @@
-#include "core/fit/solve.h"
+#include "core/families/factors/solve.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "core/fit/improve.h"
+#include "core/families/factors/improve.h"
 
 #include "core/kernels/kernels.h"
 #include "core/linalg/gram.h"

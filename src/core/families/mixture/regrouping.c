@@ -1,4 +1,4 @@
-#include "core/solve/regrouping.h"
+#include "core/families/mixture/regrouping.h"
 
 #include <math.h>
 #include <string.h>

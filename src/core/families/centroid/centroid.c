@@ -6,7 +6,7 @@
  * Storage:   one row per feature, in double precision.
  * Cost:      nnz additions.
  */
-#include "core/methods/centroid.h"
+#include "core/families/centroid/centroid.h"
 #include <string.h>
 
 void centroid_add(Runtime *runtime, const Matrix *matrix, const int32_t *labels, const Factor *sums,

@@ -11,7 +11,7 @@
 
 #include <math.h>
 
-#include "core/methods/mixture.h"
+#include "core/families/mixture/mixing.h"
 
 static double objective_of(Runtime *runtime, const Sums *sums, const Decision *decision)
 {

@@ -1,5 +1,5 @@
 /* Newton's method on the log loss, with a normal prior that keeps separable samples finite. */
-#include "core/fit/calibration.h"
+#include "core/families/linear/calibration.h"
 
 #include <math.h>
 

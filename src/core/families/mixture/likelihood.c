@@ -1,4 +1,4 @@
-#include "core/project/likelihood.h"
+#include "core/families/mixture/likelihood.h"
 
 #include <float.h>
 #include <math.h>

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "core/data/ranking.h"
-#include "core/fit/steered.h"
+#include "core/families/factors/steered.h"
 #include "core/linalg/gram.h"
 #include "core/project/projector.h"
 #include "core/solve/ncw.h"

@@ -3,11 +3,11 @@
  * others. The free components settle around the anchors, and only then may those move too. One that
  * would move away from its seeds is held at its anchor instead.
  */
-#include "core/fit/steered.h"
+#include "core/families/factors/steered.h"
 
 #include <math.h>
 
-#include "core/fit/solve.h"
+#include "core/families/factors/solve.h"
 #include "core/linalg/gram.h"
 
 /* A component has left its seeds if they have less than this of their part in its anchor. */

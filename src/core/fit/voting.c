@@ -1,4 +1,4 @@
-#include "core/project/voting.h"
+#include "core/fit/voting.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
-#include "core/fit/clusters.h"
+#include "core/families/mixture/mixture.h"
 
 #include <math.h>
 
+#include "core/families/mixture/likelihood.h"
 #include "core/linalg/gram.h"
-#include "core/project/likelihood.h"
 #include "core/solve/ncw.h"
 
 /* A start need only tell roughly what belongs together. */

@@ -1,4 +1,4 @@
-#include "core/evaluate/holdout.h"
+#include "core/fit/holdout.h"
 #include "core/linalg/gram.h"
 #include "core/linalg/matching.h"
 #include "core/linalg/partial_gram.h"

@@ -12,7 +12,7 @@
 
 #include <math.h>
 
-#include "core/fit/improve.h"
+#include "core/families/factors/improve.h"
 #include "core/kernels/kernels.h"
 #include "core/linalg/gram.h"
 #include "core/solve/momentum.h"

@@ -1,7 +1,7 @@
 /* Judging a rank by entries that the fit has not seen. */
 #pragma once
 
-#include "core/fit/solve.h"
+#include "core/families/factors/solve.h"
 
 /* Apart from the streams that fits and folds draw from. */
 #define HOLDOUT_STREAM 2

@@ -8,7 +8,7 @@
  *            and two for each sample, and is one thread's work.
  * Cost:      2k·nnz multiply-adds per step.
  */
-#include "core/methods/linear.h"
+#include "core/families/linear/separator.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 /* A whole fit of the method mixture: start from a factorization or an earlier mixture, and mix. */
 #pragma once
 
+#include "core/families/mixture/mixing.h"
 #include "core/fit/fit.h"
-#include "core/methods/mixture.h"
 
 /*
  * The settings' tolerance and iterations are the mixture's, and their method makes its start. If

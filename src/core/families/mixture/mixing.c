@@ -9,15 +9,15 @@
  * Storage:   two rows for each feature and one for each sample, in single precision.
  * Cost:      2k·nnz multiply-adds, km logarithms and kn exponentials per step.
  */
-#include "core/methods/mixture.h"
+#include "core/families/mixture/mixing.h"
 
 #include <math.h>
 #include <string.h>
 
+#include "core/families/mixture/likelihood.h"
+#include "core/families/mixture/regrouping.h"
 #include "core/kernels/kernels.h"
 #include "core/linalg/blocks.h"
-#include "core/project/likelihood.h"
-#include "core/solve/regrouping.h"
 
 /* These suit texts, which diverge from their mean by at least this much. */
 #define SLOPE 8

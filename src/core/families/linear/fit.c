@@ -1,9 +1,9 @@
-#include "core/fit/classifier.h"
+#include "core/families/linear/linear.h"
 
 #include <math.h>
 
-#include "core/fit/calibration.h"
-#include "core/methods/linear.h"
+#include "core/families/linear/calibration.h"
+#include "core/families/linear/separator.h"
 
 /* One fold is held out. A small table holds out further ones in turn, and a large one less. */
 #define FOLDS 7

@@ -1,7 +1,7 @@
 /* Judging a mixture's rank by how well it foresees entries that the fit has not seen. */
 #pragma once
 
-#include "core/evaluate/holdout.h"
+#include "core/fit/holdout.h"
 
 /* The matrix loses a random tenth of its non-zeros. The holdout has no groups. */
 Holdout holdout_of_words(Runtime *runtime, const Matrix *matrix, uint64_t seed);
