@@ -8,16 +8,15 @@
 
 #include "api/feature_cells.h"
 #include "api/ids.h"
-#include "core/families/mixture/likelihood.h"
 #include "score/sources.h"
 
 static const void *scores_of_batch(void *argument, const ScoredBatch *batch)
 {
-    int rank = batch->scores.rank;
-    double *unpadded = ALLOCATE(batch->runtime, double, (int64)batch->scores.count *rank);
+    int rank = batch->scores.values.rank;
+    double *unpadded = ALLOCATE(batch->runtime, double, (int64)batch->scores.values.count *rank);
 
-    for (int64 j = 0; j < batch->scores.count; j++)
-        memcpy(unpadded + j * rank, factor_row(&batch->scores, j), sizeof(double) * rank);
+    for (int64 j = 0; j < batch->scores.values.count; j++)
+        memcpy(unpadded + j * rank, factor_row(&batch->scores.values, j), sizeof(double) * rank);
     return unpadded;
 }
 
@@ -44,14 +43,14 @@ SQL_FUNCTION(nnmf_project)
 {
     OpenModel *open = model_argument(job, fcinfo, 0, SCORING_SECTIONS);
 
-    return doubles_to_array(project_argument(open, fcinfo).values, 1, &open->model->rank);
+    return doubles_to_array(score_argument(open, fcinfo).values.values, 1, &open->model->rank);
 }
 
 SQL_FUNCTION(nnmf_assign)
 {
     OpenModel *open = model_argument(job, fcinfo, 0, SCORING_SECTIONS);
-    int strongest =
-        projector_strongest(model_projector(open), project_argument(open, fcinfo).values);
+    Scores scores = score_argument(open, fcinfo);
+    int strongest = scores_strongest(&scores, 0);
 
     if (strongest < 0)
         PG_RETURN_NULL();
@@ -61,24 +60,22 @@ SQL_FUNCTION(nnmf_assign)
 /* The most features that explain lists for a component. */
 #define EXPLAINING_FEATURES 10
 
-/* In a mixture, a feature speaks for a component as far as it is likelier there than in the others.
- */
-static Factor telling_weights(Runtime *runtime, const PackedBasis *packed, Factor rows)
+/* For each of the sample's features, how much a unit of it speaks for each component. */
+static Factor telling_weights(Runtime *runtime, const Model *model, const Sample *sample,
+                              const Scores *scores)
 {
-    Factor weights =
-        likelihood_weights(runtime, &(Basis){rows, packed->scales, .decision = packed->decision,
-                                             .learned = packed->learned});
+    Learned rows = {
+        family_of(model),
+        {factor_create(runtime, sample->count, model->rank, DOUBLE), model->basis.scales},
+        model->state};
 
-    for (int32 i = 0; i < weights.count; i++) {
-        double *row = factor_row(&weights, i), total = 0;
-
-        for (int c = 0; c < weights.rank; c++)
-            total += row[c];
-        for (int c = 0; c < weights.rank; c++)
-            row[c] -= (total - row[c]) / Max(1, weights.rank - 1);
+    for (int32 i = 0; i < sample->count; i++) {
+        packed_row(&model->basis, sample_feature(sample, i), factor_row(&rows.basis.values, i));
         CHECK_FOR_INTERRUPTS();
     }
-    return weights;
+    if (rows.family->explain)
+        rows.family->explain(runtime, &rows, scores->values.values);
+    return rows.basis.values;
 }
 
 SQL_FUNCTION(nnmf_explain)
@@ -89,18 +86,12 @@ SQL_FUNCTION(nnmf_explain)
         ranking_create(&job->runtime, smaller(count_argument(fcinfo, 2, "top", 0), model->rank));
     Ranking drivers = ranking_create(&job->runtime, EXPLAINING_FEATURES);
     Matrix matrix = sample_argument(open, fcinfo).matrix;
-    const double *scores = model_project(open, &matrix, false).scores.values;
-    Factor weights = factor_create(&job->runtime, matrix.samples->count, model->rank, DOUBLE);
-    bool has_probabilities = model->basis.decision.kind != DECISION_NONE;
+    Scores scores = model_score(open, &matrix, false);
+    Factor weights = telling_weights(&job->runtime, model, matrix.samples, &scores);
+    bool has_probabilities = family_of(model)->has_probabilities;
     double total = 0, strengths[MAX_RANK];
 
-    for (int32 i = 0; i < weights.count; i++) {
-        packed_row(&model->basis, sample_feature(matrix.samples, i), factor_row(&weights, i));
-        CHECK_FOR_INTERRUPTS();
-    }
-    if (model->basis.decision.kind == DECISION_MIXTURE)
-        weights = telling_weights(&job->runtime, &model->basis, weights);
-    projector_strengths(model_projector(open), scores, strengths);
+    scores_strengths(&scores, 0, strengths);
     for (int c = 0; c < model->rank; c++) {
         total += strengths[c];
         if (strengths[c] > 0)
@@ -113,8 +104,7 @@ SQL_FUNCTION(nnmf_explain)
     for (const Ranked *next = strongest.items; next < strongest.items + strongest.count; next++) {
         for (int32 i = 0; i < matrix.samples->count; i++) {
             int32 feature = sample_feature(matrix.samples, i);
-            double pull = sample_value(matrix.samples, i) * factor_get(&weights, i, next->index) *
-                          (has_probabilities ? 1 : copysign(1, scores[next->index]));
+            double pull = sample_value(matrix.samples, i) * factor_get(&weights, i, next->index);
 
             if (pull > 0 && !feature_is_piece(model, feature))
                 ranking_offer(&drivers, pull, feature);
@@ -152,10 +142,11 @@ SQL_FUNCTION(nnmf_reconstruct)
     int count = ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array));
 
     require_reconstruction(model, "reconstruct");
-    if (model->kind != KIND_DENSE)
+    if (!is_dense(&model->rules.input))
         ereport(
             ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-            errmsg("reconstruct needs a dense model, not a %s one", kind_names[model->kind]),
+            errmsg("reconstruct needs a dense model, not a %s one",
+                   input_kind_name(&model->rules.input)),
             errhint("Join nnmf.basis() with the scores, and add up weight * score by feature."));
     if (count != model->rank)
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
@@ -171,7 +162,7 @@ SQL_FUNCTION(nnmf_reconstruct)
             values[i] += basis_weight(basis, i, c) * scores[c];
         CHECK_FOR_INTERRUPTS();
     }
-    return doubles_to_array(values, model->shape.n_dimensions, model->shape.lengths);
+    return doubles_to_array(values, model_shape(model)->n_dimensions, model_shape(model)->lengths);
 }
 
 SQL_FUNCTION(nnmf_residual)
@@ -186,7 +177,7 @@ SQL_FUNCTION(nnmf_residual)
     if (norm == 0)
         PG_RETURN_FLOAT8(1);
 
-    double residual = model_project(open, &sample.matrix, true).errors[0] / norm;
+    double residual = model_score(open, &sample.matrix, true).errors[0] / norm;
 
     /* Under least squares, only rounding can do worse than scores of zero. */
     PG_RETURN_FLOAT8(open->model->rules.objective.loss == LOSS_KL ? residual : fmin(1, residual));

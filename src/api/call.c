@@ -102,11 +102,11 @@ OneSample sample_argument(OpenModel *open, FunctionCallInfo fcinfo)
                             getBaseType(get_fn_expr_argtype(fcinfo->flinfo, 1)));
 }
 
-Factor project_argument(OpenModel *open, FunctionCallInfo fcinfo)
+Scores score_argument(OpenModel *open, FunctionCallInfo fcinfo)
 {
     OneSample sample = sample_argument(open, fcinfo);
 
-    return model_project(open, &sample.matrix, false).scores;
+    return model_score(open, &sample.matrix, false);
 }
 
 double *finite_elements(Runtime *runtime, ArrayType *array, const char *name)
@@ -184,12 +184,13 @@ void rows_add(const Rows *rows, const NullableDatum *cells, int count)
     Datum values[MAX_COLUMNS];
     bool nulls[MAX_COLUMNS];
 
-    /* A later library may know more columns than the installed SQL declares. */
-    if (count < rows->columns->natts)
+    /* Until ALTER EXTENSION UPDATE has run, the library and the SQL may be of different releases.
+     */
+    if (count != rows->columns->natts)
         ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-                errmsg("the nnmf library is older than the extension's SQL definitions"),
-                errhint("Install the matching release, and reconnect."));
-    for (int i = 0; i < rows->columns->natts; i++) {
+                errmsg("the nnmf library does not match the extension's SQL definitions"),
+                errhint("Run ALTER EXTENSION nnmf UPDATE, and reconnect."));
+    for (int i = 0; i < count; i++) {
         values[i] = cells[i].value;
         nulls[i] = cells[i].isnull;
     }

@@ -56,7 +56,7 @@ OpenModel *model_argument(Job *job, FunctionCallInfo fcinfo, int argument, Secti
 
 /* A sample is of type anycompatible, and follows the model. Its scores are one row. */
 OneSample sample_argument(OpenModel *open, FunctionCallInfo fcinfo);
-Factor project_argument(OpenModel *open, FunctionCallInfo fcinfo);
+Scores score_argument(OpenModel *open, FunctionCallInfo fcinfo);
 
 /* The elements of a float8[], which must all be finite. */
 double *finite_elements(Runtime *runtime, ArrayType *array, const char *name);

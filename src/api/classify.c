@@ -39,7 +39,7 @@ SQL_FUNCTION(nnmf_classify)
 
     OpenModel *open = model_argument(job, fcinfo, 0, SCORING_SECTIONS);
     Voters voters = voters_arguments(fcinfo, 2, open);
-    Factor scores = project_argument(open, fcinfo);
+    Scores scores = score_argument(open, fcinfo);
     NullableDatum label = label_cell(open, find_winners(&job->runtime, &voters, &scores)->label);
 
     fcinfo->isnull = label.isnull;
@@ -53,7 +53,7 @@ SQL_FUNCTION(nnmf_votes)
 
     OpenModel *open = model_argument(job, fcinfo, 0, SCORING_SECTIONS);
     Voters voters = voters_arguments(fcinfo, 2, open);
-    Factor scores = project_argument(open, fcinfo);
+    Scores scores = score_argument(open, fcinfo);
     int32 count;
     const Vote *votes = count_votes(&job->runtime, &voters, &scores, &count);
     Rows rows = rows_begin(job, fcinfo);
@@ -76,12 +76,12 @@ SQL_FUNCTION(nnmf_labels)
                 errhint("It is a fraction, such as 0.5."));
 
     Voters voters = model_voters(open, (int32)model->rules.neighbors, model->rules.metric);
-    Factor scores = project_argument(open, fcinfo);
+    Scores scores = score_argument(open, fcinfo);
     int32 count, n_chosen = 0;
     const Vote *votes = count_votes(&job->runtime, &voters, &scores, &count);
     const char **names = ALLOCATE(&job->runtime, const char *, count);
 
-    if (vector_norm(scores.values, scores.rank) == 0)
+    if (vector_norm(scores.values.values, model->rank) == 0)
         PG_RETURN_NULL();
     for (; n_chosen < count && votes[n_chosen].share >= min_share; n_chosen++)
         names[n_chosen] = model->labels.names[votes[n_chosen].label];
@@ -96,7 +96,7 @@ static void keep_neighbors(void *argument, const Neighborhood *found, int worker
         kept->items[kept->count] = found->nearest[kept->count];
 }
 
-/* The arguments after the id type, if there is one, start at next. */
+/* Serves neighbors and neighbors_as, whose arguments top and metric start at next. */
 static Datum neighbor_rows(Job *job, FunctionCallInfo fcinfo, int next)
 {
     if (PG_ARGISNULL(0) || PG_ARGISNULL(1))
@@ -109,12 +109,12 @@ static Datum neighbor_rows(Job *job, FunctionCallInfo fcinfo, int next)
 
     require_examples(open->model);
 
-    Factor scores = project_argument(open, fcinfo);
+    Scores scores = score_argument(open, fcinfo);
     Ranking nearest = ranking_create(&job->runtime, Min(top, labels->n_examples));
 
     if (top > 0)
         neighbors_find(&job->runtime,
-                       &(NeighborSearch){model_neighbors(open, metric), &scores, top,
+                       &(NeighborSearch){model_neighbors(open, metric), &scores.values, top,
                                          .handler = keep_neighbors, .argument = &nearest});
 
     IdRows out = id_rows_begin(job, fcinfo);
@@ -140,6 +140,7 @@ static const void *winners_of_batch(void *voters, const ScoredBatch *batch)
     return find_winners(batch->runtime, voters, &batch->scores);
 }
 
+/* Serves predict and predict_as, whose arguments neighbors and metric start at next. */
 static Datum prediction_rows(Job *job, FunctionCallInfo fcinfo, int next)
 {
     if (PG_ARGISNULL(0))

@@ -42,9 +42,9 @@ static List *neighbors_argument(FunctionCallInfo fcinfo, int argument)
 /* A classifier is always tried by itself. Sets of labels allow nothing else, even by default. */
 static List *neighbors_to_try(List *given, const Validation *validation)
 {
-    if (validation->layout.has_label_sets && equal(given, list_make3_int(1, 5, 10)))
+    if (validation->plan.layout.has_label_sets && equal(given, list_make3_int(1, 5, 10)))
         return list_make1_int(0);
-    return validation->options.method->by_margins && !list_member_int(given, 0)
+    return validation->plan.options.method->family->fewest_labels > 1 && !list_member_int(given, 0)
                ? lcons_int(0, given)
                : given;
 }
@@ -112,8 +112,8 @@ SQL_FUNCTION(nnmf_cross_predict)
 {
     Validation validation = validation_arguments(job, fcinfo);
     const Dataset *dataset = &validation.dataset;
-    Trial trial = {(int32)validation.options.rules.neighbors,
-                   (Metric)validation.options.rules.metric};
+    Trial trial = {(int32)validation.plan.options.rules.neighbors,
+                   (Metric)validation.plan.options.rules.metric};
 
     run_trials(&validation, &trial, 1);
 

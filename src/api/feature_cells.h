@@ -6,7 +6,7 @@
 
 static inline NullableDatum position_cell(const Model *model, int32 feature)
 {
-    return cell_if(model->kind == KIND_DENSE, int_cell(feature + 1));
+    return cell_if(is_dense(&model->rules.input), int_cell(feature + 1));
 }
 
 /* A text[] of the ranked features, best first. Leaves the ranking empty. */

@@ -51,7 +51,7 @@ static List *features_argument(OpenModel *open, const char *words)
                    ? list_make1_int((int)position - 1)
                    : NIL;
     return find_features(
-        model->kind == KIND_DOCUMENT ? lexicon_create(open->job, &model->rules.text, false) : NULL,
+        has_text(&model->rules.input) ? lexicon_create(open->job, &model->rules.text, false) : NULL,
         &model_features(open)->index, to_utf8(words));
 }
 

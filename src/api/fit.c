@@ -7,15 +7,18 @@
 #include "api/workarounds/workarounds.h"
 #include "input/numbers.h"
 #include "input/tidy.h"
+#include "model/format.h"
 #include "train/options/conflicts.h"
-#include "train/training.h"
+#include "train/pipeline.h"
 #include "util/names.h"
 
 SQL_FUNCTION(nnmf_fit)
 {
     FitArguments arguments = fit_arguments(fcinfo, 1);
+    Source *source = source_argument(job, fcinfo, 0);
+    FitPlan plan = plan_fit(source, &arguments);
 
-    return new_model_result(fcinfo, fit_source(source_argument(job, fcinfo, 0), &arguments, NULL));
+    return new_model_result(fcinfo, fit_source(source, &plan, NULL));
 }
 
 SQL_FUNCTION(nnmf_refit)
@@ -31,26 +34,25 @@ SQL_FUNCTION(nnmf_refit)
         arguments.rank = PG_GETARG_INT32(2);
     }
     arguments.options = options_merge(arguments.options, jsonb_argument(fcinfo, 3));
-    return new_model_result(fcinfo,
-                            fit_source(source_argument(job, fcinfo, 1), &arguments, &lineage));
+
+    Source *source = source_argument(job, fcinfo, 1);
+    FitPlan plan = plan_fit(source, &arguments);
+
+    return new_model_result(fcinfo, fit_source(source, &plan, &lineage));
 }
 
 SQL_FUNCTION(nnmf_from_basis)
 {
     Source *source = source_argument(job, fcinfo, 0);
-    Layout layout = layout_of(source->columns, NULL);
-    Options options = options_resolve(jsonb_argument(fcinfo, 1), &given_basis, layout.kind,
-                                      layout.label.index != NO_COLUMN);
-
-    resolve_language(&job->runtime, &options);
+    FitPlan plan = plan_given_basis(source, jsonb_argument(fcinfo, 1));
 
     /* The option is for the samples to come. A basis must be known in full. */
-    Options for_basis = options;
+    Options for_basis = plan.options;
 
     for_basis.rules.missing = MISSING_ERROR;
 
-    Model model = train(
-        &(Training){job, options, .dataset = read_for_training(source, &layout, &for_basis, 1)});
+    Model model = train(&(Training){
+        job, plan.options, .dataset = read_for_training(source, &plan.layout, &for_basis, 1)});
 
     return new_model_result(fcinfo, PointerGetDatum(model_encode(&job->runtime, &model)));
 }
@@ -72,7 +74,7 @@ static Dataset columns_as_dataset(Runtime *runtime, ArrayType *array)
     double *by_row = ALLOCATE(runtime, double, m *n), *by_column = ALLOCATE(runtime, double, m *n);
     char(*digits)[12] = runtime->allocate(runtime, n, sizeof(*digits));
     Dataset dataset = {
-        .kind = KIND_DENSE,
+
         .matrix = {(int32)m, (int32)n, true, ALLOCATE(runtime, Sample, n)},
         .shape = {1, {(int32)m}},
         .ids = ALLOCATE(runtime, const char *, n),
@@ -96,7 +98,7 @@ static Dataset columns_as_dataset(Runtime *runtime, ArrayType *array)
 static Datum factor_rows(OpenModel *open, const Matrix *matrix, FunctionCallInfo fcinfo)
 {
     const Basis *basis = model_unpacked(open).basis;
-    Factor scores = model_project(open, matrix, false).scores;
+    Factor scores = model_score(open, matrix, false).values;
     Rows rows = rows_begin(open->job, fcinfo);
 
     for (int32 i = 0; i < matrix->n_features; i++)
@@ -116,20 +118,24 @@ SQL_FUNCTION(nnmf_factorize)
         return no_rows(job, fcinfo);
 
     FitArguments arguments = fit_arguments(fcinfo, 1);
-    Options options = resolve_fit(&job->runtime, &arguments, KIND_DENSE, false);
+    FitPlan plan = {options_parse(arguments.options), layout_of_array()};
+
+    plan_resolve(&job->runtime, &plan, arguments, false);
+
+    Options options = plan.options;
 
     if (options.rules.sample_weight)
         refuse_together("option \"sample_weight\"", "factorize",
                         "An array has no column of weights. Use nnmf.fit().");
 
     require_memory_execution(&options, "factorize");
-    if (options.rules.weighting != WEIGHTING_NONE)
+    if (options.weighting != WEIGHTING_NONE)
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
                 errmsg("option \"weighting\" does not apply to factorize"),
                 errhint("It factorizes the array as written. Use nnmf.fit() to weight data."));
     progress_begin(&job->progress, options.verbose);
 
-    Training training = {job, options, arguments.rank,
+    Training training = {job, options,
                          .dataset = columns_as_dataset(&job->runtime, PG_GETARG_ARRAYTYPE_P(0))};
 
     progress_samples(&job->progress, training.dataset.matrix.n_samples);

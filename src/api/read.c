@@ -30,10 +30,10 @@ SQL_FUNCTION(nnmf_info)
 
     (void)hex_encode((const char *)open->entry->key, DIGEST_BYTES, digest);
     ADD_ROW(
-        &rows, cell_if(fitted, text_cell(model->method)), text_cell(kind_names[model->kind]),
-        shape_cell(&model->shape), int_cell(model->rank),
-        cell_if(fitted, bigint_cell(fit->n_samples)), bigint_cell(model->n_features),
-        cell_if(fitted, bigint_cell(fit->n_nonzeros)),
+        &rows, cell_if(fitted, text_cell(model->method->name)),
+        text_cell(input_kind_name(&model->rules.input)), shape_cell(model_shape(model)),
+        int_cell(model->rank), cell_if(fitted, bigint_cell(fit->n_samples)),
+        bigint_cell(model->n_features), cell_if(fitted, bigint_cell(fit->n_nonzeros)),
         cell_if(fitted, bigint_cell(fit->n_empty_samples)),
         cell_if(fitted, bigint_cell(fit->iterations)), cell_if(fitted, bool_cell(fit->converged)),
         cell_if(fitted, measure_cell(fit->objective)), cell_if(fitted, measure_cell(fit->error)),
@@ -71,8 +71,8 @@ SQL_FUNCTION(nnmf_components)
 
     for (int c = 0; c < model->rank; c++) {
         rank_features(unpacked, c, &heaviest);
-        ADD_ROW(&rows, int_cell(c + 1), text_cell(model->component_names[c]),
-                model->fitted ? float_cell(model->fit.shares[c]) : NULL_CELL,
+        ADD_ROW(&rows, int_cell(c + 1), text_cell(model->components[c].name),
+                model->fitted ? float_cell(model->components[c].share) : NULL_CELL,
                 ranked_features_cell(model, &heaviest));
     }
     return rows_end(&rows);

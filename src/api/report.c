@@ -30,9 +30,9 @@ static Shape read_shape(const JsonbValue *value, const Model *model)
 {
     double height = side_of(value, 0), width = side_of(value, 1);
 
-    if (model->kind != KIND_DENSE)
-        refuse_options(
-            psprintf("option \"shape\" does not apply to %s data", kind_names[model->kind]));
+    if (!is_dense(&model->rules.input))
+        refuse_options(psprintf("option \"shape\" does not apply to %s data",
+                                input_kind_name(&model->rules.input)));
     if (height * width != model->n_features)
         refuse_options(
             psprintf("option \"shape\" gives %.15g pixels, but the model has %d features",
@@ -48,7 +48,7 @@ typedef struct ReportOptions {
 /* Each function has one option beside the title. */
 static ReportOptions read_options(Jsonb *object, const Model *model, const char *own)
 {
-    ReportOptions options = {model->shape};
+    ReportOptions options = {*model_shape(model)};
     JsonbValue key, value;
 
     if (!object)

@@ -32,7 +32,10 @@ static Job *work_of(State *state)
     return state->work;
 }
 
-/* The executor may keep a finished state for long, so this frees all but the bytes. */
+/*
+ * Turns the state into bytes. It frees all else, since the executor may keep a finished state for
+ * long.
+ */
 static Size flat_size(ExpandedObjectHeader *header)
 {
     State *state = (State *)header;
@@ -75,7 +78,7 @@ static void combine(State *state, Datum other)
         accumulator_add_message(work_of(state), state->accumulator, DatumGetByteaPP(other));
 }
 
-/* The first argument, made ready to add to. */
+/* Returns the first argument as a state that can be added to. */
 static State *state_argument(FunctionCallInfo fcinfo)
 {
     MemoryContext aggregate;

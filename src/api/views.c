@@ -19,11 +19,11 @@ SQL_FUNCTION(nnmf_options)
         int n_names = 0;
 
         for (int i = 0; i < n_methods; i++)
-            if (methods[i].options & BIT(id))
+            if (method_takes(&methods[i], spec))
                 names[n_names++] = methods[i].name;
         ADD_ROW(&rows, text_cell(spec->name), text_cell(type_names[spec->type]),
-                text_cell(describe_defaults(spec)), datum_cell(strings_to_array(names, n_names)),
-                text_cell(spec->description));
+                text_cell(spec->default_text ? spec->default_text : spec->defaults[0].value),
+                datum_cell(strings_to_array(names, n_names)), text_cell(spec->description));
     }
     return rows_end(&rows);
 }

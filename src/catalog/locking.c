@@ -23,7 +23,7 @@
 /* The longest that readers queue behind a drop that waits for a writer, in milliseconds. */
 #define SHORT_TURN 200
 
-/* Returns false if the table is gone. */
+/* Locks the table and checks its ownership. It returns false if the table is gone. */
 static bool open_as_owner(Oid table, LOCKMODE lock, NamedModel *named)
 {
     if (!named_try_open(table, lock, named)) {

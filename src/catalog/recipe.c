@@ -112,8 +112,6 @@ Source *recipe_prepare(Job *job, Recipe *recipe)
                            get_rel_name(lfirst_oid(table))),
                     errhint("A later refresh could not read it. Use nnmf.save() with nnmf.fit()."));
 
-    Layout layout = layout_for_fit(source, &recipe->fit);
-
-    recipe->fit.method = resolve_for_layout(&job->runtime, &recipe->fit, &layout).method->name;
+    recipe->fit.method = plan_fit(source, &recipe->fit).options.method->name;
     return source;
 }

@@ -78,7 +78,8 @@ Version version_fit(Job *job, const NamedModel *named, Recipe recipe, Version ea
             model_unpacked(model_open(run.job, earlier.model, NULL, SECTION(SUMMARY)));
 
     Source *source = with_new_snapshot(recipe_prepare(run.job, &recipe));
-    Datum model = fit_source(source, &recipe.fit, earlier.exists ? &lineage : NULL);
+    FitPlan plan = plan_fit(source, &recipe.fit);
+    Datum model = fit_source(source, &plan, earlier.exists ? &lineage : NULL);
     NullableDatum seconds = end_run(&run);
 
     if (earlier.exists)

@@ -17,6 +17,7 @@
 
 #define CONSTRAINT_NAME "nnmf_settings"
 
+/* Finds the recipe in the table's constraint, or returns NULL. */
 static Jsonb *stored_recipe(Relation relation)
 {
     const TupleConstr *constraints = RelationGetDescr(relation)->constr;

@@ -45,7 +45,10 @@ static NullableDatum cell_of(HeapTuple row, TupleDesc columns, const char *name)
     return cell;
 }
 
-/* It points into the row. A rule, or an altered table, can give NULLs, which are no version. */
+/*
+ * Makes a version that points into the row. A rule or an altered table can give NULLs, which are no
+ * version.
+ */
 static Version version_of(HeapTuple row, TupleDesc columns)
 {
     NullableDatum active = cell_of(row, columns, "active"),
@@ -59,7 +62,7 @@ static Version version_of(HeapTuple row, TupleDesc columns)
                      .seconds = cell_of(row, columns, "seconds")};
 }
 
-/* Returns the statement's first row, if it has one. */
+/* Runs a statement on the table of versions, and returns its first row, if it has one. */
 static Version run(const NamedModel *named, const char *statement, Parameters parameters,
                    bool read_only)
 {
@@ -105,8 +108,9 @@ static const char *selection(const NamedModel *named, NullableDatum number)
 }
 
 /*
- * A query would be slow to plan, and would run the owner's index functions as the caller. As for a
- * materialized view, no predicate lock is taken: else any writer who scores would fail a refresh.
+ * Finds a version without a query, which would be slow to plan and would run the owner's index
+ * functions as the caller. As for a materialized view, it takes no predicate lock, or any writer
+ * who scores would fail a refresh.
  */
 static Version scan_for(const NamedModel *named, NullableDatum number)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "catalog/table.h"
-#include "train/training.h"
+#include "train/pipeline.h"
 
 /* This stands in for a version's number. */
 #define ACTIVE_VERSION ((NullableDatum){.isnull = true})

@@ -55,12 +55,12 @@ Batching *batching_create(Job *job, BatchPlan plan)
     return self;
 }
 
-/* A vocabulary that has grown too large is dropped. */
+/* Creates the vocabulary that the batches share, or replaces one that has grown too large. */
 static void renew_vocabulary(Batching *self)
 {
     const Layout *layout = self->plan.layout;
 
-    if (!self->plan.known || layout->kind == KIND_DENSE || layout->form == FORM_TERMS)
+    if (!self->plan.known || is_dense(&layout->input) || is_term_table(layout))
         return;
     if (self->vocabulary) {
         Job *memory = self->vocabulary->memory;
@@ -116,6 +116,7 @@ void batching_flush(Batching *self)
     self->is_full = false;
 }
 
+/* A batch is full when ending it would take up the memory that is left for it. */
 static bool has_filled_up(const Batching *self)
 {
     size_t left = heap_room(&self->batch->heap);
@@ -143,7 +144,7 @@ void batching_add(Batching *self, const Datum *values, const bool *nulls)
 {
     /* A full batch of terms goes on until the id changes. */
     if (self->is_full &&
-        (self->plan.layout->form != FORM_TERMS || !(nulls[0] || is_last_id(self, values[0]))))
+        (!is_term_table(self->plan.layout) || !(nulls[0] || is_last_id(self, values[0]))))
         batching_flush(self);
     if (!self->batch)
         begin_batch(self);

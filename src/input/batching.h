@@ -1,7 +1,7 @@
 /* Reads rows into datasets of bounded size, and hands each over when it is full. */
 #pragma once
 
-#include "input/dataset.h"
+#include "input/reading.h"
 
 /* The batch's memory goes once the handler returns. */
 typedef void (*BatchHandler)(void *argument, Job *batch, Dataset *dataset);

@@ -56,6 +56,7 @@ bool is_json_type(Oid type)
     return type == JSONBOID || type == JSONOID;
 }
 
+/* Only an immutable cast will do, since functions of one sample are immutable. */
 static bool find_cast_to_reals(Oid type, Oid *function)
 {
     HeapTuple row =

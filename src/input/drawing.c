@@ -45,7 +45,7 @@ static bool is_drawn(const TupleTableSlot *row, double fraction)
                fraction;
 }
 
-/* The reading sees only the rows that are drawn. */
+/* Checks all rows for repeated ids, since the reading will see only those that are drawn. */
 static void refuse_repeats(Job *job, Oid id_type, Tuplestorestate *store, TupleTableSlot *row,
                            MemoryContext row_memory)
 {
@@ -81,7 +81,7 @@ Reading *read_drawn(const Source *source, const Layout *layout, const TextRules 
     job->runtime.report(&job->runtime, PHASE_READING, 0, NAN);
     source_scan(source, NULL, spool_row, &spool);
     *fraction = spool.bytes > most_bytes ? most_bytes / spool.bytes : 1;
-    if (*fraction < 1 && layout->form != FORM_TERMS)
+    if (*fraction < 1 && !is_term_table(layout))
         refuse_repeats(job, layout->id.type, spool.store, row, row_memory);
 
     Reading *reading = reading_begin(job, layout, text, NULL);

@@ -1,6 +1,5 @@
 #include "postgres.h"
 
-#include <float.h>
 #include <math.h>
 
 #include "utils/float.h"
@@ -72,25 +71,4 @@ void refuse_weight(Origin origin, double earlier, double weight)
             errmsg("%s has the %ssample_weight %s", sample, weight < 0 ? "negative " : "", spelled),
             errhint("A weight says how many times a sample counts, from 0 to %.0f.",
                     MAX_SAMPLE_WEIGHT));
-}
-
-void require_finite_scores(const Factor *scores)
-{
-    const double *values = scores->values;
-    bool finite = true;
-
-    for (int64 i = 0; i < (int64)scores->count * scores->stride; i++)
-        finite &= fabs(values[i]) <= DBL_MAX / 2;
-    if (!finite)
-        ereport(ERROR, errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
-                errmsg("a score is too large for double precision"),
-                errhint("Bring the samples and the basis to a similar scale."));
-}
-
-Projection project_finitely(Runtime *runtime, const Projector *projector, ProjectionRequest request)
-{
-    Projection projection = project(runtime, projector, request);
-
-    require_finite_scores(&projection.scores);
-    return projection;
 }

@@ -1,7 +1,6 @@
 /* Errors about a sample's values, which say where the value is. */
 #pragma once
 
-#include "core/project/projector.h"
 #include "input/keys.h"
 
 /* A NULL travels as a NaN of its own, until tidying refuses it or sets it aside. */
@@ -31,8 +30,3 @@ void refuse_value(Origin origin, const char *place, double value);
 
 /* The same for a sample's weight. The earlier one is NaN unless another row has given it one. */
 void refuse_weight(Origin origin, double earlier, double weight);
-
-/* Scores overflow if a sample is vastly larger than a given basis. */
-void require_finite_scores(const Factor *scores);
-Projection project_finitely(Runtime *runtime, const Projector *projector,
-                            ProjectionRequest request);

@@ -4,7 +4,7 @@
 
 #include "utils/tuplesort.h"
 
-#include "input/dataset.h"
+#include "input/reading.h"
 
 typedef struct IdSort {
     Tuplesortstate *sort;

@@ -25,7 +25,7 @@ int32 *dataset_join_features(Runtime *runtime, Dataset *dataset, const char **na
     }
     RELEASE(runtime, own.slots);
     dataset->feature_names = enlarged(runtime, dataset->feature_names, n_own, n_own + count);
-    if (dataset->kind == KIND_DOCUMENT)
+    if (dataset->displays)
         dataset->displays = enlarged(runtime, dataset->displays, n_own, n_own + count);
     for (int32 i = 0; i < count; i++) {
         if (numbers[i] == NOT_FOUND)

@@ -34,6 +34,7 @@ void keys_release(Keys *keys)
     RELEASE(keys->runtime, keys);
 }
 
+/* Numbers a value that fits in a Datum. Small ones skip the hash table. */
 static int32 add_by_value(Keys *keys, Datum value)
 {
     if (value < (Datum)keys->n_small && keys->small_numbers[value] > 0)
@@ -66,6 +67,7 @@ int32 keys_add(Keys *keys, Datum value)
                         (int32)datumGetSize(value, false, keys->length));
 }
 
+/* Makes a Datum of a key's bytes again. */
 static Datum key_value(const Keys *keys, int32 number)
 {
     const char *bytes = interner_key(keys->interner, number);
@@ -81,7 +83,7 @@ static Datum key_value(const Keys *keys, int32 number)
                               : PointerGetDatum(memcpy(palloc(length), bytes, length));
 }
 
-/* Gives what value::text gives, so that users can join on that. */
+/* A speller gives what value::text gives, so that users can join on that. */
 typedef struct Speller {
     const Keys *keys;
     FmgrInfo function;
@@ -186,6 +188,7 @@ static SortItem *spell_all(const Keys *keys, int32 count)
     return items;
 }
 
+/* Sorts the items, and gives those with equal names one position. */
 static SortedKeys sort_and_release(Runtime *runtime, SortItem *items, int32 count)
 {
     sort_items(items, count);

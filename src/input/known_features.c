@@ -9,17 +9,19 @@
 
 #define ENTRIES_AT_ONCE 64
 
-KnownFeatures known_features_create(Runtime *runtime, const TextRules *text, const char **names,
+KnownFeatures known_features_create(Runtime *runtime, const Rules *rules, const char **names,
                                     int32 count, double *idf)
 {
     return (KnownFeatures){.count = count,
                            .names = names,
                            .index = name_index_create(runtime, names, names ? count : 0),
-                           .idf = idf,
-                           .blocks = feature_blocks(runtime, text, names, count)};
+                           .weights = known_weights(runtime, rules, names, count, idf)};
 }
 
-/* One sample has far fewer entries than a session's vocabulary has names. */
+/*
+ * Looks up each entry of one sample, which has far fewer of them than the vocabulary has names. It
+ * returns whether a value had no known feature.
+ */
 static bool match_entries(Sample *sample, const Interner *names, const NameIndex *known)
 {
     bool drops_value = false;
@@ -42,6 +44,7 @@ static bool match_entries(Sample *sample, const Interner *names, const NameIndex
     return drops_value;
 }
 
+/* Looks up each distinct feature of a batch once. */
 static void match_numbers(Runtime *runtime, Dataset *dataset, const NameIndex *known)
 {
     const Interner *names = dataset->unsorted_names;
@@ -75,9 +78,7 @@ bool dataset_conform(Runtime *runtime, Dataset *dataset, const KnownFeatures *kn
         dataset->state = DATASET_READ;
         dataset_tidy(runtime, dataset, rules);
     }
-    matrix_apply_weights(runtime, matrix,
-                         &(Weights){rules->weighting, known->count, .idf = known->idf,
-                                    .blocks = known->blocks, .by_libm = rules->text.reader == 1});
-    dataset->state = known->idf ? DATASET_WEIGHTED : DATASET_TIDY;
+    matrix_apply_weights(runtime, matrix, &known->weights);
+    dataset->state = known->weights.idf ? DATASET_WEIGHTED : DATASET_TIDY;
     return drops_value;
 }

@@ -1,17 +1,16 @@
 /* The one path from samples as they were read to the features of a model or of a scan. */
 #pragma once
 
-#include "input/dataset.h"
+#include "input/weighting.h"
 
 typedef struct KnownFeatures {
     int32 count;
-    const char **names;  /* NULL if features are positions */
-    NameIndex index;     /* unused for dense samples */
-    double *idf;         /* NULL to leave the values unweighted */
-    const uint8 *blocks; /* as in Weights */
+    const char **names; /* NULL if features are positions */
+    NameIndex index;    /* unused for dense samples */
+    Weights weights;
 } KnownFeatures;
 
-KnownFeatures known_features_create(Runtime *runtime, const TextRules *text, const char **names,
+KnownFeatures known_features_create(Runtime *runtime, const Rules *rules, const char **names,
                                     int32 count, double *idf);
 
 /*

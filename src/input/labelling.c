@@ -24,6 +24,7 @@ static int compare_numbers(const void *a, const void *b)
     return *(const int32 *)a - *(const int32 *)b;
 }
 
+/* Sorts the numbers in place, and drops repeats. */
 static LabelSet as_set(int32 *numbers, int32 count)
 {
     qsort(numbers, count, sizeof(int32), compare_numbers);
@@ -97,6 +98,7 @@ static int compare_sets(const NumberedSet *a, const NumberedSet *b)
 #include "lib/sort_template.h"
 #include "util/arena.h"
 
+/* Numbers the distinct sets by their members, and returns the final number of each. */
 static int32 *order_sets(const Labelling *labelling, const int32 *positions, Dataset *dataset)
 {
     Runtime *runtime = labelling->labels->runtime;

@@ -9,6 +9,7 @@
 #include "input/layout.h"
 #include "input/numbers.h"
 #include "util/utf8.h"
+#include <limits.h>
 
 static void refuse_columns(TupleDesc columns)
 {
@@ -30,40 +31,82 @@ static void refuse_columns(TupleDesc columns)
                     "SELECT doc, word AS feature, n FROM counts."));
 }
 
-static bool all_values_are(const Layout *layout, bool (*is_wanted)(Oid type))
+static bool is_tsvector_type(Oid type)
 {
-    for (int i = 0; i < layout->n_values; i++)
-        if (!is_wanted(layout->values[i].type))
-            return false;
-    return true;
+    return type == TSVECTOROID;
 }
 
-static bool choose_form(Layout *layout)
+static bool is_array_type(Oid type)
 {
-    Oid only = layout->n_values == 1 ? layout->values[0].type : InvalidOid;
+    return is_number_array_type(type) || casts_to_reals(type);
+}
 
-    if (layout->feature.index != NO_COLUMN) {
-        layout->form = FORM_TERMS;
-        return layout->n_values <= 1 && all_values_are(layout, is_number_type);
+typedef struct FormSpec {
+    Kind kind;
+    bool (*takes)(Oid type);
+    int fewest_columns, most_columns;
+} FormSpec;
+
+/* The first form that takes some columns is theirs. */
+static const FormSpec forms[] = {
+    [FORM_JSON] = {KIND_SPARSE, is_json_type, 1, 1},
+    [FORM_TSVECTOR] = {KIND_DOCUMENT, is_tsvector_type, 1, 1},
+    [FORM_TEXT] = {KIND_DOCUMENT, is_text_type, 1, INT_MAX},
+    [FORM_NUMBERS] = {KIND_DENSE, is_number_type, 1, INT_MAX},
+    [FORM_KEYWORDS] = {KIND_SPARSE, is_keywords_type, 1, 1},
+    [FORM_ARRAY] = {KIND_DENSE, is_array_type, 1, 1},
+    [FORM_TERMS] = {KIND_SPARSE, is_number_type, 0, 1},
+};
+
+static bool form_takes(Form form, const BlockColumns *block)
+{
+    bool takes = block->n_columns >= forms[form].fewest_columns &&
+                 block->n_columns <= forms[form].most_columns;
+
+    for (int i = 0; takes && i < block->n_columns; i++)
+        takes = forms[form].takes(block->columns[i].type);
+    return takes;
+}
+
+static void set_lone_block(Layout *layout, BlockColumns block)
+{
+    layout->input = (InputBlocks){1, palloc0(sizeof(Block))};
+    layout->input.items->kind = forms[block.form].kind;
+    layout->blocks = palloc(sizeof(BlockColumns));
+    *layout->blocks = block;
+}
+
+/* Makes blocks of the columns that have no role. Returns false if they are of no known form. */
+static bool choose_blocks(Layout *layout, BlockColumns values)
+{
+    for (values.form = 0; values.form < lengthof(forms); values.form++) {
+        if ((values.form == FORM_TERMS) == is_term_table(layout) &&
+            form_takes(values.form, &values)) {
+            set_lone_block(layout, values);
+            return true;
+        }
     }
-    if (is_json_type(only))
-        layout->form = FORM_JSON;
-    else if (only == TSVECTOROID)
-        layout->form = FORM_TSVECTOR;
-    else if (all_values_are(layout, is_text_type))
-        layout->form = FORM_TEXT;
-
-    else if (all_values_are(layout, is_number_type))
-        layout->form = FORM_NUMBERS;
-    else if (OidIsValid(only) && is_keywords_type(only))
-        layout->form = FORM_KEYWORDS;
-    else if ((OidIsValid(only) && is_number_array_type(only)) || casts_to_reals(only))
-        layout->form = FORM_ARRAY;
-    else
-        return false;
-    return layout->n_values > 0;
+    return false;
 }
 
+static const Layout no_roles = {
+    .id.index = NO_COLUMN,
+    .label.index = NO_COLUMN,
+    .shard.index = NO_COLUMN,
+    .weight.index = NO_COLUMN,
+    .time.index = NO_COLUMN,
+    .feature.index = NO_COLUMN,
+};
+
+Layout layout_of_array(void)
+{
+    Layout layout = no_roles;
+
+    set_lone_block(&layout, (BlockColumns){FORM_ARRAY});
+    return layout;
+}
+
+/* Gives the column this role if it has the name that an option gives. */
 static bool set_aside(Column column, const char *name, Column *role)
 {
     if (!name || role->index != NO_COLUMN || strcmp(to_utf8(column.name), name) != 0)
@@ -74,7 +117,7 @@ static bool set_aside(Column column, const char *name, Column *role)
 
 void check_weight_column(const Layout *layout)
 {
-    if (layout->weight.index != NO_COLUMN && !is_number_type(layout->weight.type))
+    if (has_column(layout->weight) && !is_number_type(layout->weight.type))
         ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
                 errmsg("column \"%s\" for the option \"sample_weight\" is of type %s",
                        layout->weight.name, format_type_be(layout->weight.type)),
@@ -83,14 +126,14 @@ void check_weight_column(const Layout *layout)
 
 bool label_is_array(const Layout *layout)
 {
-    return layout->label.index != NO_COLUMN && type_is_array(layout->label.type);
+    return has_column(layout->label) && type_is_array(layout->label.type);
 }
 
 static void check_time_column(const Layout *layout, const char *name)
 {
     Oid type = layout->time.type;
 
-    if (layout->time.index == NO_COLUMN)
+    if (!has_column(layout->time))
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
                 errmsg("source has no column \"%s\" for the option \"time\"", from_utf8(name)),
                 errhint("Add the dates to its columns, under that name."));
@@ -108,20 +151,8 @@ Layout layout_of(TupleDesc columns, const Rules *rules)
 
 Layout layout_with_time(TupleDesc columns, const Rules *rules, const char *time)
 {
-    static const Kind kinds[] = {
-        [FORM_ARRAY] = KIND_DENSE,       [FORM_NUMBERS] = KIND_DENSE, [FORM_JSON] = KIND_SPARSE,
-        [FORM_KEYWORDS] = KIND_SPARSE,   [FORM_TERMS] = KIND_SPARSE,  [FORM_TEXT] = KIND_DOCUMENT,
-        [FORM_TSVECTOR] = KIND_DOCUMENT,
-    };
-    Layout layout = {
-        .id.index = NO_COLUMN,
-        .label.index = NO_COLUMN,
-        .shard.index = NO_COLUMN,
-        .weight.index = NO_COLUMN,
-        .time.index = NO_COLUMN,
-        .feature.index = NO_COLUMN,
-        .values = palloc(sizeof(Column) * columns->natts),
-    };
+    Layout layout = no_roles;
+    BlockColumns values = {.columns = palloc(sizeof(Column) * columns->natts)};
 
     for (int i = 0; i < columns->natts; i++) {
         Form_pg_attribute attribute = TupleDescAttr(columns, i);
@@ -143,7 +174,7 @@ Layout layout_with_time(TupleDesc columns, const Rules *rules, const char *time)
         if ((is_shard || is_weight || is_time) && !role)
             continue;
         if (!role)
-            layout.values[layout.n_values++] = column;
+            values.columns[values.n_columns++] = column;
         else if (role->index == NO_COLUMN)
             *role = column;
         else
@@ -151,8 +182,8 @@ Layout layout_with_time(TupleDesc columns, const Rules *rules, const char *time)
     }
     if (time)
         check_time_column(&layout, time);
-    if (!choose_form(&layout))
+    if (!choose_blocks(&layout, values))
         refuse_columns(columns);
-    layout.kind = kinds[layout.form];
+
     return layout;
 }

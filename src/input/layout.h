@@ -6,13 +6,13 @@
 #include "model/rules.h"
 
 typedef enum Form {
-    FORM_ARRAY,
-    FORM_NUMBERS,
     FORM_JSON,
-    FORM_KEYWORDS,
-    FORM_TERMS,
+    FORM_TSVECTOR,
     FORM_TEXT,
-    FORM_TSVECTOR
+    FORM_NUMBERS,
+    FORM_KEYWORDS,
+    FORM_ARRAY,
+    FORM_TERMS
 } Form;
 
 typedef struct Column {
@@ -23,14 +23,24 @@ typedef struct Column {
 
 #define NO_COLUMN (-1)
 
-typedef struct Layout {
+static inline bool has_column(Column column)
+{
+    return column.index != NO_COLUMN;
+}
+
+/* The columns of one block. */
+typedef struct BlockColumns {
     Form form;
-    Kind kind;
+    Column *columns;
+    int n_columns;
+} BlockColumns;
+
+typedef struct Layout {
     Column id, label;
     Column shard, weight, time; /* each may be the id or the label as well */
     Column feature;             /* of a term table */
-    Column *values;             /* all others */
-    int n_values;
+    InputBlocks input;          /* what the other columns give; only the kinds are set */
+    BlockColumns *blocks;       /* as many */
 
     /* The caller may set these. */
     bool has_label_sets; /* if the label is an array */
@@ -42,6 +52,14 @@ Layout layout_of(TupleDesc columns, const Rules *rules);
 
 /* Also sets aside a column of dates, whose name is in UTF-8 and may be NULL. */
 Layout layout_with_time(TupleDesc columns, const Rules *rules, const char *time);
+
+static inline bool is_term_table(const Layout *layout)
+{
+    return has_column(layout->feature);
+}
+
+/* The layout of samples that come as one array, with no source. */
+Layout layout_of_array(void);
 
 bool label_is_array(const Layout *layout);
 void check_weight_column(const Layout *layout);

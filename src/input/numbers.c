@@ -56,7 +56,7 @@ const char *describe_shape(const Shape *shape)
     for (int32 i = 0; i < count; i++)                                                              \
     values[i] = (double)((const type *)elements)[i]
 
-/* False if the elements need more than a cast. */
+/* Copies elements that need only a cast, and returns false for other types. */
 static bool copy_elements(Oid type, const void *elements, int32 count, double *restrict values)
 {
     switch (type) {

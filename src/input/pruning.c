@@ -37,6 +37,7 @@ static void refuse_no_features(Pruning pruning, int32 absent, int32 rare, int32 
                               : errhint("Check that the source returns values other than zero."));
 }
 
+/* Features of fixed components and words of keep_words are never pruned. */
 static bool is_kept(const Lexicon *keeper, const Dataset *dataset, Pruning pruning, int32 feature,
                     double count)
 {
@@ -51,7 +52,7 @@ static bool is_rare(Pruning pruning, int32 feature, double count)
     return pruning.min_df > 1 ? count < (double)pruning.min_df : count == 0;
 }
 
-/* As a quotient, 29 of 100 samples is exactly 0.29. */
+/* The test divides, so that 29 of 100 samples is not above a max_df of 0.29. */
 static bool is_common(Pruning pruning, double count, double total_weight)
 {
     return pruning.max_df < 1 && count / total_weight > pruning.max_df;
@@ -77,7 +78,7 @@ static double *judge_features(Job *job, const Dataset *dataset, const Rules *rul
             merits[i] = counts[i];
         CHECK_FOR_INTERRUPTS();
     }
-    if (absent + rare + common == n_features && dataset->kind == KIND_DOCUMENT)
+    if (absent + rare + common == n_features && has_text(&rules->input))
         refuse_no_words(&dataset->words, from_utf8(rules->text.language), pruning,
                         rare + dataset->words.rare, common);
     if (absent + rare + common == n_features)

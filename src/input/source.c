@@ -10,6 +10,7 @@
 #include "input/source.h"
 #include "util/names.h"
 
+/* Turns the name of a table into a query, and leaves a query as it is. */
 static const char *source_query(const char *source)
 {
     List *name = parse_qualified_name(source, 3);
@@ -36,6 +37,7 @@ static void free_kept_plan(void *source)
         (void)SPI_freeplan(((Source *)source)->plan);
 }
 
+/* Parses a query, checks that it only reads, and keeps its plan until the job ends. */
 static Source *prepare(Job *job, const char *query, int n_parameters, int cursor_options)
 {
     Source *source = ALLOCATE(&job->runtime, Source, 1);

@@ -64,6 +64,7 @@ static double add_repeat(const Tidying *self, double sum, double value)
     return is_unknown(sum) ? value : sum;
 }
 
+/* Adds up the entries of each feature in a sorted sample, and drops those that come to nothing. */
 static void merge_repeats(const Tidying *self, Sample *sample)
 {
     int32 kept = 0;
@@ -159,6 +160,7 @@ static int32 take_gaps(Sample *sample, Entry *gaps)
     return count;
 }
 
+/* Moves the unknown values of all samples into the matrix's gaps. */
 static void set_gaps_aside(Runtime *runtime, Matrix *matrix)
 {
     Arena arena = {0}; /* lives as long as the runtime */
@@ -185,7 +187,7 @@ void dataset_tidy(Runtime *runtime, Dataset *dataset, const Rules *rules)
         .runtime = runtime,
         .dataset = dataset,
         .lowest = rules->negatives == NEGATIVES_ALLOW ? -MAX_MAGNITUDE : 0,
-        .least_size = rules->weighting == WEIGHTING_LOG_TFIDF ? 1 : 0,
+        .least_size = rules->input.items->weighting == WEIGHTING_LOG_TFIDF ? 1 : 0,
         .clip = rules->negatives == NEGATIVES_CLIP,
         .missing = rules->missing,
     };

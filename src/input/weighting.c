@@ -11,20 +11,28 @@
 #include "model/checks.h"
 #include "util/utf8.h"
 
-enum { BLOCK_OF_WORDS, BLOCK_OF_PAIRS, BLOCK_OF_PIECES, N_BLOCKS };
+/* Pieces outnumber their words, so with them each part of a text is scaled by itself, to these. */
+static const double part_norms[N_TEXT_PARTS] = {
+    [PART_WORDS] = 1, [PART_PAIRS] = 0.7, [PART_PIECES] = 1};
 
-static const double block_norms[N_BLOCKS] = {1, 0.7, 1};
-
-const uint8 *feature_blocks(Runtime *runtime, const TextRules *text, const char *const *names,
-                            int32 count)
+static void take_rules(Runtime *runtime, const Rules *rules, const char *const *names,
+                       Weights *weights)
 {
-    uint8 *blocks = text->pieces ? ALLOCATE(runtime, uint8, count) : NULL;
+    uint8 *parts = rules->text.pieces ? ALLOCATE(runtime, uint8, weights->n_features) : NULL;
 
-    for (int32 i = 0; blocks && i < count; i++)
-        blocks[i] = is_piece(text, names[i]) ? BLOCK_OF_PIECES
-                    : strchr(names[i], ' ')  ? BLOCK_OF_PAIRS
-                                             : BLOCK_OF_WORDS;
-    return blocks;
+    for (int32 i = 0; parts && i < weights->n_features; i++)
+        parts[i] = text_part(&rules->text, names[i]);
+    weights->parts = parts;
+    weights->by_libm = rules->text.reader == 1;
+}
+
+Weights known_weights(Runtime *runtime, const Rules *rules, const char *const *names, int32 count,
+                      double *idf)
+{
+    Weights weights = {rules->input, count, .idf = idf};
+
+    take_rules(runtime, rules, names, &weights);
+    return weights;
 }
 
 double *matrix_count_samples(Runtime *runtime, const Matrix *matrix)
@@ -49,8 +57,7 @@ Weights dataset_weigh(Job *job, Dataset *dataset, const Rules *rules, Pruning pr
 {
     Runtime *runtime = &job->runtime;
     Matrix *matrix = &dataset->matrix;
-    Weights weights = {rules->weighting, matrix->n_features, .total_weight = total_weight,
-                       .by_libm = rules->text.reader == 1};
+    Weights weights = {.n_features = matrix->n_features, .total_weight = total_weight};
 
     Assert(dataset->state == DATASET_TIDY);
     dataset->state = DATASET_WEIGHTED;
@@ -59,14 +66,16 @@ Weights dataset_weigh(Job *job, Dataset *dataset, const Rules *rules, Pruning pr
     weights.counts = memcpy(ALLOCATE(runtime, double, weights.n_features), counts,
                             sizeof(double) * weights.n_features);
 
-    if (rules->weighting != WEIGHTING_NONE) {
+    if (is_weighted(&rules->input)) {
         weights.idf = ALLOCATE(runtime, double, weights.n_features);
         for (int32 i = 0; i < weights.n_features; i++)
             weights.idf[i] =
                 fmax(1, fmin(LARGEST_IDF, log((1 + total_weight) / (1 + counts[i])) + 1));
     }
-    weights.blocks =
-        feature_blocks(runtime, &rules->text, dataset->feature_names, weights.n_features);
+    take_rules(runtime, rules, dataset->feature_names, &weights);
+    weights.input =
+        lone_block(runtime, (Block){rules->input.items->kind, rules->input.items->weighting, 0,
+                                    weights.n_features, dataset->shape});
     matrix_apply_weights(runtime, matrix, &weights);
     return weights;
 }
@@ -77,30 +86,31 @@ typedef struct Weighing {
     Matrix *matrix;
     bool logarithmic, by_libm;
     const double *idf;
-    const uint8 *blocks;
+    const uint8 *parts;
     double logarithms[SMALL_COUNTS]; /* 1 + ln of each count, for a large matrix */
     int n_logarithms;
 } Weighing;
 
-static void scale_blocks(Sample sample, const uint8 *blocks)
+/* Brings the words, the pairs and the pieces of a text each to their own norm. */
+static void scale_parts(Sample sample, const uint8 *parts)
 {
     double of_words = 0, of_pairs = 0, of_pieces = 0;
 
-    /* The sums stay in registers, since neighbours in the sample are mostly of one block. */
+    /* The sums stay in registers, since neighbours in the sample are mostly of one part. */
     for (const Entry *each = sample.entries; each < sample.entries + sample.count; each++) {
         double square = each->value * each->value;
 
-        of_words += square * (blocks[each->index] == BLOCK_OF_WORDS);
-        of_pairs += square * (blocks[each->index] == BLOCK_OF_PAIRS);
-        of_pieces += square * (blocks[each->index] == BLOCK_OF_PIECES);
+        of_words += square * (parts[each->index] == PART_WORDS);
+        of_pairs += square * (parts[each->index] == PART_PAIRS);
+        of_pieces += square * (parts[each->index] == PART_PIECES);
     }
 
-    double scales[N_BLOCKS] = {of_words, of_pairs, of_pieces};
+    double scales[N_TEXT_PARTS] = {of_words, of_pairs, of_pieces};
 
-    for (int block = 0; block < N_BLOCKS; block++)
-        scales[block] = scales[block] > 0 ? block_norms[block] / sqrt(scales[block]) : 0;
+    for (int part = 0; part < N_TEXT_PARTS; part++)
+        scales[part] = scales[part] > 0 ? part_norms[part] / sqrt(scales[part]) : 0;
     for (Entry *each = sample.entries; each < sample.entries + sample.count; each++)
-        each->value *= scales[blocks[each->index]];
+        each->value *= scales[parts[each->index]];
 }
 
 static inline double logarithmic_value(const Weighing *self, double value)
@@ -110,6 +120,7 @@ static inline double logarithmic_value(const Weighing *self, double value)
     return value > 1 ? 1 + (self->by_libm ? log(value) : logarithm(value)) : value;
 }
 
+/* Multiplies each value by its feature's idf, and brings the sample to unit norm. */
 static void weigh_samples(void *argument, int64_t first, int64_t end, int worker)
 {
     const Weighing self = *(const Weighing *)argument;
@@ -124,8 +135,8 @@ static void weigh_samples(void *argument, int64_t first, int64_t end, int worker
                 value = logarithmic_value(&self, value);
             sample_set_value(&sample, i, value * self.idf[sample_feature(&sample, i)]);
         }
-        if (self.blocks)
-            scale_blocks(sample, self.blocks);
+        if (self.parts)
+            scale_parts(sample, self.parts);
 
         double norm = sample_norm(&sample);
 
@@ -142,10 +153,8 @@ void matrix_apply_weights(Runtime *runtime, Matrix *matrix, const Weights *weigh
     if (!weights->idf)
         return;
 
-    Weighing self = {
-        matrix,          weights->weighting == WEIGHTING_LOG_TFIDF, weights->by_libm, weights->idf,
-        weights->blocks,
-    };
+    Weighing self = {matrix, weights->input.items->weighting == WEIGHTING_LOG_TFIDF,
+                     weights->by_libm, weights->idf, weights->parts};
 
     for (int count = 0; matrix->n_samples > SMALL_COUNTS && count < SMALL_COUNTS; count++)
         self.logarithms[count] = logarithmic_value(&self, count);

@@ -4,21 +4,20 @@
 #include "input/dataset.h"
 
 typedef struct Weights {
-    Weighting weighting;
+    InputBlocks input; /* with each block's features */
     int32 n_features;
     const int32 *numbers; /* each given feature's new number or NOT_FOUND; NULL if all stay */
     double *counts;       /* of samples, by new number */
     double total_weight;  /* of all samples */
     Waiting waiting;      /* features that were left out */
     double *idf;          /* by new number; NULL if unweighted */
-    const uint8 *blocks;  /* by new number; NULL unless a sample is scaled in parts */
+    const uint8 *parts;   /* each feature's TextPart; NULL unless a text is scaled in parts */
     bool by_libm;         /* as for 0.1.0, though its logarithm can differ between processors */
 } Weights;
 
-/* Pieces outnumber their words, so with them, words, pairs and pieces are each scaled by
- * themselves. */
-const uint8 *feature_blocks(Runtime *runtime, const TextRules *text, const char *const *names,
-                            int32 count);
+/* The weights of features that are settled, by their rules. */
+Weights known_weights(Runtime *runtime, const Rules *rules, const char *const *names, int32 count,
+                      double *idf);
 
 /* A learned feature need not pass min_df again, and one of a fixed component always stays. */
 typedef enum Standing { STANDING_NEW, STANDING_LEARNED, STANDING_FIXED } Standing;

@@ -1,10 +1,10 @@
 #include "postgres.h"
 
-#include <float.h>
 #include <math.h>
 
 #include "mb/pg_wchar.h"
 
+#include "core/fit/fit.h"
 #include "model/checks.h"
 #include "util/name_index.h"
 
@@ -19,6 +19,7 @@ void check_strings(const Codec *codec, const char *const *strings, int64 count)
     }
 }
 
+/* Names serve as keys, so a list that has one twice is damaged. */
 void check_distinct_strings(const Codec *codec, const char *const *strings, int32 count)
 {
     if (!strings)
@@ -33,38 +34,14 @@ void check_distinct_strings(const Codec *codec, const char *const *strings, int3
 
 void check_range(const Codec *codec, const double *values, int64 count, double low, double high)
 {
-    bool within = true;
-
-    for (int64 i = 0; values && i < count; i++)
-        within &= values[i] >= low && values[i] <= high;
-    require_intact(codec, within, "It holds a number that is out of range.");
+    require_intact(codec, !values || all_in_range(values, count, low, high),
+                   "It holds a number that is out of range.");
 }
 
-/* Far beyond any that a fit gives. */
-#define LARGEST_SLOPE 1e6
-
-static void check_decision(const Codec *codec, const PackedBasis *basis)
-{
-    const Decision *decision = &basis->decision;
-
-    check_range(codec, basis->learned.sizes, basis->rank, 0, MAX_MAGNITUDE);
-    check_range(codec, basis->learned.overlaps, (int64)basis->rank * basis->rank, 0, MAX_MAGNITUDE);
-    check_range(codec, &basis->learned.norm, 1, 0, DBL_MAX);
-    if (decision->kind == DECISION_NONE)
-        return;
-    check_range(codec, &decision->slope, 1, 1 / LARGEST_SLOPE, LARGEST_SLOPE);
-    check_range(codec, &decision->offset, 1, -LARGEST_SLOPE, LARGEST_SLOPE);
-    check_range(codec, decision->intercepts, basis->rank, -MAX_MAGNITUDE, MAX_MAGNITUDE);
-    if (decision->kind == DECISION_MIXTURE) {
-        check_range(codec, &decision->smoothing, 1, 1e-10, 1);
-        check_range(codec, &decision->padding, 1, 0, MAX_MAGNITUDE);
-    }
-}
-
+/* Checks that every weight is within its component's scale, and has a sign that is allowed. */
 void check_packed(const Codec *codec, const PackedBasis *basis, bool is_signed)
 {
-    check_decision(codec, basis);
-    is_signed &= basis->decision.kind != DECISION_MIXTURE;
+
     for (int c = 0; c < basis->rank; c++) {
         int exponent;
 
@@ -79,6 +56,17 @@ void check_packed(const Codec *codec, const PackedBasis *basis, bool is_signed)
         require_intact(codec, fabs(value) <= 1 && (value > 0 || (is_signed && value < 0)),
                        "A weight is out of range.");
     }
+}
+
+void check_learned(const Codec *codec, const Family *family, const PackedBasis *basis,
+                   const void *state, const Rules *rules)
+{
+    require_suited(codec, !family->needs_non_negative || rules->negatives != NEGATIVES_ALLOW);
+    require_suited(codec, !family->has_probabilities || (rules->missing == MISSING_ERROR &&
+                                                         is_least_squares(&rules->objective)));
+    require_intact(codec, !state || family->is_in_range(state, basis->rank),
+                   "It holds a number that is out of range.");
+    check_packed(codec, basis, !family->needs_non_negative && rules->objective.loss != LOSS_KL);
 }
 
 void codec_count(Codec *codec, int64 *count, int64 most)

@@ -11,6 +11,11 @@ void check_distinct_strings(const Codec *codec, const char *const *strings, int3
 void check_range(const Codec *codec, const double *values, int64 count, double low, double high);
 void check_packed(const Codec *codec, const PackedBasis *basis, bool is_signed);
 
+/* Checks a basis and a family's state, which may be NULL, and that they can score by these rules.
+ */
+void check_learned(const Codec *codec, const Family *family, const PackedBasis *basis,
+                   const void *state, const Rules *rules);
+
 /* These code numbers, and check their range when reading. The last one does not allocate. */
 void codec_count(Codec *codec, int64 *count, int64 most);
 void codec_counts(Codec *codec, int64 **counts, int32 length, int64 most);

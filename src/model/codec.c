@@ -14,6 +14,11 @@ void require_intact(const Codec *codec, bool condition, const char *detail)
                 errhint("%s", codec->subject->remedy));
 }
 
+void require_suited(const Codec *codec, bool condition)
+{
+    require_intact(codec, condition, "Its parts do not suit its method.");
+}
+
 void codec_require_room(const Codec *codec, int64 count, int64 item_bytes)
 {
     if (codec->mode == CODEC_READ)
@@ -21,6 +26,7 @@ void codec_require_room(const Codec *codec, int64 count, int64 item_bytes)
                        "It ends too early.");
 }
 
+/* Moves one field between memory and the bytes, in the direction of the codec's mode. */
 static void transfer(Codec *codec, void *field, int64 size)
 {
     codec_require_room(codec, size, 1);
@@ -70,6 +76,11 @@ bool codec_present(Codec *codec, bool present)
     return flag;
 }
 
+void codec_flag(Codec *codec, bool *flag)
+{
+    *flag = codec_present(codec, *flag);
+}
+
 void codec_bytes(Codec *codec, const uint8 **bytes, int64 count)
 {
     if (codec->mode != CODEC_READ) {
@@ -88,6 +99,12 @@ void codec_string(Codec *codec, const char **string)
                                               : strlen(*string);
 
     codec_bytes(codec, (const uint8 **)string, (int64)length + 1);
+}
+
+void codec_optional_string(Codec *codec, const char **string)
+{
+    if (codec_present(codec, *string))
+        codec_string(codec, string);
 }
 
 /* Returns the array to transfer the items of, which takes at least least_bytes for each. */
@@ -122,6 +139,7 @@ DEFINE_ARRAY_CODEC(int64)
 DEFINE_ARRAY_CODEC(int32)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+/* The fewest bytes that hold each of these amounts exactly. */
 static int32 narrowest_width(const double *counts, int64 length)
 {
     double largest = 0;
@@ -159,9 +177,14 @@ void codec_strings(Codec *codec, const char ***strings, int64 count, bool nullab
     *strings = begin_array(codec, *strings, count, sizeof(char *), 1);
     for (int64 i = 0; i < count; i++) {
         poll_at(codec, i);
-        if (!nullable || codec_present(codec, (*strings)[i] != NULL))
-            codec_string(codec, &(*strings)[i]);
+        (nullable ? codec_optional_string : codec_string)(codec, &(*strings)[i]);
     }
+}
+
+void codec_string_list(Codec *codec, Strings *list)
+{
+    codec_int32(codec, &list->count);
+    codec_strings(codec, &list->items, list->count, false);
 }
 
 int64 codec_shape(Codec *codec, Shape *shape)
@@ -196,21 +219,4 @@ void codec_packed(Codec *codec, PackedBasis *basis, int32 n_rows, int rank)
     if (codec->mode == CODEC_READ)
         require_intact(codec, packed_find_rows(codec->runtime, basis) == basis->n_values,
                        "Its basis does not have the stated number of weights.");
-}
-
-void codec_decision(Codec *codec, PackedBasis *basis, int rank)
-{
-    Decision *decision = &basis->decision;
-
-    codec_choice(codec, &decision->kind, N_DECISION_KINDS);
-    if (decision->kind == DECISION_NONE)
-        return;
-    codec_double(codec, &decision->slope);
-    codec_double(codec, &decision->offset);
-    codec_doubles(codec, &decision->intercepts, rank);
-    if (decision->kind != DECISION_MIXTURE)
-        return;
-    codec_double(codec, &decision->smoothing);
-    codec_double(codec, &decision->padding);
-    codec_doubles(codec, &basis->learned.sizes, rank);
 }

@@ -24,6 +24,9 @@ typedef struct Codec {
 /* Raises the error for a damaged subject unless the condition holds. */
 void require_intact(const Codec *codec, bool condition, const char *detail);
 
+/* The same for a part that does not belong with the others. */
+void require_suited(const Codec *codec, bool condition);
+
 /* When reading, refuses a count of items that the rest of the input cannot hold. */
 void codec_require_room(const Codec *codec, int64 count, int64 item_bytes);
 
@@ -34,10 +37,13 @@ void codec_choice(Codec *codec, int32 *choice, int32 n_choices);
 
 /* Whether an optional part follows. */
 bool codec_present(Codec *codec, bool present);
+void codec_flag(Codec *codec, bool *flag);
 
 /* When reading, bytes and strings point into the input, and arrays are allocated. */
 void codec_bytes(Codec *codec, const uint8 **bytes, int64 count);
 void codec_string(Codec *codec, const char **string);
+void codec_optional_string(Codec *codec, const char **string);
+void codec_string_list(Codec *codec, Strings *list);
 void codec_doubles(Codec *codec, double **values, int64 count);
 void codec_int64s(Codec *codec, int64 **values, int64 count);
 void codec_int32s(Codec *codec, int32 **values, int64 count);
@@ -52,4 +58,3 @@ void codec_strings(Codec *codec, const char ***strings, int64 count, bool nullab
 int64 codec_shape(Codec *codec, Shape *shape);
 
 void codec_packed(Codec *codec, PackedBasis *basis, int32 n_rows, int rank);
-void codec_decision(Codec *codec, PackedBasis *basis, int rank);

@@ -13,6 +13,7 @@ const Subject model_subject = {"model", "Restore it from a backup, or fit it aga
 
 #define BYTES_BETWEEN_POLLS ((int64)16 << 20)
 
+/* The size of the model's value. A size over the limit is an error. */
 static int64 checked_size(Runtime *runtime, Model model)
 {
     Codec codec = {&model_subject, CODEC_MEASURE, runtime, .position = sizeof(ModelHeader)};
@@ -34,7 +35,7 @@ void model_check_size(Runtime *runtime, const Model *model)
     (void)checked_size(runtime, *model);
 }
 
-/* A cryptographic digest, because the cache trusts it to tell models apart. */
+/* The digest is cryptographic, because the cache trusts it to tell models apart. */
 static void compute_digest(Runtime *runtime, const uint8 *bytes, int64 size, uint8 *digest)
 {
     pg_cryptohash_ctx *hash = pg_cryptohash_create(PG_SHA256);
@@ -107,6 +108,7 @@ ModelHeader model_header(Datum value)
     return header;
 }
 
+/* Returns a codec over one stretch of a value, without detoasting the rest. */
 static Codec fetch(Job *job, Datum value, Extent extent)
 {
     return (Codec){&model_subject, CODEC_READ, &job->runtime,
@@ -114,6 +116,7 @@ static Codec fetch(Job *job, Datum value, Extent extent)
                    .size = extent.length};
 }
 
+/* Decodes one stretch of a value, which the reader must use up. */
 static void read_part(Job *job, Datum value, Extent extent, void (*read)(Codec *, Model *),
                       Model *model)
 {
@@ -128,6 +131,7 @@ static void read_part(Job *job, Datum value, Extent extent, void (*read)(Codec *
 /* Only a long list of stop words makes a summary longer than this. */
 #define USUAL_SUMMARY_BYTES 4096
 
+/* Reads the summary alone if that is all that is wanted, and else the whole model. */
 static Sections read_format_1(Job *job, Datum value, int32 size, Sections wanted, Model *model)
 {
     for (int64 length = USUAL_SUMMARY_BYTES; !(wanted & ~SECTION(SUMMARY)) && length / 4 < size;
@@ -141,6 +145,7 @@ static Sections read_format_1(Job *job, Datum value, int32 size, Sections wanted
     return ALL_SECTIONS;
 }
 
+/* Reads the header, and then the table of sections or a model of format 1. */
 static void begin_reading(Job *job, Datum value, Sections wanted, StoredModel *stored)
 {
     ModelHeader header = model_header(value);

@@ -7,8 +7,10 @@
 #include "util/utf8.h"
 
 /* This file has its own lists of names, so that no change to the options can alter the format. */
-static const char *const methods[] = {"from_basis", "hals",   "anls",     "mu",
-                                      "onmf_l",     "onmf_r", "centroid", "ganmf"};
+static const char *const method_names[] = {"from_basis", "hals",   "anls",     "mu",
+                                           "onmf_l",     "onmf_r", "centroid", "ganmf"};
+
+#define FIT_TOTALS_BYTES ((int64)(6 * sizeof(int64) + 2 * sizeof(int32)))
 
 static int32 read_choice(Jsonb *options, const char *key, const char *const *names)
 {
@@ -36,14 +38,15 @@ static Rules read_rules(const Codec *codec, const Model *model)
     const char *shard = json_string_member(options, "shard");
     const JsonbValue *stop_words = json_member(options, "stop_words", jbvBinary);
     Rules rules = {
+        .input = model->rules.input,
         .negatives = read_choice(options, "negatives", NAMES("error", "clip", "allow")),
         .missing = read_choice(options, "missing", NAMES("error", "ignore", "absent")),
-        .weighting = read_choice(options, "weighting", NAMES("none", "tfidf", "log_tfidf")),
+
         .text.reader = 1,
         .text.ngrams = (int64)read_number(codec, options, "ngrams", 1),
         .text.language = language ? to_utf8(language) : "pg_catalog.english",
         .shard = shard ? to_utf8(shard) : NULL,
-        .objective.signed_scores = strcmp(model->method, "onmf_l") == 0,
+        .objective.signed_scores = strcmp(model->method->name, "onmf_l") == 0,
         .objective.loss = read_choice(options, "loss", NAMES("frobenius", "kl")),
         .objective.l1_basis = read_number(codec, options, "l1_basis", 0),
         .objective.l1_scores = read_number(codec, options, "l1_scores", 0),
@@ -52,6 +55,8 @@ static Rules read_rules(const Codec *codec, const Model *model)
         .metric = read_choice(options, "metric", NAMES("cosine", "l2")),
     };
 
+    rules.input.items->weighting =
+        read_choice(options, "weighting", NAMES("none", "tfidf", "log_tfidf"));
     require_intact(codec, !stop_words || json_strings(stop_words, &rules.text.stop_words),
                    "Its stop words are no strings.");
     return rules;
@@ -63,7 +68,7 @@ static void read_labels(Codec *codec, Model *model)
 
     codec_int32(codec, &labels->n_names);
     codec_strings(codec, &labels->names, labels->n_names, false);
-    if (strcmp(model->method, "centroid") == 0)
+    if (family_of(model)->rank == RANK_OF_LABELS)
         codec_label_numbers(codec, &labels->of_components, model->rank, labels->n_names);
     codec_int32(codec, &labels->n_examples);
     codec_strings(codec, &labels->example_ids, labels->n_examples, false);
@@ -76,8 +81,8 @@ static void read_method(Codec *codec, Model *model)
 {
     int32 method = 0;
 
-    codec_choice(codec, &method, lengthof(methods));
-    model->method = methods[method];
+    codec_choice(codec, &method, lengthof(method_names));
+    model->method = stored_method(method_names[method]);
     model->fitted = method > 0;
     codec_dimensions(codec, model);
 }
@@ -88,7 +93,7 @@ bool format_1_read_summary(Codec *codec, Model *model)
 
     read_method(codec, model);
     for (size_t i = 0; i < lengthof(options); i++) {
-        int64 room = codec->size - codec->position - (int64)sizeof(FitFacts);
+        int64 room = codec->size - codec->position - FIT_TOTALS_BYTES;
 
         if (room <= 0 || !memchr(codec->bytes + codec->position, '\0', room))
             return false;
@@ -101,6 +106,8 @@ bool format_1_read_summary(Codec *codec, Model *model)
 
 void format_1_read(Codec *codec, Model *model)
 {
+    double *shares = NULL;
+
     read_method(codec, model);
     codec_string(codec, &model->options);
     model->rules = read_rules(codec, model);
@@ -108,10 +115,10 @@ void format_1_read(Codec *codec, Model *model)
     if (model->fitted) {
         codec_fit_totals(codec, &model->fit);
         codec_doubles(codec, &model->fit.objectives, model->fit.iterations);
-        codec_doubles(codec, &model->fit.shares, model->rank);
+        codec_doubles(codec, &shares, model->rank);
     }
-    codec_strings(codec, &model->component_names, model->rank, true);
-    if (codec_present(codec, false) || model->kind != KIND_DENSE)
+    read_component_names(codec, model, shares);
+    if (codec_present(codec, false) || !is_dense(&model->rules.input))
         codec_strings(codec, &model->feature_names, model->n_features, false);
     if (codec_present(codec, false))
         codec_strings(codec, &model->displays, model->n_features, true);

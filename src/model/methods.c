@@ -1,91 +1,79 @@
 #include "postgres.h"
 
-#include "train/training.h"
+#include "lib/stringinfo.h"
+
+#include "core/families/centroid/centroid.h"
+#include "core/families/factors/factors.h"
+#include "core/families/linear/linear.h"
+#include "core/families/mixture/mixture.h"
+#include "model/methods.h"
 #include "util/names.h"
 
-#define READING                                                                                    \
-    (BIT(OPTION_VERBOSE) | BIT(OPTION_NEGATIVES) | BIT(OPTION_WEIGHTING) | BIT(OPTION_LANGUAGE) |  \
-     BIT(OPTION_STOP_WORDS) | BIT(OPTION_KEEP_WORDS) | BIT(OPTION_KEEP_STOP_WORDS) |               \
-     BIT(OPTION_KEEP_ADDRESSES) | BIT(OPTION_NGRAMS) | BIT(OPTION_PIECES) | BIT(OPTION_MIN_DF) |   \
-     BIT(OPTION_MAX_DF) | BIT(OPTION_MAX_FEATURES) | BIT(OPTION_NEIGHBORS) | BIT(OPTION_METRIC))
-#define UPDATING (BIT(OPTION_SHARD) | BIT(OPTION_SAMPLE_WEIGHT) | BIT(OPTION_DECAY))
-#define STEERING (BIT(OPTION_SEED_WORDS) | BIT(OPTION_FIXED))
-#define FITTING (READING | BIT(OPTION_MIN_SAMPLES) | BIT(OPTION_SEED) | BIT(OPTION_EXECUTION))
-#define STOPPING (BIT(OPTION_TOLERANCE) | BIT(OPTION_MAX_ITERATIONS))
-#define DESCENDING                                                                                 \
-    (FITTING | STOPPING | BIT(OPTION_INIT) | BIT(OPTION_RESTARTS) | BIT(OPTION_SAMPLE_WEIGHTING))
-#define OBJECTIVES                                                                                 \
-    (BIT(OPTION_MISSING) | BIT(OPTION_LOSS) | BIT(OPTION_L1_BASIS) | BIT(OPTION_L1_SCORES) |       \
-     BIT(OPTION_L2_SCORES))
-#define GENETIC (BIT(OPTION_POPULATION) | BIT(OPTION_GENERATIONS) | BIT(OPTION_SCHEME))
+enum { HALS, ANLS, MU, ONMF_L, ONMF_R, CENTROID, GANMF, MIXTURE, LINEAR };
 
+#define DESCENDS (TAKES_SAMPLES | TAKES_STOPPING | TAKES_STARTS | TAKES_NCW)
+#define ANY_OBJECTIVE (TAKES_MISSING | TAKES_LOSS | TAKES_PENALTIES)
+#define ADDS_UP (TAKES_WEIGHTS | TAKES_SHARDS | TAKES_DECAY)
+
+/* clang-format off */
 const MethodSpec methods[] = {
-    {"hals", DESCENDING | OBJECTIVES | UPDATING | STEERING, RANK_GIVEN, .starts_from_svd = true,
-     .solvers = {&hals_method, &kl_coordinate_method}, .fit = fit_factors,
-     .fit_by_scan = scan_factors, .update = update_factors},
-    {"anls", DESCENDING | BIT(OPTION_MISSING), RANK_GIVEN, .solvers = {&anls_method},
-     .fit = fit_factors},
-    {"mu", DESCENDING | BIT(OPTION_LOSS), RANK_GIVEN, .needs_non_negative = true,
-     .solvers = {&mu_method, &kl_multiplicative_method}, .fit = fit_factors},
-    {"onmf_l", DESCENDING, RANK_GIVEN, .solvers = {&onmf_l_method}, .fit = fit_factors},
-    {"onmf_r", DESCENDING, RANK_GIVEN, .solvers = {&onmf_r_method}, .fit = fit_factors},
-    {"centroid", FITTING | UPDATING, RANK_OF_LABELS, .fit = fit_centroids,
-     .fit_by_scan = scan_centroids, .update = update_centroids},
-    {"ganmf", DESCENDING | OBJECTIVES | GENETIC, RANK_GIVEN, .starts_from_svd = true,
-     .solvers = {&hals_method, &kl_coordinate_method}, .fit = fit_factors},
-    {"mixture", (DESCENDING & ~BIT(OPTION_SAMPLE_WEIGHTING)) | UPDATING | STEERING, RANK_GIVEN,
-     .starts_from_svd = true, .mixes = true, .solvers = {&hals_method}, .fit = fit_clusters,
-     .fit_by_scan = scan_mixture, .update = update_mixture},
-    {"linear",
-     FITTING | STOPPING | BIT(OPTION_SAMPLE_WEIGHT) | BIT(OPTION_CLASS_WEIGHT) |
-         BIT(OPTION_REGULARIZATION),
-     RANK_OF_LABELS, .by_margins = true, .fit = fit_linear},
+    [HALS] = {"hals", &hals_family, DESCENDS | ANY_OBJECTIVE | ADDS_UP | TAKES_STEERING,
+              {&hals_method, &kl_coordinate_method}, NAMES("init", "nndsvd")},
+    [ANLS] = {"anls", &factors_family, DESCENDS | TAKES_MISSING, {&anls_method}},
+    [MU] = {"mu", &factors_family, DESCENDS | TAKES_LOSS, {&mu_method, &kl_multiplicative_method}},
+    [ONMF_L] = {"onmf_l", &factors_family, DESCENDS, {&onmf_l_method}},
+    [ONMF_R] = {"onmf_r", &factors_family, DESCENDS, {&onmf_r_method}},
+    [CENTROID] = {"centroid", &centroid_family, TAKES_SAMPLES | ADDS_UP},
+    [GANMF] = {"ganmf", &factors_family, DESCENDS | ANY_OBJECTIVE | TAKES_BREEDING,
+               {&hals_method, &kl_coordinate_method}, NAMES("init", "nndsvd"), &methods[MU]},
+    [MIXTURE] = {"mixture", &mixture_family, (DESCENDS & ~TAKES_NCW) | ADDS_UP | TAKES_STEERING,
+                 {&hals_method}, NAMES("init", "nndsvd", "tolerance", "0.00002")},
+    [LINEAR] = {"linear", &linear_family,
+                TAKES_SAMPLES | TAKES_STOPPING | TAKES_WEIGHTS | TAKES_COSTS,
+                .defaults = NAMES("tolerance", "0.2", "negatives", "allow", "neighbors", "0",
+                                  "keep_stop_words", "true", "keep_addresses", "true",
+                                  "ngrams", "2", "pieces", "true")},
 };
+/* clang-format on */
 
 const int n_methods = lengthof(methods);
 
-const MethodSpec given_basis = {"from_basis", READING | BIT(OPTION_MISSING) | BIT(OPTION_LOSS),
-                                RANK_OF_SAMPLES, .fit = take_samples_as_basis};
+const MethodSpec given_basis = {"from_basis", &given_basis_family, TAKES_MISSING | TAKES_LOSS,
+                                .defaults = NAMES("weighting", "none", "min_df", "1")};
 
 const MethodSpec *method_by_name(const char *name)
 {
     const char *names[lengthof(methods) + 1] = {0};
 
-    for (size_t i = 0; i < lengthof(methods); i++)
+    for (int i = 0; i < n_methods; i++)
         names[i] = methods[i].name;
     return &methods[choice_by_name("method", names, name)];
 }
 
+const MethodSpec *stored_method(const char *name)
+{
+    for (int i = 0; i < n_methods; i++)
+        if (strcmp(methods[i].name, name) == 0)
+            return &methods[i];
+    return strcmp(given_basis.name, name) == 0 ? &given_basis : NULL;
+}
+
 const MethodSpec *default_method(bool by_labels)
 {
-    return method_by_name(by_labels ? "centroid" : "hals");
+    return &methods[by_labels ? CENTROID : HALS];
 }
 
-const MethodSpec *local_method(const Options *options)
+const char *list_methods_with(size_t entry)
 {
-    return options->scheme == SCHEME_ROWS ? method_by_name("mu") : options->method;
-}
+    StringInfo list = makeStringInfo();
+    const char *last = NULL;
 
-SolveSettings solve_settings(const Options *options, int rank, const Factor *earlier)
-{
-    return (SolveSettings){
-        .method = local_method(options)->solvers[options->rules.objective.loss],
-        .rank = rank,
-        .start = options->init,
-        .earlier = earlier && earlier->values ? earlier : NULL,
-        .seed = (uint64)options->seed,
-        .tolerance = options->tolerance,
-        .max_iterations = (int)options->max_iterations,
-        .restarts = (int)options->restarts,
-        .ncw = options->sample_weighting == SAMPLES_NCW,
-        .population =
-            options->method->options & BIT(OPTION_POPULATION) ? (int)options->population : 0,
-        .generations = (int)options->generations,
-        .scheme = options->scheme,
-        .objective = options->rules.objective,
-        .keeps_overlaps = options->method->update == update_factors &&
-                          is_least_squares(&options->rules.objective) &&
-                          options->rules.missing == MISSING_ERROR &&
-                          options->sample_weighting == SAMPLES_UNWEIGHTED,
-    };
+    for (int i = 0; i < n_methods; i++) {
+        if (!*(void (*const *)(void))((const char *)methods[i].family + entry))
+            continue;
+        if (last)
+            appendStringInfo(list, "%s%s", list->len > 0 ? ", " : "", last);
+        last = methods[i].name;
+    }
+    return list->len > 0 ? psprintf("%s or %s", list->data, last) : last;
 }

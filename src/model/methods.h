@@ -1,39 +1,48 @@
-/* The table of methods: what each needs, what it allows, and how it fits. */
+/* The table of methods. A method is a family, with a solver and the options that suit it. */
 #pragma once
 
-#include "core/fit/fit.h"
-#include "core/fit/updating.h"
-#include "train/options/options.h"
+#include "core/fit/family.h"
 
-typedef struct Training Training;
-
-/* Whether the rank is an argument, or each label or each sample becomes a component. */
-typedef enum RankSource { RANK_GIVEN, RANK_OF_LABELS, RANK_OF_SAMPLES } RankSource;
+/* Options that methods take together. Those that say how samples are read are in no group. */
+typedef enum OptionGroup {
+    TAKES_SAMPLES = 1 << 0, /* it learns from them, so it has a seed and a back end */
+    TAKES_STOPPING = 1 << 1,
+    TAKES_STARTS = 1 << 2,
+    TAKES_NCW = 1 << 3,
+    TAKES_MISSING = 1 << 4,
+    TAKES_LOSS = 1 << 5,
+    TAKES_PENALTIES = 1 << 6,
+    TAKES_WEIGHTS = 1 << 7,
+    TAKES_SHARDS = 1 << 8,
+    TAKES_DECAY = 1 << 9,
+    TAKES_STEERING = 1 << 10,
+    TAKES_BREEDING = 1 << 11,
+    TAKES_COSTS = 1 << 12,
+} OptionGroup;
 
 typedef struct MethodSpec {
     const char *name;
-    uint64 options; /* BIT(OptionId) for those that it allows */
-    RankSource rank;
-    bool needs_non_negative, starts_from_svd;
-    bool mixes;      /* its scores are probabilities, and its solver only makes its start */
-    bool by_margins; /* it tells labels apart, and reconstructs nothing */
-    const Method *solvers[N_LOSSES]; /* by Loss, if it descends */
-    Fit (*fit)(Training *training);
-    Fit (*fit_by_scan)(Training *training); /* NULL if it must hold the samples */
-    Fit (*update)(Runtime *runtime, const Updating *updating); /* NULL if it cannot */
+    const Family *family;
+    uint32 takes;                    /* its OptionGroups */
+    const Method *solvers[N_LOSSES]; /* by Loss, if it descends or starts from a descent */
+    /* Optional: names of options, each followed by this method's own default. It ends in NULL. */
+    const char *const *defaults;
+    const struct MethodSpec *by_rows; /* takes its steps if rows are the genes of its search */
 } MethodSpec;
 
-/* The list lacks the method of from_basis, which fits nothing. */
+/* The list lacks the method of from_basis, which fits nothing and cannot be asked for by name. */
 extern const MethodSpec methods[], given_basis;
 extern const int n_methods;
 
+/* For a name that a user gave. An unknown one raises an error that lists the methods. */
 const MethodSpec *method_by_name(const char *name);
+
+/* For the name in a stored model. Returns NULL if it is unknown. */
+const MethodSpec *stored_method(const char *name);
 
 /* The method of a call that names none. */
 const MethodSpec *default_method(bool by_labels);
 
-/* The method whose steps a fit takes. It differs for a genetic search with rows as genes. */
-const MethodSpec *local_method(const Options *options);
-
-/* The earlier basis may be NULL, or have no values. */
-SolveSettings solve_settings(const Options *options, int rank, const Factor *earlier);
+/* For hints: the methods whose family has this entry, as in "hals, centroid or mixture". */
+#define METHODS_WITH(entry) list_methods_with(offsetof(Family, entry))
+const char *list_methods_with(size_t entry);

@@ -3,19 +3,11 @@
 
 #include <math.h>
 
-#include "utils/array.h"
-
-#include "core/project/packed_basis.h"
+#include "model/methods.h"
 #include "model/rules.h"
 
 /* pg_dump fails on values near 512 MB. */
 #define MAX_MODEL_BYTES ((int64)400 << 20)
-
-/* The shape of a dense model's samples. Other models have no dimensions. */
-typedef struct Shape {
-    int32 n_dimensions;
-    int32 lengths[MAXDIM];
-} Shape;
 
 /* What only a fit can know. */
 typedef struct FitFacts {
@@ -24,8 +16,16 @@ typedef struct FitFacts {
     int32 converged;
     int32 iterations;
     double *objectives; /* by iteration */
-    double *shares;     /* by component */
 } FitFacts;
+
+/* All that a model keeps of a component, beside its weights. */
+typedef struct Component {
+    const char *name; /* may be NULL */
+    double share;     /* of all strength; 0 unless the model is fitted */
+    bool is_fixed;    /* an update leaves its weights as they are */
+    bool is_seeded;   /* it has a name then, by which the option seed_words knows it */
+    Strings seeds;
+} Component;
 
 /* An example is a sample that can be a neighbour. It has a label, unless the model has none. */
 typedef struct Labels {
@@ -47,45 +47,61 @@ typedef struct Waiting {
 } Waiting;
 
 typedef struct Model {
-    const char *method;
-    bool fitted; /* or else its basis was given */
-    int32 kind;  /* Kind */
+    const MethodSpec *method;
     int32 rank, n_features;
-    Shape shape;
     const char *options;       /* JSON, with the defaults filled in */
     const char *given_options; /* JSON */
+    bool fitted;               /* or else its basis was given */
+    bool is_edited;            /* since its last whole fit */
     FitFacts fit;              /* if it is fitted */
-    Rules rules;
-
-    const char **component_names; /* an unnamed component has NULL */
-
+    Rules rules;               /* the summary has only its input's kind and shape */
+    Component *components;
     /* Each of these may be NULL. */
     const char **feature_names; /* NULL if features are positions */
     const char **displays;      /* spellings; NULL where the name will do */
     double *idf;
     double *sample_counts; /* how many samples had each feature; format 1 lacks them */
     double total_weight;   /* of all samples, if it has those counts */
-
     Waiting waiting;
     Labels labels;
     PackedBasis basis;
+    void *state; /* the family's own, if it has any */
 } Model;
 
-/* Only an edit leaves a model with no objective that has not converged either. */
-static inline bool model_is_edited(const Model *model)
+static inline const Family *family_of(const Model *model)
 {
-    return model->fitted && isnan(model->fit.objective) && !model->fit.converged;
+    return model->method->family;
+}
+
+/* The first component with this name, or −1. */
+static inline int component_named(const Model *model, const char *name)
+{
+    for (int c = 0; c < model->rank; c++)
+        if (model->components[c].name && strcmp(model->components[c].name, name) == 0)
+            return c;
+    return -1;
+}
+
+/* Whether it gives a sample any number of labels. It needs the sections for scoring. */
+static inline bool model_has_label_sets(const Model *model)
+{
+    return learned_has_label_sets(family_of(model), model->state);
+}
+
+/* The shape of its samples, which has no dimensions unless they are dense. */
+static inline const Shape *model_shape(const Model *model)
+{
+    return &model->rules.input.items->shape;
 }
 
 /* A model with its basis unpacked. */
 typedef struct Unpacked {
     const Model *model;
     const Basis *basis;
-    const double *rates; /* of a mixture's features, if they are to be ranked */
+    const double *rates; /* of the features, if the family ranks them by how they stand out */
 } Unpacked;
 
-static inline bool shapes_equal(const Shape *a, const Shape *b)
+static inline Learned learned_of(Unpacked unpacked)
 {
-    return a->n_dimensions == b->n_dimensions &&
-           memcmp(a->lengths, b->lengths, sizeof(int32) * a->n_dimensions) == 0;
+    return (Learned){family_of(unpacked.model), *unpacked.basis, unpacked.model->state};
 }

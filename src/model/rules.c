@@ -5,20 +5,16 @@
 
 #define LARGEST_PENALTY 1000
 
-const char *const kind_names[] = {"dense", "sparse", "document"};
-
 void codec_text_rules(Codec *codec, TextRules *text)
 {
     codec_int32(codec, &text->reader);
     codec_int64(codec, &text->ngrams);
     codec_string(codec, &text->language);
-    codec_int32(codec, &text->stop_words.count);
-    codec_strings(codec, &text->stop_words.items, text->stop_words.count, false);
-    codec_int32(codec, &text->keep_words.count);
-    codec_strings(codec, &text->keep_words.items, text->keep_words.count, false);
-    text->keep_stop_words = codec_present(codec, text->keep_stop_words);
-    text->keep_addresses = codec_present(codec, text->keep_addresses);
-    text->pieces = codec_present(codec, text->pieces);
+    codec_string_list(codec, &text->stop_words);
+    codec_string_list(codec, &text->keep_words);
+    codec_flag(codec, &text->keep_stop_words);
+    codec_flag(codec, &text->keep_addresses);
+    codec_flag(codec, &text->pieces);
     codec_int32(codec, &text->n_dictionaries);
     codec_require_room(codec, text->n_dictionaries, sizeof(int32));
     if (codec->mode == CODEC_READ)
@@ -38,13 +34,11 @@ void codec_rules(Codec *codec, Rules *rules)
 
     codec_choice(codec, &rules->negatives, N_NEGATIVES);
     codec_choice(codec, &rules->missing, N_MISSING);
-    codec_choice(codec, &rules->weighting, N_WEIGHTINGS);
+    codec_choice(codec, &rules->input.items->weighting, N_WEIGHTINGS);
     codec_text_rules(codec, &rules->text);
-    if (codec_present(codec, rules->shard))
-        codec_string(codec, &rules->shard);
-    if (codec_present(codec, rules->sample_weight))
-        codec_string(codec, &rules->sample_weight);
-    objective->signed_scores = codec_present(codec, objective->signed_scores);
+    codec_optional_string(codec, &rules->shard);
+    codec_optional_string(codec, &rules->sample_weight);
+    codec_flag(codec, &objective->signed_scores);
     codec_choice(codec, &objective->loss, N_LOSSES);
     codec_double(codec, &objective->l1_basis);
     codec_double(codec, &objective->l1_scores);
@@ -53,7 +47,7 @@ void codec_rules(Codec *codec, Rules *rules)
     codec_choice(codec, &rules->metric, N_METRICS);
 }
 
-void check_rules(const Codec *codec, const Rules *rules, Kind kind)
+void check_rules(const Codec *codec, const Rules *rules)
 {
     const Objective *objective = &rules->objective;
     const TextRules *text = &rules->text;
@@ -66,8 +60,8 @@ void check_rules(const Codec *codec, const Rules *rules, Kind kind)
         codec,
         text->ngrams >= 1 && text->ngrams <= 2 && rules->neighbors >= 0 &&
             rules->neighbors <= PG_INT32_MAX &&
-            (!has_gaps || (kind != KIND_DOCUMENT && rules->weighting == WEIGHTING_NONE)) &&
-            (kind == KIND_DOCUMENT || !text->pieces) && (is_plain || !objective->signed_scores) &&
+            (!has_gaps || (!has_text(&rules->input) && !is_weighted(&rules->input))) &&
+            (has_text(&rules->input) || !text->pieces) && (is_plain || !objective->signed_scores) &&
             (objective->loss != LOSS_KL || (is_plain && rules->negatives != NEGATIVES_ALLOW)),
         "Its settings contradict each other.");
     check_range(codec, (double[]){objective->l1_basis, objective->l1_scores, objective->l2_scores},

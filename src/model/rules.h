@@ -2,17 +2,11 @@
 #pragma once
 
 #include "core/data/objective.h"
+#include "model/blocks.h"
 #include "util/json.h"
 
-typedef enum Kind { KIND_DENSE, KIND_SPARSE, KIND_DOCUMENT, N_KINDS } Kind;
 typedef enum Negatives { NEGATIVES_ERROR, NEGATIVES_CLIP, NEGATIVES_ALLOW, N_NEGATIVES } Negatives;
 typedef enum Missing { MISSING_ERROR, MISSING_IGNORE, MISSING_ABSENT, N_MISSING } Missing;
-typedef enum Weighting {
-    WEIGHTING_NONE,
-    WEIGHTING_TFIDF,
-    WEIGHTING_LOG_TFIDF,
-    N_WEIGHTINGS
-} Weighting;
 
 /* Rises with any change to how text becomes features, word lists included. */
 #define NEWEST_TEXT_READER 2
@@ -41,7 +35,8 @@ typedef struct TextRules {
 
 /* Strings are UTF-8, and each choice is an int32 that holds its enum. */
 typedef struct Rules {
-    int32 negatives, missing, weighting;
+    InputBlocks input;
+    int32 negatives, missing;
     TextRules text;
     const char *shard, *sample_weight; /* the source's columns to set aside; each may be NULL */
     Objective objective;
@@ -49,17 +44,25 @@ typedef struct Rules {
     int32 metric;
 } Rules;
 
-/* The name of a piece of a word is its characters in brackets, such as "[ car]". */
+typedef enum TextPart { PART_WORDS, PART_PAIRS, PART_PIECES, N_TEXT_PARTS } TextPart;
+
+/* The reader names a piece of a word by its characters in brackets, such as "[ car]". */
 static inline bool is_piece(const TextRules *text, const char *feature)
 {
     return text->pieces && *feature == '[';
 }
 
-extern const char *const kind_names[N_KINDS];
+/* It names a pair by its two stems, with a space between them. */
+static inline TextPart text_part(const TextRules *text, const char *feature)
+{
+    return is_piece(text, feature) ? PART_PIECES : strchr(feature, ' ') ? PART_PAIRS : PART_WORDS;
+}
 
 struct Codec;
 void codec_text_rules(struct Codec *codec, TextRules *text);
+
+/* The blocks must be there already. */
 void codec_rules(struct Codec *codec, Rules *rules);
 
 /* Refuses rules that no release could score by. Unlike the options' rules, these never tighten. */
-void check_rules(const struct Codec *codec, const Rules *rules, Kind kind);
+void check_rules(const struct Codec *codec, const Rules *rules);

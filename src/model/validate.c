@@ -1,3 +1,6 @@
+/*
+ * The checks of every value in a model. Reading it has checked only what memory safety depends on.
+ */
 #include "postgres.h"
 
 #include <float.h>
@@ -26,33 +29,29 @@ static void check_fit_facts(const Codec *codec, const Model *model)
                      isinf(fit->error) || isinf(fit->relative_error)),
                    "It holds a number that is out of range.");
     check_range(codec, fit->objectives, fit->iterations, 0, INFINITY);
-    check_range(codec, fit->shares, model->rank, 0, 1);
 }
 
-static void check_method(const Codec *codec, const Model *model)
+static void check_components(const Codec *codec, const Model *model)
 {
-    const Decision *decision = &model->basis.decision;
-    const Learned *learned = &model->basis.learned;
+    for (const Component *each = model->components; each < model->components + model->rank;
+         each++) {
+        check_strings(codec, &each->name, 1);
+        check_strings(codec, each->seeds.items, each->seeds.count);
+        check_range(codec, &each->share, 1, 0, 1);
+        require_intact(codec, each->name || !each->is_seeded,
+                       "A component has seed words but no name.");
+    }
+}
+
+/* Where components are labels, each label must have exactly one. */
+static void check_labels(const Codec *codec, const Model *model)
+{
     const Labels *labels = &model->labels;
     bool has_label[MAX_RANK] = {0};
-    bool is_linear = strcmp(model->method, "linear") == 0;
-    /* An update of centroids goes on from their sizes, and one of hals from the overlaps. */
-    bool learned_suits_method = !(labels->of_components && learned->overlaps) &&
-                                !(strcmp(model->method, "hals") == 0 && learned->sizes);
 
-    require_intact(
-        codec,
-        is_linear == decides_by_margins(decision) &&
-            (strcmp(model->method, "mixture") == 0) == (decision->kind == DECISION_MIXTURE) &&
-            (decision->kind != DECISION_MIXTURE || model->rules.negatives != NEGATIVES_ALLOW) &&
-            (is_linear || strcmp(model->method, "centroid") == 0) ==
-                (labels->of_components != NULL) &&
-            (strcmp(model->method, "from_basis") != 0) == model->fitted &&
-            (decision->kind == DECISION_NONE || (model->rules.missing == MISSING_ERROR &&
-                                                 is_least_squares(&model->rules.objective))) &&
-            (decision->kind != DECISION_LABEL_SET || labels->n_examples == 0) &&
-            learned_suits_method,
-        "Its parts do not suit its method.");
+    require_suited(codec,
+                   (family_of(model)->rank == RANK_OF_LABELS) == (labels->of_components != NULL));
+    require_suited(codec, !model_has_label_sets(model) || labels->n_examples == 0);
     for (int c = 0; labels->of_components && c < model->rank; c++) {
         require_intact(codec,
                        labels->n_names == model->rank && !has_label[labels->of_components[c]],
@@ -66,18 +65,18 @@ void model_check(Runtime *runtime, const Model *model, const Subject *subject)
     const Codec *codec = &(Codec){subject, CODEC_READ, runtime};
     const Labels *labels = &model->labels;
 
-    check_rules(codec, &model->rules, model->kind);
-    require_intact(codec, (model->rules.weighting != WEIGHTING_NONE) == (model->idf != NULL),
+    check_rules(codec, &model->rules);
+    require_intact(codec, is_weighted(&model->rules.input) == (model->idf != NULL),
                    "Its weights do not match its weighting.");
-    check_strings(codec, (const char *[]){model->method, model->options, model->given_options}, 3);
+    check_strings(codec, (const char *[]){model->options, model->given_options}, 2);
     require_intact(codec,
                    JB_ROOT_IS_OBJECT(parse_stored_json(model->options)) &&
                        JB_ROOT_IS_OBJECT(parse_stored_json(model->given_options)),
                    "Its options are no JSON object.");
-    check_method(codec, model);
+    check_labels(codec, model);
     if (model->fitted)
         check_fit_facts(codec, model);
-    check_strings(codec, model->component_names, model->rank);
+    check_components(codec, model);
     check_distinct_strings(codec, model->feature_names, model->n_features);
     check_strings(codec, model->displays, model->n_features);
     check_distinct_strings(codec, model->waiting.names, model->waiting.count);
@@ -87,7 +86,7 @@ void model_check(Runtime *runtime, const Model *model, const Subject *subject)
     check_range(codec, labels->example_weights, labels->n_examples, DBL_TRUE_MIN,
                 MAX_SAMPLE_WEIGHT);
     check_range(codec, model->idf, model->n_features, 1, LARGEST_IDF);
-    check_packed(codec, &model->basis, model->rules.objective.loss != LOSS_KL);
+    check_learned(codec, family_of(model), &model->basis, model->state, &model->rules);
     check_distinct_strings(codec, labels->names, labels->n_names);
     check_distinct_strings(codec, labels->example_ids, labels->n_examples);
     if (labels->n_examples > 0)

@@ -28,31 +28,31 @@ void end_chart(const HtmlPage *page, const char *left, const char *middle, const
 
 const char *whole_of_shares(const Model *model)
 {
-    return model->basis.decision.kind == DECISION_NONE        ? "all strength"
-           : model->basis.decision.kind == DECISION_LABEL_SET ? "all labels given"
-                                                              : "all samples";
+    return !family_of(model)->has_probabilities ? "all strength"
+           : model_has_label_sets(model)        ? "all labels given"
+                                                : "all samples";
 }
 
 void write_shares(const HtmlPage *page, const char *const *features)
 {
-    const double *shares = page->model->fit.shares;
+    const Component *components = page->model->components;
     int rank = page->model->rank;
     double largest = 0, width = 100.0 / rank;
 
     for (int c = 0; c < rank; c++)
-        largest = fmax(largest, shares[c]);
+        largest = fmax(largest, components[c].share);
     WRITE(page, "<section><h2>Shares</h2>\n<p>Each component&#39;s part of %s.</p>\n",
           whole_of_shares(page->model));
     begin_chart(page, psprintf("%.1f%%", 100 * largest), "0%", "Shares");
     for (int c = 0; largest > 0 && c < rank; c++) {
-        double height = 100 * (shares[c] / largest);
+        double height = 100 * (components[c].share / largest);
 
         WRITE(page,
               "<a href=\"#c%d\"><rect x=\"%.3f\" y=\"%.2f\" width=\"%.3f\" height=\"%.2f\"><title>",
               c + 1, (c + 0.1) * width, 100 - height, 0.8 * width, height);
         WRITE(page, "%d ", c + 1);
         write_text(page, caption_of(page, c, features[c]));
-        WRITE(page, ": %.1f%%</title></rect></a>", 100 * shares[c]);
+        WRITE(page, ": %.1f%%</title></rect></a>", 100 * components[c].share);
     }
     end_chart(page, "1", "component", spell_count(rank));
     WRITE(page, "</section>\n");

@@ -16,9 +16,9 @@ static void begin_card(const HtmlPage *page, int component)
     const Model *model = page->model;
 
     WRITE(page, "<article id=\"c%d\"><h3><b>%d</b> ", component + 1, component + 1);
-    write_name(page, model->component_names[component] ? model->component_names[component] : "");
+    write_name(page, model->components[component].name ? model->components[component].name : "");
     if (model->fitted)
-        WRITE(page, " <small>%.1f%% of %s</small>", 100 * model->fit.shares[component],
+        WRITE(page, " <small>%.1f%% of %s</small>", 100 * model->components[component].share,
               whole_of_shares(model));
     WRITE(page, "</h3>");
 }
@@ -28,7 +28,7 @@ const char **write_bars(const HtmlPage *page)
     const char **heaviest = ALLOCATE(page->runtime, const char *, page->model->rank);
 
     WRITE(page, "<h2>%s</h2>\n<div class=\"cards\">\n",
-          page->model->kind == KIND_DOCUMENT ? "Topics" : "Components");
+          has_text(&page->model->rules.input) ? "Topics" : "Components");
     for (int c = 0; c < page->model->rank; c++) {
         Ranked items[BARS];
         Ranking top = {items, BARS};

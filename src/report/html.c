@@ -87,7 +87,7 @@ void write_fact(const HtmlPage *page, const char *name, const char *value)
 
 const char *caption_of(const HtmlPage *page, int component, const char *feature)
 {
-    const char *name = page->model->component_names[component];
+    const char *name = page->model->components[component].name;
 
     return name ? name : feature ? feature : "";
 }

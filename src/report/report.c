@@ -16,8 +16,8 @@ static void write_facts(const HtmlPage *page)
     const FitFacts *fit = &model->fit;
 
     WRITE(page, "<dl>\n");
-    write_fact(page, "Method", model->method);
-    write_fact(page, "Kind", kind_names[model->kind]);
+    write_fact(page, "Method", model->method->name);
+    write_fact(page, "Kind", input_kind_name(&model->rules.input));
     write_count(page, "Features", model->n_features);
     if (model->fitted) {
         write_count(page, "Samples", fit->n_samples);
@@ -52,9 +52,9 @@ static void write_options(const HtmlPage *page)
 
 static const char *default_title(const Model *model)
 {
-    const char *noun = model->labels.of_components    ? "label"
-                       : model->kind == KIND_DOCUMENT ? "topic"
-                                                      : "component";
+    const char *noun = model->labels.of_components     ? "label"
+                       : has_text(&model->rules.input) ? "topic"
+                                                       : "component";
 
     return psprintf("A %s %d %s%s", model->labels.of_components ? "classifier with" : "model of",
                     model->rank, noun, model->rank == 1 ? "" : "s");

@@ -19,7 +19,7 @@ static void add_batch(void *argument, const ScoredBatch *batch)
 {
     Findings *self = argument;
 
-    self->n_samples += batch->scores.count;
+    self->n_samples += batch->scores.values.count;
     summary_add(&self->summary, batch);
     if (batch->dataset->days)
         trends_add(&self->trends, batch);
@@ -36,7 +36,7 @@ char *report_on_rows(OpenModel *open, Source *source, const char *title, const c
     Findings self = {.summary = summary_create(open, EXAMPLES), .trends = trends_create(open)};
     const HtmlPage *page = &(HtmlPage){runtime, model, .html = makeStringInfo()};
 
-    if (scoring.layout.label.index != NO_COLUMN) {
+    if (has_column(scoring.layout.label)) {
         self.evaluation = evaluation_create(open, &scoring);
         self.evaluation.mistakes = mistakes_create(runtime);
     }

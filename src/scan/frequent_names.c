@@ -24,7 +24,10 @@ static void add_one(FrequentNames *counter, const char *name, int64 count)
     CHECK_FOR_INTERRUPTS();
 }
 
-/* Names whose count falls to zero keep their place, or equally rare ones would all go. */
+/*
+ * Keeps the commonest names. One whose count falls to zero keeps its place, or equally rare ones
+ * would all go.
+ */
 static void shrink(FrequentNames *counter)
 {
     Runtime *runtime = counter->runtime;

@@ -6,7 +6,7 @@
 #include "scan/stages/stage.h"
 
 /* Messages are never stored, but a shard may run another release. */
-#define VERSION 2
+#define VERSION 3
 
 /* The magic, the version, and the checksum of what follows. */
 #define HEADER_BYTES 12

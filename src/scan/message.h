@@ -10,9 +10,8 @@ typedef enum Stage {
     STAGE_OVERVIEW,  /* finds the labels, the shape, and the features that may be common */
     STAGE_COUNTING,  /* counts those features exactly, and draws samples */
     STAGE_CLASSES,   /* adds up the samples of each label, or all if there are no labels */
-    STAGE_SOLVING,   /* projects the samples, for a step */
-    STAGE_MEASURING, /* projects the samples, for the error alone */
-    STAGE_MIXING,    /* adds up the members of a mixture's components */
+    STAGE_SOLVING,   /* scores the samples, and adds up what a step needs */
+    STAGE_MEASURING, /* scores the samples, for the error alone */
     N_STAGES
 } Stage;
 

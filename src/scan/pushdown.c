@@ -12,6 +12,7 @@
 
 #include "scan/pushdown.h"
 
+/* Collects the scans of postgres_fdw in a plan. */
 static List *add_foreign_scans(List *scans, Plan *plan)
 {
     List *children = NIL;
@@ -39,6 +40,7 @@ static List *add_foreign_scans(List *scans, Plan *plan)
     return scans;
 }
 
+/* Whether the foreign server runs the aggregate itself. */
 static bool sums_remotely(const ForeignScan *scan)
 {
     ListCell *target;
@@ -73,13 +75,13 @@ static bool lists_extension(const ForeignServer *server)
 
 static const char *remedy_for(const ForeignServer *server, const Layout *layout)
 {
-    if (layout->form == FORM_TERMS)
+    if (is_term_table(layout))
         return TERMS_REMEDY;
     if (!lists_extension(server))
         return psprintf("The server's option \"extensions\" must list nnmf: "
                         "ALTER SERVER %s OPTIONS (ADD extensions 'nnmf'), or SET if it has a list.",
                         quote_identifier(server->servername));
-    if (layout->shard.index == NO_COLUMN)
+    if (!has_column(layout->shard))
         return "Add the partition key to the source, and name it in the option \"shard\".";
     return "The option \"shard\" must name the partition key. The source must use only types and "
            "immutable functions that postgres_fdw can send, and join no local table. Run "

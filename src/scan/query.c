@@ -6,7 +6,7 @@
 #include "utils/lsyscache.h"
 
 #include "host/settings.h"
-#include "input/dataset.h"
+#include "input/block_reader.h"
 #include "scan/pushdown.h"
 #include "scan/query.h"
 #include "scan/scanner.h"
@@ -15,7 +15,7 @@
 /* The state, the request, the id and the label are arguments too, and so is a weight. */
 #define MOST_TEXT_COLUMNS (FUNC_MAX_ARGS - 4)
 
-/* The settings last until AtEOXact_GUC(true, the result). */
+/* Sets the planner up for a pass. The settings last until AtEOXact_GUC(true, the result). */
 static int set_planner(bool by_shard)
 {
     int level = NewGUCNestLevel();
@@ -38,10 +38,11 @@ static void add_column(StringInfo list, Request *request, const Column *column)
     request->column_names[request->n_columns++] = to_utf8(column->name);
 }
 
-/* The values that come with each row. Their names go into the request. */
+/* Returns the SQL for the values that come with each row, and puts their names in the request. */
 static const char *list_columns(Request *request, const Layout *layout)
 {
     StringInfo list = makeStringInfo();
+    const BlockColumns *block = layout->blocks;
 
     add_column(list, request, &layout->id);
     add_column(list, request, &layout->label);
@@ -49,22 +50,22 @@ static const char *list_columns(Request *request, const Layout *layout)
     if (layout->weight.index != layout->id.index && layout->weight.index != layout->label.index &&
         layout->weight.index != layout->feature.index)
         add_column(list, request, &layout->weight);
-    if (layout->form != FORM_NUMBERS) {
-        int most = MOST_TEXT_COLUMNS - (layout->weight.index != NO_COLUMN);
+    if (block->form != FORM_NUMBERS) {
+        int most = MOST_TEXT_COLUMNS - (has_column(layout->weight));
 
-        if (layout->n_values > most)
+        if (block->n_columns > most)
             ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
                     errmsg("a scan reads at most %d text columns", most),
                     errhint("Join them with ||."));
-        for (int i = 0; i < layout->n_values; i++)
-            add_column(list, request, &layout->values[i]);
+        for (int i = 0; i < block->n_columns; i++)
+            add_column(list, request, &block->columns[i]);
         return list->data;
     }
     /* There may be more of them than a function can have arguments. */
-    for (int i = 0; i < layout->n_values; i++)
+    for (int i = 0; i < block->n_columns; i++)
         appendStringInfo(list, ", %sc%d%s::pg_catalog.float8", i == 0 ? "ARRAY[" : "",
-                         layout->values[i].index,
-                         layout->values[i].type == BOOLOID ? "::pg_catalog.int4" : "");
+                         block->columns[i].index,
+                         block->columns[i].type == BOOLOID ? "::pg_catalog.int4" : "");
     appendStringInfoChar(list, ']');
     request->column_names[request->n_columns++] = "numbers";
     return list->data;
@@ -75,7 +76,7 @@ static const char *write_query(Request *request, const Source *source, const Lay
 {
     const char *columns = list_columns(request, layout), *from = source_subquery(source);
 
-    if (layout->form == FORM_TERMS)
+    if (is_term_table(layout))
         return psprintf("SELECT %s FROM %s %s", columns, from, source_order_by_id(source));
 
     /* Citus would copy the arguments of an aggregate that has several into a record, for each row.
@@ -84,9 +85,9 @@ static const char *write_query(Request *request, const Source *source, const Lay
         return psprintf("SELECT nnmf._scan_rows(nnmf._scan_row($1, %s)) FROM %s", columns, from);
 
     /* As a subquery, the request goes to each worker or shard once, and not with each row. */
-    return psprintf(
-        "SELECT nnmf._scan((SELECT $1), %s) FROM %s%s", columns, from,
-        layout->shard.index == NO_COLUMN ? "" : psprintf(" GROUP BY c%d", layout->shard.index));
+    return psprintf("SELECT nnmf._scan((SELECT $1), %s) FROM %s%s", columns, from,
+                    !has_column(layout->shard) ? ""
+                                               : psprintf(" GROUP BY c%d", layout->shard.index));
 }
 
 PassQuery pass_query_prepare(const Source *source, const Layout *layout, const Rules *rules,
@@ -95,18 +96,18 @@ PassQuery pass_query_prepare(const Source *source, const Layout *layout, const R
     Runtime *runtime = &source->job->runtime;
     bool on_citus = reads_citus_tables(source);
     PassQuery scan = {
-        .form = layout->form,
-        .by_shard = on_citus || layout->shard.index != NO_COLUMN,
-        .request = {.frame.kind = layout->kind,
+        .is_term_table = is_term_table(layout),
+        .by_shard = on_citus || has_column(layout->shard),
+        .request = {.frame.kind = layout->input.items->kind,
                     .rules = *rules,
                     .seed = seed,
                     .column_names = ALLOCATE(runtime, const char *, source->columns->natts)},
     };
     int level = set_planner(scan.by_shard);
 
-    if (layout->form == FORM_NUMBERS) {
-        scan.request.feature_names = number_column_names(runtime, layout);
-        scan.request.frame.n_features = layout->n_values;
+    if (layout->blocks->form == FORM_NUMBERS) {
+        scan.request.feature_names = number_column_names(runtime, layout->blocks);
+        scan.request.frame.n_features = layout->blocks->n_columns;
     }
 
     /* Citus cannot make a generic plan. It sums each shard by itself, whatever its rows share. */
@@ -116,7 +117,7 @@ PassQuery pass_query_prepare(const Source *source, const Layout *layout, const R
         source_derive(source->job, write_query(&scan.request, source, layout, on_citus), !on_citus);
     if (!on_citus)
         check_pushdown(scan.source, layout);
-    else if (layout->form == FORM_TERMS)
+    else if (is_term_table(layout))
         ereport(WARNING, errmsg("every pass will fetch all rows from the workers"),
                 errhint(TERMS_REMEDY));
     AtEOXact_GUC(true, level);
@@ -148,6 +149,7 @@ static void gather(void *argument, const Datum *values, const bool *nulls)
     (void)accumulator_add_message(gathering->job, accumulator_of(gathering), message);
 }
 
+/* Adds a term table up in this process, since a sample's rows must all reach one scanner. */
 static Accumulator *sum_terms(const Source *query, Job *job, const bytea *request)
 {
     Oid types[FUNC_MAX_ARGS];
@@ -175,7 +177,7 @@ Summary pass_query_run(PassQuery *scan, Job *job, Request request)
 
     scan->n_passes++;
     error_context_stack = &context;
-    if (scan->form == FORM_TERMS)
+    if (scan->is_term_table)
         gathering.accumulator = sum_terms(scan->source, job, message);
     else
         source_scan(scan->source, message, gather, &gathering);

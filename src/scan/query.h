@@ -8,7 +8,7 @@
 
 typedef struct PassQuery {
     Source *source;
-    Form form;
+    bool is_term_table;
     bool by_shard;
     Request request; /* with what all passes share */
     int n_passes;

@@ -2,6 +2,7 @@
 
 #include <float.h>
 
+#include "model/states.h"
 #include "scan/stages/stage.h"
 
 static void codec_seeds(Codec *codec, const Frame *frame, Steering *steering)
@@ -22,8 +23,12 @@ static void codec_request(Codec *codec, void *content)
 {
     Request *request = content;
     const Frame *frame = &request->frame;
+    Summing *summing = &request->summing;
 
     codec_frame(codec, &request->frame);
+    if (codec->mode == CODEC_READ)
+        request->rules.input =
+            lone_block(codec->runtime, (Block){frame->kind, .n_features = frame->n_features});
     codec_rules(codec, &request->rules);
     codec_int64(codec, &request->seed);
     codec_int32(codec, &request->n_columns);
@@ -37,19 +42,15 @@ static void codec_request(Codec *codec, void *content)
         codec_doubles(codec, &request->idf, frame->n_features);
     if (!stages[frame->stage]->has_basis)
         return;
-    if (codec_present(codec, request->totals))
-        codec_doubles(codec, &request->totals, frame->n_features);
-    codec_double(codec, &request->unit);
+    codec_family(codec, &request->family);
+    codec_family(codec, &request->adder);
     codec_packed(codec, &request->basis, frame->n_features, frame->rank);
-    if (frame->stage != STAGE_MIXING)
-        return;
-    codec_decision(codec, &request->basis, frame->rank);
-    codec_seeds(codec, frame, &request->steering);
-    require_intact(codec,
-                   !decides_by_margins(&request->basis.decision) &&
-                       request->rules.negatives != NEGATIVES_ALLOW &&
-                       is_least_squares(&request->rules.objective),
-                   "Its options do not match the rest.");
+    if (scores_by_state(request->family))
+        codec_state(codec, request->family, &request->state, frame->rank);
+    if (codec_present(codec, summing->totals))
+        codec_doubles(codec, &summing->totals, frame->n_features);
+    codec_double(codec, &summing->unit);
+    codec_seeds(codec, frame, &summing->steering);
 }
 
 static const MessageFormat format = {{'N', 'N', 'R', 'Q'}, codec_request};
@@ -64,6 +65,20 @@ bytea *request_encode(Runtime *runtime, Request *request)
     return message;
 }
 
+static void check_scoring(const Codec *codec, const Request *request)
+{
+    const Family *adder = request->adder;
+    bool is_signed = request->rules.negatives == NEGATIVES_ALLOW;
+
+    require_suited(codec, adder->add && request->family->reconstructs &&
+                              !(is_signed && adder->needs_non_negative));
+    check_range(codec, request->summing.totals, request->frame.n_features, 0, DBL_MAX);
+    check_range(codec, &request->summing.unit, 1, DBL_TRUE_MIN, MAX_MAGNITUDE);
+    check_learned(codec, request->family, &request->basis, request->state, &request->rules);
+    if (!is_signed)
+        check_packed(codec, &request->basis, false);
+}
+
 Request request_decode(Runtime *runtime, const bytea *message)
 {
     const Codec *codec = &(Codec){&message_subject, CODEC_READ, runtime};
@@ -73,11 +88,11 @@ Request request_decode(Runtime *runtime, const bytea *message)
 
     message_decode(runtime, &format, message, &request);
     frame->request_checksum = message_checksum(message);
-    check_rules(codec, rules, frame->kind);
+    check_rules(codec, rules);
     require_intact(codec,
                    rules->missing == MISSING_ERROR && rules->objective.loss == LOSS_FROBENIUS &&
                        !rules->objective.signed_scores &&
-                       (stages[frame->stage]->has_sums && rules->weighting != WEIGHTING_NONE) ==
+                       (stages[frame->stage]->has_sums && is_weighted(&rules->input)) ==
                            (request.idf != NULL),
                    "Its options do not match the rest.");
     check_strings(codec, request.column_names, request.n_columns);
@@ -85,10 +100,7 @@ Request request_decode(Runtime *runtime, const bytea *message)
     check_distinct_strings(codec, request.label_names, frame->n_labels);
     check_range(codec, request.fractions, 1 + (int64)frame->n_labels, 0, 1);
     check_range(codec, request.idf, frame->n_features, 1, LARGEST_IDF);
-    check_range(codec, request.totals, frame->n_features, 0, DBL_MAX);
-    if (stages[frame->stage]->has_basis) {
-        check_range(codec, &request.unit, 1, DBL_TRUE_MIN, MAX_MAGNITUDE);
-        check_packed(codec, &request.basis, rules->negatives == NEGATIVES_ALLOW);
-    }
+    if (stages[frame->stage]->has_basis)
+        check_scoring(codec, &request);
     return request;
 }

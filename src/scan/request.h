@@ -1,7 +1,7 @@
 /* What a pass asks of every process that reads a part of the source. All strings are UTF-8. */
 #pragma once
 
-#include "core/solve/steering.h"
+#include "core/fit/sums.h"
 #include "scan/message.h"
 
 typedef struct Request {
@@ -17,11 +17,13 @@ typedef struct Request {
         fractions; /* to draw in a counting pass: of the unlabelled samples, then of each label's */
 
     /* For the stages that return sums. */
-    double *idf;    /* may be NULL */
-    double *totals; /* these two as in Scaling */
-    double unit;
+    double *idf; /* may be NULL */
+
+    /* For the stages that score. The first family's model scores, and the second adds up. */
+    const Family *family, *adder;
     PackedBasis basis;
-    Steering steering; /* of a mixture; only its seeds are sent */
+    void *state; /* it is sent only if scoring needs it */
+    Summing summing;
 } Request;
 
 /* Both set the frame's checksum. A decoded request points into the message. */

@@ -35,14 +35,16 @@ static void request_prepare(Runtime *runtime, PreparedRequest *prepared, const b
 
     prepared->request = request_decode(runtime, message);
     prepared->labels = name_index_create(runtime, request->label_names, frame->n_labels);
-    prepared->features = known_features_create(
-        runtime, &request->rules.text, request->feature_names, frame->n_features, request->idf);
-    if (stages[frame->stage]->has_basis) {
-        prepared->basis = basis_unpack(runtime, &request->basis);
-        prepared->projector = projector_create(runtime, &prepared->basis, request->rules.objective);
-    }
+    prepared->features = known_features_create(runtime, &request->rules, request->feature_names,
+                                               frame->n_features, request->idf);
+    if (stages[frame->stage]->has_basis)
+        prepared->scorer = scorer_create(
+            runtime,
+            &(Learned){request->family, basis_unpack(runtime, &request->basis), request->state},
+            request->rules.objective);
 }
 
+/* Finds the columns' roles as the fit did, from the request's names and the row's types. */
 static Layout layout_of_request(const Request *request, const Oid *types, int n_types)
 {
     const Codec *checker = &(Codec){&message_subject};
@@ -59,7 +61,8 @@ static Layout layout_of_request(const Request *request, const Oid *types, int n_
 
     check_weight_column(&layout);
 
-    require_intact(checker, layout.kind == (Kind)request->frame.kind, "It is for other columns.");
+    require_intact(checker, inputs_are_alike(&layout.input, &request->rules.input),
+                   "It is for other columns.");
     return layout;
 }
 
@@ -112,8 +115,8 @@ void scanner_add(void *argument, const Datum *values, const bool *nulls)
     const Request *request = &scanner->prepared.request;
 
     /* Number columns come as one array, and are an empty sample if they are all NULL. */
-    if (scanner->layout.form == FORM_ARRAY && request->feature_names) {
-        const Column *numbers = scanner->layout.values;
+    if (scanner->layout.blocks->form == FORM_ARRAY && request->feature_names) {
+        const Column *numbers = scanner->layout.blocks->columns;
         const ArrayType *array =
             nulls[numbers->index] ? NULL : as_numbers(values[numbers->index], numbers->type);
         bool *own = memcpy(palloc(request->n_columns), nulls, request->n_columns);

@@ -30,6 +30,7 @@ static void evict(CacheEntry *entry)
     (void)hash_search(entries, entry->key, HASH_REMOVE, NULL);
 }
 
+/* Evicts the entries that were used longest ago, but never a pinned one. */
 static void trim(size_t limit, int n_spared)
 {
     dlist_mutable_iter each;
@@ -62,6 +63,7 @@ static void unpin(void *argument)
     trim_to_setting();
 }
 
+/* Counts an entry's memory anew. */
 static void measure(CacheEntry *entry)
 {
     total_bytes -= entry->bytes;

@@ -20,10 +20,10 @@ Evaluation evaluation_create(OpenModel *open, const SourceScoring *scoring)
     Runtime *runtime = &open->job->runtime;
     Evaluation self = {runtime,
                        model_voters(open, (int32)model->rules.neighbors, model->rules.metric),
-                       .by_sets = model->basis.decision.kind == DECISION_LABEL_SET,
+                       .by_sets = model_has_label_sets(model),
                        .labels = interner_create(runtime, model->labels.n_names)};
 
-    if (scoring->layout.label.index == NO_COLUMN)
+    if (!has_column(scoring->layout.label))
         ereport(
             ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
             errmsg("source has no column \"label\" to compare with"),
@@ -62,7 +62,7 @@ void evaluation_add(void *evaluation, const ScoredBatch *batch)
 
     for (int32 label = 0; label < dataset->n_labels; label++)
         numbers[label] = label_number(self, dataset->label_names[label]);
-    for (int32 j = 0; j < batch->scores.count; j++) {
+    for (int32 j = 0; j < batch->scores.values.count; j++) {
         CHECK_FOR_INTERRUPTS();
         if (dataset->labels[j] == NO_LABEL)
             continue;

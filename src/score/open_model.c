@@ -1,6 +1,5 @@
 #include "postgres.h"
 
-#include "core/families/mixture/likelihood.h"
 #include "score/open_model.h"
 
 typedef struct LoadedModel {
@@ -9,18 +8,22 @@ typedef struct LoadedModel {
     bool has_words_key;
     uint8 words_key[DIGEST_BYTES];
     Basis basis;
-    Projector *projector;
+    Scorer *scorer;
     KnownFeatures features;
     BasisColumns columns;
     NeighborIndex *neighbors[N_METRICS];
 } LoadedModel;
 
+/* Returns memory for something that scoring needs, which counts against the model's limit. */
 static Job *begin_part(const OpenModel *open)
 {
     return open->entry ? cache_begin_part(open->job, open->entry) : open->job;
 }
 
-/* What only some calls need must not take the room that a model was checked to score in. */
+/*
+ * Returns memory with a limit of its own, so that what only some calls need leaves the room to
+ * score.
+ */
 static Job *begin_extra(const OpenModel *open)
 {
     return open->entry ? cache_begin_part(open->job, NULL) : open->job;
@@ -78,7 +81,7 @@ OpenModel *model_open_trained(Job *job, Model model)
 /* Dense samples and those with gaps need every row, so only then is the unpacked basis cached. */
 static bool keeps_basis_unpacked(const Model *model)
 {
-    return model->kind == KIND_DENSE || model->rules.missing == MISSING_IGNORE;
+    return is_dense(&model->rules.input) || model->rules.missing == MISSING_IGNORE;
 }
 
 static const Basis *cached_basis(OpenModel *open)
@@ -102,28 +105,33 @@ Unpacked model_unpacked(OpenModel *open)
 
     *basis = keeps_basis_unpacked(open->model) ? *cached_basis(open)
                                                : basis_unpack(runtime, &open->model->basis);
-    basis->learned = open->model->basis.learned;
-    return (Unpacked){open->model, basis,
-                      basis->decision.kind == DECISION_MIXTURE ? likelihood_rates(runtime, basis)
-                                                               : NULL};
+
+    Unpacked unpacked = {open->model, basis};
+    Learned learned = learned_of(unpacked);
+
+    unpacked.rates = learned.family->rates ? learned.family->rates(runtime, &learned) : NULL;
+    return unpacked;
 }
 
-const Projector *model_projector(OpenModel *open)
+const Scorer *model_scorer(OpenModel *open)
 {
     const Model *model = open->model;
 
-    if (!open->loaded->projector) {
+    if (!open->loaded->scorer) {
         model_need(open, SCORING_SECTIONS);
 
         const Basis *dense = keeps_basis_unpacked(model) ? cached_basis(open) : NULL;
         Job *part = begin_part(open);
 
-        open->loaded->projector =
-            dense ? projector_create(&part->runtime, dense, model->rules.objective)
-                  : projector_of_packed(&part->runtime, &model->basis, model->rules.objective);
+        open->loaded->scorer =
+            dense
+                ? scorer_create(&part->runtime, &(Learned){family_of(model), *dense, model->state},
+                                model->rules.objective)
+                : scorer_of_packed(&part->runtime, family_of(model), &model->basis, model->state,
+                                   model->rules.objective);
         keep_part(open, part);
     }
-    return open->loaded->projector;
+    return open->loaded->scorer;
 }
 
 const KnownFeatures *model_features(OpenModel *open)
@@ -135,9 +143,8 @@ const KnownFeatures *model_features(OpenModel *open)
 
         Job *part = begin_part(open);
 
-        open->loaded->features =
-            known_features_create(&part->runtime, &model->rules.text, model->feature_names,
-                                  model->n_features, model->idf);
+        open->loaded->features = known_features_create(
+            &part->runtime, &model->rules, model->feature_names, model->n_features, model->idf);
         keep_part(open, part);
     }
     return &open->loaded->features;
@@ -208,7 +215,7 @@ void require_room_to_score(Job *job, Datum value)
                                                      SECTION(EXAMPLES) | SECTION(EXAMPLE_IDS)));
 
     (void)model_features(open);
-    (void)model_projector(open);
+    (void)model_scorer(open);
     if (open->model->labels.n_examples > 0)
         (void)model_neighbors(open, open->model->rules.metric);
     error_context_stack = context.previous;

@@ -1,9 +1,9 @@
 /* A model that is ready to score. What it builds on first use stays in the session's cache. */
 #pragma once
 
+#include "core/fit/scorer.h"
 #include "core/project/columns.h"
 #include "core/project/neighbors.h"
-#include "core/project/projector.h"
 #include "input/known_features.h"
 #include "score/cache.h"
 
@@ -26,7 +26,7 @@ void model_need(OpenModel *open, Sections wanted);
 /* Has all but the examples. The basis may be unpacked for this call alone. */
 Unpacked model_unpacked(OpenModel *open);
 
-const Projector *model_projector(OpenModel *open);
+const Scorer *model_scorer(OpenModel *open);
 const KnownFeatures *model_features(OpenModel *open);
 const BasisColumns *model_columns(OpenModel *open);
 const NeighborIndex *model_neighbors(OpenModel *open, Metric metric);

@@ -37,7 +37,7 @@ static void rank_commonest(OpenModel *open, const Recommending *self, Ranking *b
         return;
     model_need(open, SECTION(COMPONENTS));
     for (int c = 0; c < model->rank; c++)
-        shares[c] = model->fitted ? model->fit.shares[c] : 1.0 / model->rank;
+        shares[c] = model->fitted ? model->components[c].share : 1.0 / model->rank;
     columns_rank(&open->job->runtime, model_columns(open), shares, is_new, self, best);
 }
 
@@ -45,7 +45,7 @@ void rank_recommendations(OpenModel *open, const Matrix *single, Ranking *best)
 {
     Recommending self = {open->model,
                          ALLOCATE(&open->job->runtime, uint8, open->model->n_features / 8 + 1)};
-    const double *scores = model_project(open, single, false).scores.values;
+    const double *scores = model_score(open, single, false).values.values;
     const Sample *sample = single->samples;
 
     for (int32 i = 0; i < sample->count; i++)

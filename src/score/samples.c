@@ -8,48 +8,48 @@
 
 #include "input/conversion.h"
 #include "input/numbers.h"
+#include "model/overflow.h"
 #include "score/samples.h"
 #include "score/word_cache.h"
 #include "util/utf8.h"
 
-void refuse_kind(const Model *model, const char *given)
-{
-    static const char *const wanted[N_KINDS] = {
-        [KIND_DENSE] = "an array of numbers or a vector, or in a source also number columns",
-        [KIND_SPARSE] = "a JSON object of feature to number or a text[] of keywords, or in a "
-                        "source also a term table",
-        [KIND_DOCUMENT] = "text or a tsvector",
-    };
-
-    ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
-            errmsg("a %s model cannot score %s", kind_names[model->kind], given),
-            errhint("It takes %s.", wanted[model->kind]));
-}
-
 /* A flat array may stand for any shape of its size, and the other way round. */
 void check_shape(const Model *model, const Shape *shape, const char *subject)
 {
-    bool either_is_flat = shape->n_dimensions == 1 || model->shape.n_dimensions == 1;
+    bool either_is_flat = shape->n_dimensions == 1 || model_shape(model)->n_dimensions == 1;
 
-    if (shape->n_dimensions == 0 || shapes_equal(shape, &model->shape) ||
+    if (shape->n_dimensions == 0 || shapes_equal(shape, model_shape(model)) ||
         (either_is_flat && shape_size(shape) == model->n_features))
         return;
     ereport(ERROR, errcode(ERRCODE_ARRAY_SUBSCRIPT_ERROR),
             errmsg("%s has %s values, but the model expects %s", subject, describe_shape(shape),
-                   describe_shape(&model->shape)),
+                   describe_shape(model_shape(model))),
             errhint("Give samples the shape that the model was fitted on."));
 }
 
-static void read_dense(Runtime *runtime, const Model *model, ArrayType *array, Sample *sample)
+static bool read_dense(OpenModel *open, Datum value, Oid type, Dataset *single)
 {
+    Sample *sample = single->matrix.samples;
+
+    if (is_text_type(type))
+        value =
+            OidInputFunctionCall(F_ARRAY_IN, text_to_cstring(as_text(value, type)), FLOAT8OID, -1);
+    else if (is_number_array_type(type) || casts_to_reals(type))
+        value = PointerGetDatum(as_numbers(value, type));
+    else
+        return false;
+
+    ArrayType *array = DatumGetArrayTypeP(value);
     Shape shape = array_shape(array);
 
-    check_shape(model, &shape, "the sample");
-    if (shape.n_dimensions == 0)
-        return;
-    sample->count = model->n_features;
-    sample->values = ALLOCATE(runtime, double, sample->count);
-    array_to_doubles(array, sample->values);
+    check_shape(open->model, &shape, "the sample");
+    single->matrix.dense = true;
+    if (shape.n_dimensions > 0) {
+        sample->count = open->model->n_features;
+        sample->values = ALLOCATE(&open->job->runtime, double, sample->count);
+        array_to_doubles(array, sample->values);
+    }
+    return true;
 }
 
 /* No valid array literal begins as a JSON object does, except for the empty one. */
@@ -79,8 +79,15 @@ static Datum read_literal(const Model *model, Datum value, Oid *type)
     return OidInputFunctionCall(F_ARRAY_IN, text, TEXTOID, -1);
 }
 
-static void read_sparse(Runtime *runtime, Datum value, Oid type, Dataset *single)
+static bool read_sparse(OpenModel *open, Datum value, Oid type, Dataset *single)
 {
+    Runtime *runtime = &open->job->runtime;
+
+    if (is_text_type(type))
+        value = read_literal(open->model, value, &type);
+    else if (!is_json_type(type) && !is_keywords_type(type))
+        return false;
+
     ArrayType *keywords =
         type != JSONBOID && is_keywords_type(type) ? DatumGetArrayTypeP(value) : NULL;
     Jsonb *object = keywords ? NULL : as_jsonb(value, type);
@@ -93,6 +100,39 @@ static void read_sparse(Runtime *runtime, Datum value, Oid type, Dataset *single
     sample->count = keywords ? keywords_to_entries(keywords, names, sample->entries)
                              : jsonb_to_entries(object, (Origin){0}, names, sample->entries);
     single->unsorted_names = names;
+    return true;
+}
+
+static bool read_text(OpenModel *open, Datum value, Oid type, Dataset *single)
+{
+    bool is_text = is_text_type(type);
+
+    if (is_text || type == TSVECTOROID)
+        read_one_document(open, is_text ? PointerGetDatum(as_text(value, type)) : value, is_text,
+                          single);
+    return is_text || type == TSVECTOROID;
+}
+
+typedef struct SampleReader {
+    bool (*read)(OpenModel *open, Datum value, Oid type,
+                 Dataset *single); /* false for another type */
+    const char *wanted;
+} SampleReader;
+
+static const SampleReader sample_readers[N_KINDS] = {
+    [KIND_DENSE] = {read_dense,
+                    "an array of numbers or a vector, or in a source also number columns"},
+    [KIND_SPARSE] = {read_sparse,
+                     "a JSON object of feature to number or a text[] of keywords, or in a "
+                     "source also a term table"},
+    [KIND_DOCUMENT] = {read_text, "text or a tsvector"},
+};
+
+void refuse_kind(const Model *model, const char *given)
+{
+    ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+            errmsg("a %s model cannot score %s", input_kind_name(&model->rules.input), given),
+            errhint("It takes %s.", sample_readers[model->rules.input.items->kind].wanted));
 }
 
 OneSample sample_for_model(OpenModel *open, Datum value, Oid type)
@@ -100,45 +140,26 @@ OneSample sample_for_model(OpenModel *open, Datum value, Oid type)
     Runtime *runtime = &open->job->runtime;
     const Model *model = open->model;
     const KnownFeatures *known = model_features(open);
-    bool is_text = is_text_type(type);
-    Dataset single = {.kind = model->kind,
-                      .matrix = {.n_samples = 1,
-                                 .dense = model->kind == KIND_DENSE,
-                                 .samples = ALLOCATE(runtime, Sample, 1)}};
+    Dataset single = {.matrix = {.n_samples = 1, .samples = ALLOCATE(runtime, Sample, 1)}};
 
-    if (model->kind == KIND_DENSE && is_text) {
-        value =
-            OidInputFunctionCall(F_ARRAY_IN, text_to_cstring(as_text(value, type)), FLOAT8OID, -1);
-        read_dense(runtime, model, DatumGetArrayTypeP(value), single.matrix.samples);
-    } else if (model->kind == KIND_DENSE && (is_number_array_type(type) || casts_to_reals(type))) {
-        read_dense(runtime, model, as_numbers(value, type), single.matrix.samples);
-    } else if (model->kind == KIND_SPARSE &&
-               (is_text || is_json_type(type) || is_keywords_type(type))) {
-        value = is_text ? read_literal(model, value, &type) : value;
-        read_sparse(runtime, value, type, &single);
-    } else if (model->kind == KIND_DOCUMENT && (is_text || type == TSVECTOROID)) {
-        read_one_document(open, is_text ? PointerGetDatum(as_text(value, type)) : value, is_text,
-                          &single);
-    } else {
+    if (!sample_readers[model->rules.input.items->kind].read(open, value, type, &single))
         refuse_kind(model, psprintf("a sample of type %s", format_type_be(type)));
-    }
 
     bool had_unknown = dataset_conform(runtime, &single, known, &model->rules);
 
     return (OneSample){single.matrix, had_unknown || sample_norm(single.matrix.samples) > 0};
 }
 
-Projection model_project(OpenModel *open, const Matrix *matrix, bool with_errors)
+Scores model_score(OpenModel *open, const Matrix *matrix, bool with_errors)
 {
-    return project_finitely(&open->job->runtime, model_projector(open),
-                            (ProjectionRequest){matrix, with_errors});
+    return score_finitely(&open->job->runtime, model_scorer(open), matrix, with_errors);
 }
 
 void require_reconstruction(const Model *model, const char *function)
 {
-    if (decides_by_margins(&model->basis.decision))
+    if (!family_of(model)->reconstructs)
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-                errmsg("%s does not apply to method \"%s\"", function, model->method),
+                errmsg("%s does not apply to method \"%s\"", function, model->method->name),
                 errhint("Its weights tell labels apart, and do not add up to a sample. A low share "
                         "in nnmf.votes() marks a sample that fits no label."));
 }

@@ -10,7 +10,7 @@ typedef struct OneSample {
 
 OneSample sample_for_model(OpenModel *open, Datum value, Oid type);
 
-Projection model_project(OpenModel *open, const Matrix *matrix, bool with_errors);
+Scores model_score(OpenModel *open, const Matrix *matrix, bool with_errors);
 
 /* Errors for samples that do not suit the model. */
 void refuse_kind(const Model *model, const char *given);

@@ -4,26 +4,27 @@
 
 #include "input/batching.h"
 #include "input/known_features.h"
+#include "model/overflow.h"
 #include "score/samples.h"
 #include "score/sources.h"
 #include "util/utf8.h"
 
 /* Number columns go by name where the model has names, so their order does not matter. */
-static void select_columns(Runtime *runtime, OpenModel *open, Layout *layout)
+static void select_columns(Runtime *runtime, OpenModel *open, BlockColumns *block)
 {
     const Model *model = open->model;
     Column *selected = ALLOCATE(runtime, Column, model->n_features);
 
-    for (int i = 0; i < layout->n_values; i++) {
-        const char *name = to_utf8(layout->values[i].name);
+    for (int i = 0; i < block->n_columns; i++) {
+        const char *name = to_utf8(block->columns[i].name);
         int32 feature = name_index_find(&model_features(open)->index, name);
 
         if (feature != NOT_FOUND && selected[feature].name)
             ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
-                    errmsg("source has two columns named \"%s\"", layout->values[i].name),
+                    errmsg("source has two columns named \"%s\"", block->columns[i].name),
                     errhint("Leave one of them out."));
         if (feature != NOT_FOUND)
-            selected[feature] = layout->values[i];
+            selected[feature] = block->columns[i];
     }
     for (int32 feature = 0; feature < model->n_features; feature++)
         if (!selected[feature].name)
@@ -31,8 +32,8 @@ static void select_columns(Runtime *runtime, OpenModel *open, Layout *layout)
                     errmsg("source has no column for the model's feature \"%s\"",
                            from_utf8(model->feature_names[feature])),
                     errhint("Name the columns as in the fit, or give one array in their order."));
-    layout->values = selected;
-    layout->n_values = model->n_features;
+    block->columns = selected;
+    block->n_columns = model->n_features;
 }
 
 SourceScoring source_scoring_begin(OpenModel *open, Source *source, int wanted)
@@ -49,17 +50,17 @@ SourceScoring source_scoring_with_time(OpenModel *open, Source *source, int want
 
     Layout layout = layout_with_time(source->columns, &model->rules, time);
 
-    if (layout.kind != (Kind)model->kind)
-        refuse_kind(model, psprintf("a %s source", kind_names[layout.kind]));
-    if (layout.form == FORM_NUMBERS && model->feature_names)
-        select_columns(&open->job->runtime, open, &layout);
+    if (!inputs_are_alike(&layout.input, &model->rules.input))
+        refuse_kind(model, psprintf("a %s source", input_kind_name(&layout.input)));
+    if (layout.blocks->form == FORM_NUMBERS && model->feature_names)
+        select_columns(&open->job->runtime, open, layout.blocks);
     if (!(wanted & WITH_LABELS))
         layout.label.index = NO_COLUMN;
     if (!(wanted & WITH_WEIGHTS))
         layout.weight.index = NO_COLUMN;
     check_weight_column(&layout);
-    layout.keeps_texts = wanted & WITH_TEXTS && layout.form == FORM_TEXT;
-    layout.has_label_sets = decides_by_margins(&model->basis.decision) && label_is_array(&layout);
+    layout.keeps_texts = wanted & WITH_TEXTS && layout.blocks->form == FORM_TEXT;
+    layout.has_label_sets = family_of(model)->has_label_sets && label_is_array(&layout);
     return (SourceScoring){open, source, layout};
 }
 
@@ -70,10 +71,9 @@ Dataset source_read_whole(const SourceScoring *scoring)
     const Model *model = open->model;
     const Layout *layout = &scoring->layout;
     const TextRules *rules = &model->rules.text;
-    Vocabulary *words =
-        layout->kind == KIND_DOCUMENT
-            ? vocabulary_create(open->job, layout, rules, &model_features(open)->index)
-            : NULL;
+    Vocabulary *words = has_text(&layout->input) ? vocabulary_create(open->job, layout, rules,
+                                                                     &model_features(open)->index)
+                                                 : NULL;
     Dataset dataset = reading_end(read_source(scoring->source, layout, rules, words), 1);
 
     check_shape(model, &dataset.shape, "each sample of the source");
@@ -86,7 +86,7 @@ Dataset source_read_whole(const SourceScoring *scoring)
 /* What a sample needs beside its scores: its vote, or its set of labels. */
 #define BYTES_PER_RESULT 64
 
-typedef struct Scorer {
+typedef struct BatchScoring {
     const SourceScoring *scoring;
     ResultsHandler handler;
     void *argument;
@@ -94,38 +94,37 @@ typedef struct Scorer {
     Batching *batching;
     int64 n_samples;
     bool is_grouped; /* by id */
-} Scorer;
+} BatchScoring;
 
 static void score_batch(void *argument, Job *batch, Dataset *dataset)
 {
-    Scorer *self = argument;
+    BatchScoring *self = argument;
     OpenModel *open = self->scoring->open;
     Runtime *runtime = &batch->runtime;
 
     check_shape(open->model, &dataset->shape, "each sample of the source");
     (void)dataset_conform(runtime, dataset, model_features(open), &open->model->rules);
 
-    Factor scores =
-        project_finitely(runtime, model_projector(open), (ProjectionRequest){&dataset->matrix})
-            .scores;
+    Scores scores = score_finitely(runtime, model_scorer(open), &dataset->matrix, false);
     const char *results = self->handler(self->argument, &(ScoredBatch){runtime, dataset, scores});
 
-    for (int32 j = 0; j < scores.count; j++)
+    for (int32 j = 0; j < scores.values.count; j++)
         id_sort_add(&self->sort, dataset->ids[j],
                     results ? results + j * self->sort.result_bytes : NULL);
-    progress_samples(&open->job->progress, self->n_samples += scores.count);
+    progress_samples(&open->job->progress, self->n_samples += scores.values.count);
 }
 
+/* Stops the source at the first full batch if its rows may not be grouped by id. */
 static void score_row(void *argument, const Datum *values, const bool *nulls)
 {
-    Scorer *self = argument;
+    BatchScoring *self = argument;
 
     batching_add(self->batching, values, nulls);
     if (!self->is_grouped && batching_is_full(self->batching))
         self->scoring->source->is_stopped = true;
 }
 
-static void score_rows(Scorer *self, const Source *source)
+static void score_rows(BatchScoring *self, const Source *source)
 {
     OpenModel *open = self->scoring->open;
     Job *work = job_create_part(open->job);
@@ -152,9 +151,9 @@ IdSort source_scoring_sort(const SourceScoring *scoring, ResultsHandler handler,
 {
     Job *job = scoring->open->job;
     Source *source = scoring->source;
-    Scorer self = {scoring, handler, argument,
-                   id_sort_begin(job, scoring->layout.id.type, result_bytes),
-                   .is_grouped = scoring->layout.form != FORM_TERMS};
+    BatchScoring self = {scoring, handler, argument,
+                         id_sort_begin(job, scoring->layout.id.type, result_bytes),
+                         .is_grouped = !is_term_table(&scoring->layout)};
 
     job->runtime.report(&job->runtime, PHASE_READING, 0, NAN);
     score_rows(&self, source);

@@ -8,7 +8,7 @@
 typedef struct ScoredBatch {
     Runtime *runtime;       /* what it allocates goes with the batch */
     const Dataset *dataset; /* in the model's features, and with the source's own labels */
-    Factor scores;
+    Scores scores;
 } ScoredBatch;
 
 typedef struct SourceScoring {

@@ -25,16 +25,16 @@ Trends trends_create(OpenModel *open)
 
 void trends_add(Trends *self, const ScoredBatch *batch)
 {
-    int rank = batch->scores.rank;
+    int rank = batch->scores.values.rank;
 
-    for (int32 j = 0; j < batch->scores.count; j++) {
+    for (int32 j = 0; j < batch->scores.values.count; j++) {
         CHECK_FOR_INTERRUPTS();
         if (isnan(batch->dataset->days[j]))
             continue;
 
         int32 day = (int32)batch->dataset->days[j];
         int64 row = (int64)interner_add(self->days, (char *)&day, sizeof(day)) * (rank + 1);
-        int c = projector_strongest(model_projector(self->open), factor_row(&batch->scores, j));
+        int c = scores_strongest(&batch->scores, j);
 
         RESERVE(&self->open->job->runtime, self->by_day, self->room, row + rank + 1);
         self->by_day[row + rank]++;
@@ -51,7 +51,7 @@ static int32 day_at(const Trends *self, int32 number)
     return day;
 }
 
-/* Julian day 0 is a Monday. */
+/* Numbers the period that a day is in. Weeks begin on Monday, as Julian day 0 does. */
 static int32 period_of(Period period, int32 day)
 {
     int year, month, day_of_month;

@@ -3,10 +3,10 @@
 #include "score/voters.h"
 #include "util/names.h"
 
-void check_neighbors(int64 neighbors, bool components_have_labels, const char *method)
+void check_neighbors(int64 neighbors, const MethodSpec *method)
 {
-    if (neighbors == 0 && !components_have_labels)
-        refuse_together("\"neighbors\": 0", psprintf("method \"%s\"", method),
+    if (neighbors == 0 && method->family->rank != RANK_OF_LABELS)
+        refuse_together("\"neighbors\": 0", psprintf("method \"%s\"", method->name),
                         "It picks the label of the strongest component. Use at least 1, or the "
                         "method linear or centroid.");
 }
@@ -44,11 +44,11 @@ Voters model_voters(OpenModel *open, int32 neighbors, Metric metric)
     Voters voters = {.n_labels = labels->n_names, .neighbors = neighbors};
 
     require_labels(open->model);
-    check_neighbors(neighbors, labels->of_components, open->model->method);
-    if (open->model->basis.decision.kind == DECISION_LABEL_SET)
+    check_neighbors(neighbors, open->model->method);
+    if (model_has_label_sets(open->model))
         check_neighbors_of_sets(neighbors);
     if (neighbors == 0) {
-        voters.projector = model_projector(open);
+
         voters.labels = labels->of_components;
     } else {
         require_examples(open->model);

@@ -4,7 +4,7 @@
 #include "core/fit/voting.h"
 #include "score/open_model.h"
 
-void check_neighbors(int64 neighbors, bool components_have_labels, const char *method);
+void check_neighbors(int64 neighbors, const MethodSpec *method);
 void check_neighbors_of_sets(int64 neighbors);
 void require_examples(const Model *model);
 

@@ -11,36 +11,18 @@ FitArguments arguments_of_model(const Model *model)
     return (FitArguments){
         .has_rank = !model->labels.of_components,
         .rank = model->rank,
-        .method = model->fitted ? model->method : default_method(false)->name,
+        .method = (model->fitted ? model->method : default_method(false))->name,
         .options = parse_stored_json(model->given_options),
     };
 }
 
-void refuse_no_labels(const char *what_needs_them)
-{
-    ereport(
-        ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-        errmsg("%s needs labels, but the source has no label that is not NULL", what_needs_them),
-        errhint("Name the class column \"label\": SELECT id, body, queue AS label FROM tickets. "
-                "To fit without labels, give a rank."));
-}
-
-void check_rank_limit(int64 rank)
-{
-    if (rank > MAX_RANK)
-        ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-                errmsg("a model can have at most %d components, not " INT64_FORMAT, MAX_RANK, rank),
-                errhint("Use fewer components. The methods centroid and linear have one for each "
-                        "label; with a rank, labels are not limited."));
-}
-
 void check_rank_argument(const FitArguments *arguments, const MethodSpec *method)
 {
-    if (method->rank == RANK_OF_LABELS && arguments->has_rank)
+    if (method->family->rank == RANK_OF_LABELS && arguments->has_rank)
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
                 errmsg("method \"%s\" takes no rank", method->name),
                 errhint("It has one component for each label. Leave the rank out."));
-    if (method->rank == RANK_GIVEN && !arguments->has_rank)
+    if (method->family->rank == RANK_GIVEN && !arguments->has_rank)
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
                 errmsg("method \"%s\" needs a rank", method->name),
                 errhint("Give the number of components, for example rank => 10."));
@@ -52,46 +34,7 @@ void check_rank_argument(const FitArguments *arguments, const MethodSpec *method
         check_rank_limit(arguments->rank);
 }
 
-void resolve_language(Runtime *runtime, Options *options)
-{
-    if (option_is_given(options, OPTION_LANGUAGE))
-        configuration_resolve(runtime, &options->rules.text);
-}
-
-FitArguments with_default_rank(FitArguments arguments)
-{
-    int32 n_topics = options_parse(arguments.options).seed_words.count;
-    bool takes_rank = !arguments.method || method_by_name(arguments.method)->rank == RANK_GIVEN;
-
-    if (!arguments.has_rank && n_topics > 0 && takes_rank) {
-        arguments.has_rank = true;
-        arguments.rank = n_topics;
-    }
-    return arguments;
-}
-
-Options resolve_fit(Runtime *runtime, const FitArguments *given, Kind kind, bool has_label_column)
-{
-    FitArguments arguments = with_default_rank(*given);
-    const MethodSpec *method = arguments.method
-                                   ? method_by_name(arguments.method)
-                                   : default_method(has_label_column && !arguments.has_rank);
-    Options options = options_resolve(arguments.options, method, kind, has_label_column);
-
-    check_rank_argument(&arguments, method);
-    if (method->rank == RANK_OF_LABELS && !has_label_column)
-        refuse_no_labels(psprintf("method \"%s\"", method->name));
-    if (option_is_given(&options, OPTION_DECAY))
-        refuse_together("option \"decay\"", "a whole fit",
-                        "It is for nnmf.update() and nnmf.update_model().");
-    if (options.seed_words.count > arguments.rank)
-        refuse_together(psprintf("rank %d", arguments.rank),
-                        psprintf("%d names in the option \"seed_words\"", options.seed_words.count),
-                        "Each name is a component. Raise the rank.");
-    resolve_language(runtime, &options);
-    return options;
-}
-
+/* An option that names a column is an error if the source lacks that column. */
 static void require_column(const Source *source, const char *name, const char *option,
                            const char *hint)
 {
@@ -102,39 +45,84 @@ static void require_column(const Source *source, const char *name, const char *o
             errhint("%s", hint));
 }
 
-Layout layout_for_fit(const Source *source, const FitArguments *arguments)
+FitPlan plan_begin(const Source *source, const FitArguments *arguments)
 {
-    Rules rules = options_parse(arguments->options).rules;
+    FitPlan plan = {options_parse(arguments->options)};
+    const Rules *rules = &plan.options.rules;
 
-    require_column(source, rules.shard, "shard",
+    require_column(source, rules->shard, "shard",
                    "Add the partition or distribution key to its columns.");
-    require_column(source, rules.sample_weight, "sample_weight",
+    require_column(source, rules->sample_weight, "sample_weight",
                    "Add the weights to its columns, under that name.");
-
-    Layout layout = layout_of(source->columns, &rules);
-
-    check_weight_column(&layout);
-    return layout;
+    plan.layout = layout_of(source->columns, rules);
+    check_weight_column(&plan.layout);
+    return plan;
 }
 
-bool has_label_sets(const Options *options, const Layout *layout)
+/* Looks a given configuration up, and copies its dictionaries into the rules. */
+static void resolve_language(Runtime *runtime, Options *options)
 {
-    bool has_sets = options->method->by_margins && label_is_array(layout);
+    if (option_is_given(options, OPTION_LANGUAGE))
+        configuration_resolve(runtime, &options->rules.text);
+}
 
-    if (has_sets)
+/* Without a rank, each name in seed_words is one component. */
+static void take_rank_of_seeds(FitArguments *arguments, const Options *options)
+{
+    if (!arguments->has_rank && options->seed_words.count > 0 &&
+        (!arguments->method || method_by_name(arguments->method)->family->rank == RANK_GIVEN)) {
+        arguments->has_rank = true;
+        arguments->rank = options->seed_words.count;
+    }
+}
+
+void plan_resolve(Runtime *runtime, FitPlan *plan, FitArguments arguments, bool has_labels)
+{
+    Options *options = &plan->options;
+
+    take_rank_of_seeds(&arguments, options);
+
+    const MethodSpec *method = arguments.method ? method_by_name(arguments.method)
+                                                : default_method(has_labels && !arguments.has_rank);
+
+    options_resolve(runtime, options, method, plan->layout.input, has_labels);
+    check_rank_argument(&arguments, method);
+    options->rank = arguments.rank;
+    if (method->family->rank == RANK_OF_LABELS && !has_labels)
+        refuse_no_labels(psprintf("method \"%s\"", method->name));
+    if (option_is_given(options, OPTION_DECAY))
+        refuse_together("option \"decay\"", "a whole fit",
+                        "It is for nnmf.update() and nnmf.update_model().");
+    if (options->seed_words.count > arguments.rank)
+        refuse_together(
+            psprintf("rank %d", arguments.rank),
+            psprintf("%d names in the option \"seed_words\"", options->seed_words.count),
+            "Each name is a component. Raise the rank.");
+    resolve_language(runtime, options);
+    plan->layout.has_label_sets = method->family->has_label_sets && label_is_array(&plan->layout);
+    if (plan->layout.has_label_sets)
         check_neighbors_of_sets(options->rules.neighbors);
-    return has_sets;
 }
 
-Options resolve_for_layout(Runtime *runtime, const FitArguments *arguments, const Layout *layout)
+FitPlan plan_fit(const Source *source, const FitArguments *arguments)
 {
-    Options options =
-        resolve_fit(runtime, arguments, layout->kind, layout->label.index != NO_COLUMN);
+    FitPlan plan = plan_begin(source, arguments);
 
-    (void)has_label_sets(&options, layout);
-    if (options.rules.shard && layout->form == FORM_TERMS)
+    plan_resolve(&source->job->runtime, &plan, *arguments, has_column(plan.layout.label));
+    if (plan.options.rules.shard && is_term_table(&plan.layout))
         refuse_together("option \"shard\"", "a term table",
                         "Its rows are summed in one process. Store each sample as one jsonb "
                         "object, as jsonb_object_agg() makes.");
-    return options;
+    return plan;
+}
+
+FitPlan plan_given_basis(const Source *source, Jsonb *options)
+{
+    Runtime *runtime = &source->job->runtime;
+    Layout layout = layout_of(source->columns, NULL);
+    FitPlan plan = {options_parse(options), layout};
+
+    options_resolve(runtime, &plan.options, &given_basis, layout.input, has_column(layout.label));
+    resolve_language(runtime, &plan.options);
+    return plan;
 }

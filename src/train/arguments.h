@@ -1,7 +1,7 @@
-/* The arguments that every function that fits has, and their checks. */
+/* The arguments that every function that fits has, and the plan that follows from them. */
 #pragma once
 
-#include "model/methods.h"
+#include "train/requirements.h"
 
 /* The arguments rank, method and options. */
 typedef struct FitArguments {
@@ -14,24 +14,23 @@ typedef struct FitArguments {
 /* The arguments that would fit a model like this one. A known basis is a start for hals. */
 FitArguments arguments_of_model(const Model *model);
 
-/* Without a rank, each name in seed_words is one component. */
-FitArguments with_default_rank(FitArguments arguments);
-
 void check_rank_argument(const FitArguments *arguments, const MethodSpec *method);
-void check_rank_limit(int64 rank);
 
-/* Checks all that can be checked before the data is read, and qualifies the language. */
-Options resolve_fit(Runtime *runtime, const FitArguments *arguments, Kind kind,
-                    bool has_label_column);
+/* All that is known of a fit before a row is read. */
+typedef struct FitPlan {
+    Options options;
+    Layout layout;
+} FitPlan;
 
-Layout layout_for_fit(const Source *source, const FitArguments *arguments);
-
-/* Whether an array of labels is a set of them. If so, it refuses the options that sets cannot have.
+/* Parses the options, and finds what the source's columns mean. The options are not yet resolved.
  */
-bool has_label_sets(const Options *options, const Layout *layout);
+FitPlan plan_begin(const Source *source, const FitArguments *arguments);
 
-/* Does what resolve_fit does, and also checks the options against the columns. */
-Options resolve_for_layout(Runtime *runtime, const FitArguments *arguments, const Layout *layout);
+/* Chooses the method, fills in the defaults, and refuses what does not go together. */
+void plan_resolve(Runtime *runtime, FitPlan *plan, FitArguments arguments, bool has_labels);
 
-void resolve_language(Runtime *runtime, Options *options);
-void refuse_no_labels(const char *what_needs_them);
+/* Both steps, for a fit that takes the source as it is. */
+FitPlan plan_fit(const Source *source, const FitArguments *arguments);
+
+/* The plan of from_basis. The options may be NULL. */
+FitPlan plan_given_basis(const Source *source, Jsonb *options);

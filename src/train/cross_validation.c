@@ -9,32 +9,29 @@
 
 Validation begin_validation(const Source *source, const FitArguments *arguments, int32 n_folds)
 {
-    Validation validation = {source, layout_for_fit(source, arguments),
-                             .rank = with_default_rank(*arguments).rank, .n_folds = n_folds};
+    Validation validation = {source, plan_begin(source, arguments), .n_folds = n_folds};
 
     if (n_folds > MAX_FOLDS)
         ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
                 errmsg("folds can be at most %d", MAX_FOLDS), errhint("5 or 10 is usual."));
-    if (validation.layout.label.index == NO_COLUMN)
+    if (!has_column(validation.plan.layout.label))
         refuse_no_labels("cross-validation");
-    validation.options =
-        resolve_fit(&source->job->runtime, arguments, validation.layout.kind, true);
-    require_memory_execution(&validation.options, "cross-validation");
-    validation.layout.has_label_sets = has_label_sets(&validation.options, &validation.layout);
+    plan_resolve(&source->job->runtime, &validation.plan, *arguments, true);
+    require_memory_execution(&validation.plan.options, "cross-validation");
     return validation;
 }
 
+/* Reads the source, and gives each labelled sample its fold. */
 static void deal_folds(Validation *validation, const Trial *trials, int n_trials)
 {
-    const Options *options = &validation->options;
+    const Options *options = &validation->plan.options;
 
     for (const Trial *trial = trials; trial < trials + n_trials; trial++) {
-        check_neighbors(trial->neighbors, options->method->rank == RANK_OF_LABELS,
-                        options->method->name);
-        if (validation->layout.has_label_sets)
+        check_neighbors(trial->neighbors, options->method);
+        if (validation->plan.layout.has_label_sets)
             check_neighbors_of_sets(trial->neighbors);
     }
-    validation->dataset = read_for_training(validation->source, &validation->layout, options,
+    validation->dataset = read_for_training(validation->source, &validation->plan.layout, options,
                                             1 - 1.0 / validation->n_folds);
     require_samples(options, validation->dataset.matrix.n_samples);
     if (validation->dataset.n_labels == 0)
@@ -43,7 +40,7 @@ static void deal_folds(Validation *validation, const Trial *trials, int n_trials
                                      validation->n_folds, options->seed);
 }
 
-/* The predictions are in the order of the fold's samples, or NULL if nobody could vote. */
+/* Copies a fold's predictions into the trial. They are NULL if nobody could vote. */
 static void keep_predictions(const Validation *validation, int32 fold,
                              const Prediction *predictions, const Trial *trial)
 {
@@ -70,7 +67,7 @@ static void test_fold(const Validation *validation, int32 fold, const Trial *tri
     Job *job = job_create_part(validation->source->job);
     Runtime *runtime = &job->runtime;
     Training training = {
-        job, validation->options, validation->rank,
+        job, validation->plan.options,
         .dataset = dataset_part(runtime, &validation->dataset, validation->folds, fold, false)};
     training.options.min_samples = 1;
     training.options.given |= BIT(OPTION_NEIGHBORS);
@@ -87,7 +84,7 @@ static void test_fold(const Validation *validation, int32 fold, const Trial *tri
 
     matrix_apply_weights(runtime, &test, &training.weights);
 
-    Factor scores = model_project(open, &test, false).scores;
+    Scores scores = model_score(open, &test, false);
 
     for (const Trial *trial = trials; trial < trials + n_trials; trial++) {
         bool has_voters = trial->neighbors == 0 || open->model->labels.n_examples > 0;

@@ -3,13 +3,11 @@
 
 #include "score/voters.h"
 #include "train/folds.h"
-#include "train/training.h"
+#include "train/pipeline.h"
 
 typedef struct Validation {
     const Source *source;
-    Layout layout;
-    Options options;
-    int rank;
+    FitPlan plan;
     Dataset dataset;
     int32 n_folds;
     int32 *folds;

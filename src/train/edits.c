@@ -1,15 +1,11 @@
 #include "postgres.h"
 
-#include <math.h>
-
-#include "core/families/mixture/mixture.h"
-#include "core/linalg/gram.h"
 #include "miscadmin.h"
-#include "model/format.h"
 #include "score/samples.h"
 #include "score/sources.h"
+#include "train/editing.h"
 #include "train/edits.h"
-#include "train/rebuilding.h"
+#include "train/finishing.h"
 #include "train/training.h"
 #include "util/utf8.h"
 
@@ -26,11 +22,13 @@ Datum model_with_name(Runtime *runtime, const Model *model, int32 component, con
     require_component(model, component);
 
     Model named = *model;
-    Marks *marks = read_marks(runtime, model, model->rank);
 
-    marks[component - 1].name = name ? to_utf8(name) : NULL;
-    write_marks(runtime, &named, marks);
-    return PointerGetDatum(model_encode(runtime, &named));
+    named.components = copy_components(runtime, model, model->rank);
+    named.components[component - 1].name = name ? to_utf8(name) : NULL;
+    if (!name)
+        named.components[component - 1].is_seeded = false;
+    store_steering(runtime, &named);
+    return finish_value(runtime, &named, NULL);
 }
 
 Jsonb *rename_seed_words(Jsonb *options, const char *old_name, const char *name)
@@ -55,29 +53,29 @@ Jsonb *rename_seed_words(Jsonb *options, const char *old_name, const char *name)
 
 static void require_editable(const Model *model, const char *function)
 {
-    if (strcmp(model->method, "mixture") != 0 && strcmp(model->method, "hals") != 0)
-        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-                errmsg("%s does not apply to method \"%s\"", function, model->method),
-                errhint("It is for mixture and hals. Where components are labels, change the "
-                        "labels and fit again."));
+    if (!family_of(model)->pass_on)
+        ereport(
+            ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+            errmsg("%s does not apply to method \"%s\"", function, model->method->name),
+            errhint("It is for %s. Where components are labels, change the labels and fit again.",
+                    METHODS_WITH(pass_on)));
 }
 
 /* Marks the components as gone, and returns how many there are. */
-static int mark_gone(const Rebuilding *self, const List *components)
+static int mark_gone(const Editing *self, const List *components)
 {
     int count = 0;
     ListCell *component;
 
     foreach (component, components) {
-        require_component(self->model, lfirst_int(component));
+        require_component(self->old.model, lfirst_int(component));
         count += !self->is_gone[lfirst_int(component) - 1];
         self->is_gone[lfirst_int(component) - 1] = true;
     }
     return count;
 }
 
-/* Only their scores are stored, which say nothing of the components that a sample would have now.
- */
+/* A model stores only its examples' scores, which an edit cannot work out anew. */
 static void tell_of_examples(const Model *model)
 {
     if (model->labels.n_examples > 0)
@@ -91,17 +89,18 @@ Datum drop_components(OpenModel *open, const List *components)
 {
     require_editable(open->model, "drop_components");
 
-    Rebuilding self = rebuilding_begin(open, 0);
+    Editing self = editing_begin(open, 0);
 
     if (mark_gone(&self, components) == open->model->rank)
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
                 errmsg("cannot drop all of a model's components"), errhint("Keep at least one."));
     if (components)
         tell_of_examples(open->model);
-    return components ? rebuilding_end(&self) : PointerGetDatum(PG_DETOAST_DATUM_COPY(open->value));
+    return components ? editing_end(&self) : PointerGetDatum(PG_DETOAST_DATUM_COPY(open->value));
 }
 
-static void unite_marks(Marks *own, const Marks *other)
+/* Gives a component the share, the seed words and the fixedness of another too. */
+static void unite(Component *own, const Component *other)
 {
     Strings seeds = {own->seeds.count,
                      palloc(sizeof(char *) * (own->seeds.count + other->seeds.count))};
@@ -119,56 +118,18 @@ static void unite_marks(Marks *own, const Marks *other)
     }
 
     /* Seed words need a name to be known by. */
-    *own = (Marks){own->name || !other->is_seeded ? own->name : other->name,
-                   own->is_fixed || other->is_fixed, own->is_seeded || other->is_seeded, seeds};
-}
-
-/* The mean of the marked components: by their members in a mixture, and else by their shares. */
-static Basis mean_component(const Rebuilding *self)
-{
-    const Basis *basis = &self->basis;
-    const double *amounts = basis->learned.sizes ? basis->learned.sizes : self->shares;
-    Factor mean = factor_create(self->runtime, basis->values.count, 1, DOUBLE);
-    double norms[MAX_RANK], total = 0;
-
-    component_norms(self->runtime, &basis->values, norms);
-    for (int c = 0; c < basis->values.rank; c++)
-        total += self->is_gone[c] ? amounts[c] : 0;
-    for (int c = 0; c < basis->values.rank; c++) {
-        if (!self->is_gone[c] || norms[c] == 0)
-            continue;
-
-        double multiplier = (total > 0 ? amounts[c] / total : 1) *
-                            (basis->learned.sizes ? basis->scales[c] : 1 / norms[c]);
-
-        for (int32 i = 0; i < mean.count; i++)
-            *(double *)factor_row(&mean, i) += multiplier * factor_get(&basis->values, i, c);
-        CHECK_FOR_INTERRUPTS();
-    }
-
-    Basis merged = basis->learned.sizes ? basis_from_weights(self->runtime, mean)
-                                        : basis_from_solver(self->runtime, &mean);
-
-    basis_round(self->runtime, &merged);
-    return merged;
-}
-
-static double overlap_with(const Basis *basis, int component, const Basis *single)
-{
-    double overlap = 0;
-
-    for (int32 i = 0; i < basis->values.count; i++)
-        overlap += basis_weight(basis, i, component) * basis_weight(single, i, 0);
-    CHECK_FOR_INTERRUPTS();
-    return overlap;
+    *own = (Component){own->name || !other->is_seeded ? own->name : other->name,
+                       own->share + other->share, own->is_fixed || other->is_fixed,
+                       own->is_seeded || other->is_seeded, seeds};
 }
 
 Datum merge_components(OpenModel *open, const List *components)
 {
     require_editable(open->model, "merge_components");
 
-    Rebuilding self = rebuilding_begin(open, 0);
-    double *sizes = self.basis.learned.sizes;
+    Editing self = editing_begin(open, 0);
+    Learned learned = learned_of(self.old);
+    double shares[MAX_RANK], worth[MAX_RANK];
     int lowest = 0;
 
     if (mark_gone(&self, components) < 2)
@@ -176,38 +137,37 @@ Datum merge_components(OpenModel *open, const List *components)
                 errmsg("a merge needs two or more different components"),
                 errhint("For example: components => '{3,7}'."));
 
-    Basis merged = mean_component(&self);
+    for (int c = 0; c < open->model->rank; c++)
+        shares[c] = self.components[c].share;
+
+    Basis merged = learned.family->merge(self.runtime, &learned, self.is_gone, shares, worth);
 
     while (!self.is_gone[lowest])
         lowest++;
     for (int c = lowest; c < open->model->rank; c++) {
         if (self.is_gone[c])
-            factor_set(&self.heirs, c, lowest, sizes ? 1 : overlap_with(&self.basis, c, &merged));
-        if (!self.is_gone[c] || c == lowest)
-            continue;
-        unite_marks(&self.marks[lowest], &self.marks[c]);
-        self.shares[lowest] += self.shares[c];
-        if (sizes)
-            sizes[lowest] += sizes[c];
+            factor_set(&self.heirs, c, lowest, worth[c]);
+        if (self.is_gone[c] && c > lowest)
+            unite(&self.components[lowest], &self.components[c]);
     }
     basis_copy_component(self.runtime, &self.basis, lowest, &merged, 0);
     self.is_gone[lowest] = false;
-    return rebuilding_end(&self);
+    return editing_end(&self);
 }
 
-/* Leaves the samples whose strongest component this is. */
+/* Reads the source, and returns the samples whose strongest component this is. */
 static Matrix find_members(OpenModel *open, Source *source, int component)
 {
     SourceScoring scoring = source_scoring_begin(open, source, WITH_WEIGHTS);
     Matrix members = source_read_whole(&scoring).matrix;
-    Factor scores = model_project(open, &members, false).scores;
-    double *weights = members.weights ? ALLOCATE(&open->job->runtime, double, scores.count) : NULL;
+    Scores scores = model_score(open, &members, false);
+    double *weights =
+        members.weights ? ALLOCATE(&open->job->runtime, double, scores.values.count) : NULL;
 
     members.n_samples = 0;
-    for (int32 j = 0; j < scores.count; j++) {
+    for (int32 j = 0; j < scores.values.count; j++) {
         CHECK_FOR_INTERRUPTS();
-        if (projector_strongest(model_projector(open), factor_row(&scores, j)) != component ||
-            sample_weight(&members, j) == 0)
+        if (scores_strongest(&scores, j) != component || sample_weight(&members, j) == 0)
             continue;
         if (weights)
             weights[members.n_samples] = members.weights[j];
@@ -216,23 +176,21 @@ static Matrix find_members(OpenModel *open, Source *source, int component)
         members.samples[members.n_samples++] = members.samples[j];
     }
     members.weights = weights;
-    factor_release(&open->job->runtime, &scores);
+    scores_release(&open->job->runtime, &scores);
     return members;
 }
 
+/* Fits the members by the model's method, with the default options. */
 static Fit fit_parts(Runtime *runtime, const Model *model, const Matrix *members, int32 parts)
 {
-    const MethodSpec *method = method_by_name(model->method);
-    Options options = options_resolve(NULL, method, model->kind, false);
+    Options options = {.rank = parts};
     MatrixSummary summary = matrix_summarize(runtime, members);
 
-    options.rules.objective = model->rules.objective;
-    options_settle(&options, members->n_samples, members->n_samples, false);
+    options_resolve(runtime, &options, model->method, model->rules.input, false);
 
-    SolveSettings settings = solve_settings(&options, parts, NULL);
+    Fitting fitting = fitting_for(&options, members, &summary);
 
-    return method->mixes ? fit_mixture(runtime, members, &summary, &settings, NULL)
-                         : fit_matrix(runtime, members, &summary, &settings);
+    return fitting.family->fit(runtime, &fitting);
 }
 
 Datum split_component(OpenModel *open, int32 component, Source *source, int32 parts)
@@ -243,7 +201,7 @@ Datum split_component(OpenModel *open, int32 component, Source *source, int32 pa
     require_component(model, component);
     check_rank_limit((int64)model->rank + parts - 1);
 
-    Rebuilding self = rebuilding_begin(open, parts - 1);
+    Editing self = editing_begin(open, parts - 1);
     int whole = component - 1;
     Matrix members = find_members(open, source, whole);
     Fit fit = members.n_samples >= parts && members.n_features >= parts
@@ -260,11 +218,9 @@ Datum split_component(OpenModel *open, int32 component, Source *source, int32 pa
     for (int part = parts - 1; part >= 0; part--) {
         int c = part == 0 ? whole : model->rank + part - 1;
 
-        basis_copy_component(self.runtime, &self.basis, c, &fit.basis, part);
+        basis_copy_component(self.runtime, &self.basis, c, &fit.learned.basis, part);
         factor_set(&self.heirs, whole, c, fit.shares[part]);
-        self.shares[c] = self.shares[whole] * fit.shares[part];
-        if (self.basis.learned.sizes)
-            self.basis.learned.sizes[c] = self.basis.learned.sizes[whole] * fit.shares[part];
+        self.components[c].share = self.components[whole].share * fit.shares[part];
     }
-    return rebuilding_end(&self);
+    return editing_end(&self);
 }

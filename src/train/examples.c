@@ -2,12 +2,15 @@
 
 #include "miscadmin.h"
 
+#include "core/fit/fit.h"
+#include "model/overflow.h"
 #include "train/examples.h"
 #include "util/name_index.h"
 
 #define MANY_EXAMPLES 50000
 #define FORGOTTEN_WEIGHT 0.01
 
+/* In a labelled dataset, only samples with a label can vote. */
 static bool is_example(const Dataset *dataset, int32 j)
 {
     return (dataset->n_labels == 0 || dataset->labels[j] != NO_LABEL) &&
@@ -56,10 +59,19 @@ static void drop_silent_examples(Labels *labels, Factor *scores)
     scores->count = labels->n_examples;
 }
 
-void score_examples(Runtime *runtime, const Dataset *dataset, const Basis *basis, Model *model)
+/* Packs the scores into the labels, and releases them. */
+static void pack_examples(Runtime *runtime, Factor scores, Labels *labels)
+{
+    Basis scaled = basis_from_weights(runtime, scores);
+
+    labels->example_scores = basis_pack(runtime, &scaled);
+    factor_release(runtime, &scaled.values);
+}
+
+void score_examples(Runtime *runtime, const Dataset *dataset, const Learned *learned, Model *model)
 {
     Matrix examples = dataset->matrix;
-    Projector *projector = projector_create(runtime, basis, model->rules.objective);
+    Scorer *scorer = scorer_create(runtime, learned, model->rules.objective);
 
     examples.samples = ALLOCATE(runtime, Sample, model->labels.n_examples);
     examples.n_samples = 0;
@@ -74,26 +86,25 @@ void score_examples(Runtime *runtime, const Dataset *dataset, const Basis *basis
         examples.samples[examples.n_samples++] = dataset->matrix.samples[j];
     }
 
-    Factor scores = project_finitely(runtime, projector, (ProjectionRequest){&examples}).scores;
+    Factor scores = score_finitely(runtime, scorer, &examples, false).values;
 
     drop_silent_examples(&model->labels, &scores);
     RELEASE(runtime, examples.samples);
-    projector_release(runtime, projector);
+    scorer_release(runtime, scorer);
 
-    Basis scaled = basis_from_weights(runtime, scores);
-
-    model->labels.example_scores = basis_pack(runtime, &scaled);
-    factor_release(runtime, &scaled.values);
+    pack_examples(runtime, scores, &model->labels);
 }
 
-Factor unpack_examples(Runtime *runtime, const Labels *labels)
+void pass_on_examples(Runtime *runtime, const Factor *heirs, Model *model)
 {
-    Basis scores = basis_unpack(runtime, &labels->example_scores);
+    Basis old = basis_unpack(runtime, &model->labels.example_scores);
 
-    factor_scale(runtime, &scores.values, scores.scales);
-    return scores.values;
+    factor_scale(runtime, &old.values, old.scales);
+    pack_examples(runtime, pass_on_scores(runtime, &old.values, heirs, model->rank),
+                  &model->labels);
 }
 
+/* Copies one example of another list to the end of this one, with a new weight. */
 static void append_example(Labels *labels, const Factor *scores, const Labels *from, int32 number,
                            double weight)
 {
@@ -114,14 +125,14 @@ static double example_weight(const Labels *labels, int32 number)
     return labels->example_weights ? labels->example_weights[number] : 1;
 }
 
-void add_examples(Runtime *runtime, const Dataset *dataset, const Basis *basis, double decay,
+void add_examples(Runtime *runtime, const Dataset *dataset, const Learned *learned, double decay,
                   Model *model)
 {
     const Labels old = model->labels;
     Model fresh = {.rules = model->rules, .labels = outline_labels(runtime, dataset, true)};
 
     if (fresh.labels.n_examples > 0)
-        score_examples(runtime, dataset, basis, &fresh);
+        score_examples(runtime, dataset, learned, &fresh);
 
     /* The oldest go, once there are more than the fit kept and than a search should visit. */
     int32 room = Max(Max(old.n_examples, MANY_EXAMPLES), fresh.labels.n_examples);
@@ -148,8 +159,5 @@ void add_examples(Runtime *runtime, const Dataset *dataset, const Basis *basis, 
         append_example(labels, &scores, &fresh.labels, j, example_weight(&fresh.labels, j));
     scores.count = labels->n_examples;
 
-    Basis scaled = basis_from_weights(runtime, scores);
-
-    labels->example_scores = basis_pack(runtime, &scaled);
-    factor_release(runtime, &scaled.values);
+    pack_examples(runtime, scores, labels);
 }

@@ -8,11 +8,11 @@
 Labels outline_labels(Runtime *runtime, const Dataset *dataset, bool keeps_examples);
 
 /* Scores the examples as a new sample would be, so that each is at distance 0 from itself. */
-void score_examples(Runtime *runtime, const Dataset *dataset, const Basis *basis, Model *model);
+void score_examples(Runtime *runtime, const Dataset *dataset, const Learned *learned, Model *model);
 
 /* Adds an update's samples to the model's examples. One with the id of an old one replaces it. */
-void add_examples(Runtime *runtime, const Dataset *dataset, const Basis *basis, double decay,
+void add_examples(Runtime *runtime, const Dataset *dataset, const Learned *learned, double decay,
                   Model *model);
 
-/* The examples' scores, at their own scale. */
-Factor unpack_examples(Runtime *runtime, const Labels *labels);
+/* Puts the examples' scores in terms of the components after an edit. */
+void pass_on_examples(Runtime *runtime, const Factor *heirs, Model *model);

@@ -16,16 +16,16 @@ static void refuse_no_earlier(void)
                     "nnmf.refit() or nnmf.refresh().");
 }
 
-void require_fixed_components(const Options *options, const Lineage *lineage, int rank)
+void require_fixed_components(const Options *options, const Lineage *lineage)
 {
     if (!options->fixed)
         return;
     if (!lineage)
         refuse_no_earlier();
-    else if (llast_int(options->fixed) > Min(rank, lineage->earlier.model->rank))
+    else if (llast_int(options->fixed) > Min(options->rank, lineage->earlier.model->rank))
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
                 errmsg("option \"fixed\" has the component %d, but the rank is %d",
-                       llast_int(options->fixed), Min(rank, lineage->earlier.model->rank)),
+                       llast_int(options->fixed), Min(options->rank, lineage->earlier.model->rank)),
                 errhint("A fixed component keeps its number. To lower the rank, use "
                         "nnmf.drop_components()."));
 }
@@ -34,7 +34,7 @@ uint8 *join_fixed_features(Runtime *runtime, const Options *options, const Linea
                            Dataset *dataset)
 {
     if (!options->fixed || dataset->matrix.dense ||
-        lineage->earlier.model->kind != (int32)dataset->kind)
+        !inputs_are_alike(&lineage->earlier.model->rules.input, &options->rules.input))
         return NULL;
 
     const Model *model = lineage->earlier.model;
@@ -62,26 +62,19 @@ uint8 *join_fixed_features(Runtime *runtime, const Options *options, const Linea
     return standings;
 }
 
-int component_named(const Model *model, const char *name)
-{
-    for (int c = 0; c < model->rank; c++)
-        if (model->component_names[c] && strcmp(model->component_names[c], name) == 0)
-            return c;
-    return UNMATCHED;
-}
-
+/* Looks a component's seed words up among the model's features. */
 static Seeds seeds_of(Runtime *runtime, Lexicon *lexicon, const NameIndex *known,
-                      const Topic *topic, bool is_quiet)
+                      const Component *topic, bool is_quiet)
 {
     List *features = NIL;
 
-    for (int32 i = 0; i < topic->words.count; i++) {
-        List *found = find_features(lexicon, known, topic->words.items[i]);
+    for (int32 i = 0; i < topic->seeds.count; i++) {
+        List *found = find_features(lexicon, known, topic->seeds.items[i]);
 
         if (!found && !is_quiet)
             ereport(WARNING,
                     errmsg("seed word \"%s\" of \"%s\" is not in the vocabulary",
-                           from_utf8(topic->words.items[i]), from_utf8(topic->name)),
+                           from_utf8(topic->seeds.items[i]), from_utf8(topic->name)),
                     errhint("It is a stop word, or in too few samples. The option keep_words keeps "
                             "such words."));
         features = list_concat_unique_int(features, found);
@@ -95,20 +88,23 @@ static Seeds seeds_of(Runtime *runtime, Lexicon *lexicon, const NameIndex *known
     return seeds;
 }
 
-Seeds *find_seeds(Job *job, const Topics *topics, const Model *model, bool is_quiet)
+Seeds *find_seeds(Job *job, const Model *model, bool is_quiet)
 {
-    Seeds *seeds = ALLOCATE(&job->runtime, Seeds, topics->count);
+    Seeds *seeds = ALLOCATE(&job->runtime, Seeds, model->rank);
+    bool has_any = false;
 
-    if (topics->count == 0 || !model->feature_names)
+    for (int c = 0; c < model->rank; c++)
+        has_any |= model->components[c].is_seeded;
+    if (!has_any || !model->feature_names)
         return seeds;
 
     Job *part = job_create_part(job);
     NameIndex known = name_index_create(&part->runtime, model->feature_names, model->n_features);
     Lexicon *lexicon =
-        model->kind == KIND_DOCUMENT ? lexicon_create(part, &model->rules.text, false) : NULL;
+        has_text(&model->rules.input) ? lexicon_create(part, &model->rules.text, false) : NULL;
 
-    for (int32 t = 0; t < topics->count; t++)
-        seeds[t] = seeds_of(&job->runtime, lexicon, &known, &topics->items[t], is_quiet);
+    for (int c = 0; c < model->rank; c++)
+        seeds[c] = seeds_of(&job->runtime, lexicon, &known, &model->components[c], is_quiet);
     job_delete(part);
     return seeds;
 }
@@ -118,14 +114,14 @@ Guidance guide_fit(Job *job, const Options *options, const Unpacked *earlier, Mo
 {
     Runtime *runtime = &job->runtime;
     const Topics *topics = &options->seed_words;
-    int n_fixed = list_length(options->fixed), room = n_fixed + topics->count;
-    Guidance guidance = {{n_fixed, n_fixed, .seeds = ALLOCATE(runtime, Seeds, room)},
-                         ALLOCATE(runtime, int, room)};
+    int n_fixed = list_length(options->fixed);
+    Guidance guidance = {{n_fixed, n_fixed}, ALLOCATE(runtime, int, n_fixed + topics->count)};
     Steering *steering = &guidance.steering;
-    const Seeds *seeds = find_seeds(job, topics, model, is_quiet);
 
-    for (int c = 0; c < n_fixed; c++)
+    for (int c = 0; c < n_fixed; c++) {
         guidance.origins[c] = list_nth_int(options->fixed, c) - 1;
+        model->components[c].is_fixed = true;
+    }
     if (n_fixed > 0 && earlier)
         steering->fixed = aligned_components(runtime, *earlier, model, guidance.origins, n_fixed);
     else if (n_fixed > 0)
@@ -141,8 +137,9 @@ Guidance guide_fit(Job *job, const Options *options, const Unpacked *earlier, Mo
             refuse_together(psprintf("rank %d", model->rank), "so many fixed and seeded components",
                             "Raise the rank.");
         guidance.origins[c] = origin;
-        steering->seeds[c] = seeds[t];
-        model->component_names[c] = topics->items[t].name;
+        model->components[c] = (Component){topics->items[t].name, .is_fixed = c < n_fixed,
+                                           .is_seeded = true, .seeds = topics->items[t].words};
     }
+    steering->seeds = find_seeds(job, model, is_quiet);
     return guidance;
 }

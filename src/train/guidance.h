@@ -14,18 +14,16 @@ typedef struct Guidance {
 } Guidance;
 
 /* Refuses the option fixed unless there is an earlier model, and both have those components. */
-void require_fixed_components(const Options *options, const Lineage *lineage, int rank);
+void require_fixed_components(const Options *options, const Lineage *lineage);
 
 /* Gives the dataset the fixed components' features. Returns every feature's Standing, or NULL. */
 uint8 *join_fixed_features(Runtime *runtime, const Options *options, const Lineage *lineage,
                            Dataset *dataset);
 
-/* Also names the model's seeded components. The earlier model may be NULL. */
+/* Also marks the model's fixed and seeded components. The earlier model may be NULL. */
 Guidance guide_fit(Job *job, const Options *options, const Unpacked *earlier, Model *model,
                    bool is_quiet);
 
-/* Each topic's features in the model. Unless it is quiet, it warns of words that have none. */
-Seeds *find_seeds(Job *job, const Topics *topics, const Model *model, bool is_quiet);
-
-/* The first component with this name, or UNMATCHED. */
-int component_named(const Model *model, const char *name);
+/* The features of each component's seed words. Unless it is quiet, it warns of words that have
+ * none. */
+Seeds *find_seeds(Job *job, const Model *model, bool is_quiet);

@@ -3,7 +3,7 @@
 #include "miscadmin.h"
 
 #include "core/data/ranking.h"
-#include "core/families/mixture/likelihood.h"
+#include "core/fit/fit.h"
 #include "core/linalg/gram.h"
 #include "core/linalg/matching.h"
 #include "train/lineage.h"
@@ -22,7 +22,8 @@ static bool both_have_names(const Model *a, const Model *b)
 
 static bool models_are_comparable(const Model *a, const Model *b)
 {
-    return a->kind == b->kind && (both_have_names(a, b) || a->n_features == b->n_features);
+    return inputs_are_alike(&a->rules.input, &b->rules.input) &&
+           (both_have_names(a, b) || a->n_features == b->n_features);
 }
 
 void require_comparable(const Model *earlier, const Model *later)
@@ -30,8 +31,8 @@ void require_comparable(const Model *earlier, const Model *later)
     if (!models_are_comparable(earlier, later))
         ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
                 errmsg("a %s model with %d features cannot be matched with %s data with %d",
-                       kind_names[earlier->kind], earlier->n_features, kind_names[later->kind],
-                       later->n_features),
+                       input_kind_name(&earlier->rules.input), earlier->n_features,
+                       input_kind_name(&later->rules.input), later->n_features),
                 errhint("Both must be of one kind, and arrays of one size. Use nnmf.fit() to start "
                         "afresh."));
 }
@@ -58,7 +59,7 @@ static int32 *find_names(Runtime *runtime, const char **names, int32 count, cons
     return found;
 }
 
-/* The earlier values over the model's features. */
+/* Copies the earlier basis to the rows that its features have in the model. */
 static Factor align(Runtime *runtime, Unpacked earlier, const Model *model)
 {
     const Factor *given = &earlier.basis->values;
@@ -115,7 +116,7 @@ Factor inherited_basis(Runtime *runtime, Unpacked earlier, const Model *model, c
     for (int c = 0; c < aligned.rank; c++) {
         norms[c] = norms[c] > LEAST_REMAINDER * whole[c] ? norms[c] : 0;
         if (norms[c] > 0 && !is_among(origins, n_steered, c))
-            ranking_offer(&largest, earlier.model->fitted ? earlier.model->fit.shares[c] : 0, c);
+            ranking_offer(&largest, earlier.model->components[c].share, c);
     }
     ranking_sort(&largest);
     for (int c = 0; c < start.rank; c++) {
@@ -130,8 +131,10 @@ Factor inherited_basis(Runtime *runtime, Unpacked earlier, const Model *model, c
                 factor_set(&start, i, c, factor_get(&aligned, i, order[c]) / norms[order[c]]);
         CHECK_FOR_INTERRUPTS();
     }
-    if (earlier.basis->decision.kind == DECISION_MIXTURE) {
-        likelihood_gains(earlier.basis, gains);
+    if (family_of(earlier.model)->gains) {
+        Learned learned = learned_of(earlier);
+
+        learned.family->gains(&learned, gains);
         *masses = ALLOCATE(runtime, double, start.rank);
         for (int c = 0; c < start.rank; c++)
             (*masses)[c] = order[c] == UNMATCHED ? 0 : gains[order[c]] * norms[order[c]];
@@ -140,8 +143,10 @@ Factor inherited_basis(Runtime *runtime, Unpacked earlier, const Model *model, c
     return start;
 }
 
-/* Cosines are over all features of either model: one that only the earlier has still counts in its
- * norm. */
+/*
+ * The cosine of each later component with each earlier one. A feature that only the earlier model
+ * has still counts in its norm.
+ */
 static double *cosines_between(Runtime *runtime, Unpacked earlier, Unpacked later)
 {
     Factor aligned = align(runtime, earlier, later.model);
@@ -159,6 +164,7 @@ static double *cosines_between(Runtime *runtime, Unpacked earlier, Unpacked late
     return cosines;
 }
 
+/* Components that stand for labels are partners if their labels have one name. */
 static void match_by_label(Runtime *runtime, const Model *earlier, const Model *later,
                            const double *cosines, ComponentMatch *matches)
 {
@@ -173,6 +179,10 @@ static void match_by_label(Runtime *runtime, const Model *earlier, const Model *
     }
 }
 
+/*
+ * Finds each later component's partner. The steered ones come first, and have their origins as
+ * partners.
+ */
 static ComponentMatch *trace(Runtime *runtime, Unpacked earlier, Unpacked later, const int *origins,
                              int n_steered)
 {
@@ -201,7 +211,9 @@ ComponentMatch *trace_components(Runtime *runtime, Unpacked earlier, Unpacked la
     return trace(runtime, earlier, later, NULL, 0);
 }
 
-/* order[number] is the component that gets that number. */
+/*
+ * Fills order with the component for each number. A component keeps its partner's number if it can.
+ */
 static void choose_numbers(const ComponentMatch *matches, int rank, int *order)
 {
     int next_free = 0;
@@ -229,21 +241,19 @@ static void *reordered(Runtime *runtime, const void *items, size_t size, const i
     return moved;
 }
 
-void inherit_numbers(Runtime *runtime, Unpacked earlier, Model *model, Basis *basis,
+void inherit_numbers(Runtime *runtime, Unpacked earlier, Model *model, Learned *learned,
                      const int *origins, int n_steered)
 {
     const ComponentMatch *matches =
-        trace(runtime, earlier, (Unpacked){model, basis}, origins, n_steered);
+        trace(runtime, earlier, (Unpacked){model, &learned->basis}, origins, n_steered);
     int rank = model->rank, *order = ALLOCATE(runtime, int, rank);
 
     for (int c = 0; c < rank; c++)
         if (matches[c].partner != UNMATCHED)
-            model->component_names[c] = earlier.model->component_names[matches[c].partner];
+            model->components[c].name = earlier.model->components[matches[c].partner].name;
     choose_numbers(matches, rank, order);
-    basis_reorder(runtime, basis, order);
-    model->fit.shares = reordered(runtime, model->fit.shares, sizeof(double), order, rank);
-    model->component_names =
-        reordered(runtime, model->component_names, sizeof(char *), order, rank);
+    learned_reorder(runtime, learned, order);
+    model->components = reordered(runtime, model->components, sizeof(Component), order, rank);
     if (model->labels.of_components)
         model->labels.of_components =
             reordered(runtime, model->labels.of_components, sizeof(int32), order, rank);

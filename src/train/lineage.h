@@ -23,7 +23,7 @@ Basis aligned_components(Runtime *runtime, Unpacked earlier, const Model *model,
 /*
  * The earlier basis over the model's features, at its rank and with components of unit norm or
  * none. The steered ones come first, from their origins. If the rank falls, the components with the
- * least share are left out. For a mixture, it also gives the masses that fit_mixture takes.
+ * least share are left out. If the family has gains, it also gives the masses of Fitting.
  */
 Factor inherited_basis(Runtime *runtime, Unpacked earlier, const Model *model, const int *origins,
                        int n_steered, double **masses);
@@ -32,5 +32,5 @@ Factor inherited_basis(Runtime *runtime, Unpacked earlier, const Model *model, c
 ComponentMatch *trace_components(Runtime *runtime, Unpacked earlier, Unpacked later);
 
 /* Renumbers the components, so that those with a partner take its number and name. */
-void inherit_numbers(Runtime *runtime, Unpacked earlier, Model *model, Basis *basis,
+void inherit_numbers(Runtime *runtime, Unpacked earlier, Model *model, Learned *learned,
                      const int *origins, int n_steered);

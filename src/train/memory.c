@@ -1,24 +1,19 @@
 /* The back end that holds all samples. */
 #include "postgres.h"
 
-#include "core/families/centroid/centroid.h"
-#include "core/families/linear/linear.h"
-#include "core/families/mixture/mixture.h"
+#include "input/reading.h"
 #include "input/tidy.h"
 #include "train/options/table.h"
 #include "train/training.h"
-#include "util/utf8.h"
 #include <math.h>
 
 Dataset read_for_training(const Source *source, const Layout *layout, const Options *options,
                           double share)
 {
-    Layout own = *layout;
 
-    own.has_label_sets = has_label_sets(options, layout);
     progress_begin(&source->job->progress, options->verbose);
 
-    Reading *reading = read_source(source, &own, &options->rules.text, NULL);
+    Reading *reading = read_source(source, layout, &options->rules.text, NULL);
     Options smallest = *options;
 
     require_rows(reading_count(reading));
@@ -34,7 +29,7 @@ Dataset read_for_training(const Source *source, const Layout *layout, const Opti
     return dataset;
 }
 
-void memory_prepare(Training *training)
+static void prepare(Training *training)
 {
     Runtime *runtime = &training->job->runtime;
     Dataset *dataset = &training->dataset;
@@ -52,54 +47,11 @@ void memory_prepare(Training *training)
     require_nonzeros(training->summary.norm > 0 ? training->summary.n_nonzeros : 0);
 }
 
-Fit fit_factors(Training *training)
+static Fit fit(Training *training)
 {
-    SolveSettings settings = training_settings(training);
+    Fitting fitting = training_fitting(training, &training->options, &training->summary);
 
-    return fit_matrix(&training->job->runtime, &training->dataset.matrix, &training->summary,
-                      &settings);
+    return fitting.family->fit(&training->job->runtime, &fitting);
 }
 
-Fit fit_centroids(Training *training)
-{
-    Runtime *runtime = &training->job->runtime;
-    const Dataset *dataset = &training->dataset;
-
-    return fit_scores_only(
-        runtime, &dataset->matrix,
-        centroid_basis(runtime, &dataset->matrix, dataset->labels, training->rank));
-}
-
-Fit fit_clusters(Training *training)
-{
-    SolveSettings settings = training_settings(training);
-
-    return fit_mixture(&training->job->runtime, &training->dataset.matrix, &training->summary,
-                       &settings, training->masses);
-}
-
-Fit fit_linear(Training *training)
-{
-    const Options *options = &training->options;
-    Targets targets = dataset_targets(&training->dataset);
-
-    if (!targets.sets && targets.n_labels == 1)
-        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-                errmsg("method \"linear\" needs at least two labels, but the only one is \"%s\"",
-                       from_utf8(training->dataset.label_names[0])),
-                errhint("It learns what tells labels apart. Add samples with another label, such "
-                        "as \"other\"."));
-    return fit_classifier(
-        &training->job->runtime, &training->dataset.matrix, &targets,
-        &(ClassifierSettings){.seed = (uint64)options->seed,
-                              .regularization = options->regularization,
-                              .tolerance = options->tolerance,
-                              .max_iterations = (int)options->max_iterations,
-                              .balances = options->class_weight == CLASSES_BALANCED,
-                              .rescales = options->rules.weighting == WEIGHTING_NONE});
-}
-
-Fit take_samples_as_basis(Training *training)
-{
-    return (Fit){.basis = basis_from_samples(&training->job->runtime, &training->dataset.matrix)};
-}
+const BackEnd memory_back_end = {prepare, fit};

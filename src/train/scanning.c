@@ -3,18 +3,13 @@
 
 #include <math.h>
 
-#include "core/families/centroid/centroid.h"
-#include "core/families/mixture/mixture.h"
-#include "core/families/mixture/regrouping.h"
-#include "core/fit/streaming.h"
-#include "core/linalg/gram.h"
+#include "core/fit/stream.h"
 #include "input/numbers.h"
 #include "scan/message.h"
 #include "scan/query.h"
 #include "scan/scanner.h"
 #include "scan/stages/stage.h"
 #include "train/options/table.h"
-#include "train/scan_start.h"
 #include "train/subsample.h"
 #include "train/training.h"
 #include "train/warnings.h"
@@ -23,17 +18,13 @@
 #define CANDIDATES_PER_FEATURE 3
 #define FEWEST_CANDIDATES 50000
 
-/* With fewer drawn samples than this, a mixture starts from some passes of a factorization. */
-#define ENOUGH_PER_COMPONENT 1000
-#define START_PASSES 12
-#define START_TOLERANCE 1e-4
-
-/* It then takes some steps with up to half as many more components, as far as memory allows. */
-#define SPARE_PASSES 3
+/* What a pass needs for each weight of the basis, and for the rows that it reads. */
 #define BYTES_PER_WEIGHT 60
 #define BYTES_FOR_ROWS ((int64)16 << 20)
 
 typedef struct Scanning {
+    Stream stream; /* first, so that its functions find the rest */
+    Training *training;
     Job *job;
     const Layout *layout;
     Options *options;
@@ -41,9 +32,7 @@ typedef struct Scanning {
     PassQuery query;
     SubsamplePlan plan;
     Job *counting; /* holds the drawn samples */
-
-    Job *pass;   /* holds the summary of the latest one */
-    Stage stage; /* of the passes that project */
+    Job *pass;     /* holds the summary of the latest pass */
     Summary latest;
 } Scanning;
 
@@ -54,6 +43,7 @@ static void end_pass(Scanning *self)
     self->pass = NULL;
 }
 
+/* Frees the last pass's summary, and returns the memory for the next. */
 static Runtime *begin_pass(Scanning *self)
 {
     end_pass(self);
@@ -81,11 +71,12 @@ static NameCounts sort_counted(Runtime *runtime, const NameCounts *counted, Oid 
     return (NameCounts){sorted.count, sorted.names, counts};
 }
 
-static void take_overview(Scanning *self, int rank)
+/* The first pass finds the labels and the features that may be common, and plans the subsample. */
+static void take_overview(Scanning *self)
 {
     Runtime *runtime = &self->job->runtime;
     Request request = request_for(self, STAGE_OVERVIEW);
-    bool dense = self->layout->kind == KIND_DENSE;
+    bool dense = is_dense(&self->layout->input);
 
     request.frame.capacity = smaller(
         MAX_INTERNED_KEYS / 2,
@@ -110,7 +101,7 @@ static void take_overview(Scanning *self, int rank)
 
     *self->drawn = (Dataset){
         .state = DATASET_TIDY,
-        .kind = self->layout->kind,
+
         .matrix = {dense ? shape_size(&overview->shape) : overview->features.count, .dense = dense},
         .shape = dense ? overview->shape : (Shape){0},
         .feature_names = dense ? request.feature_names : overview->features.names,
@@ -120,7 +111,10 @@ static void take_overview(Scanning *self, int rank)
     };
     if (request.feature_names && self->drawn->matrix.n_features != request.frame.n_features)
         refuse_changed_source();
-    rank = self->options->method->rank == RANK_OF_LABELS ? overview->labels.count : rank;
+
+    int rank = self->options->method->family->rank == RANK_OF_LABELS ? overview->labels.count
+                                                                     : self->options->rank;
+
     check_rank_limit(rank);
     self->plan = subsample_plan(self->job, &summary, self->options, rank);
 }
@@ -140,6 +134,7 @@ static Request request_with_labels(const Scanning *self, Stage stage)
     return request;
 }
 
+/* The largest magnitude among the features that pruning has kept. */
 static double largest_kept(const FeatureCounts *counting, const Weights *weights,
                            int32 n_candidates)
 {
@@ -151,18 +146,22 @@ static double largest_kept(const FeatureCounts *counting, const Weights *weights
     return largest;
 }
 
-/* Shards need not keep a snapshot, and a term table's count can depend on where batches end. */
+/*
+ * Runs a later pass, and refuses a source whose rows have changed. Counts may differ on shards,
+ * which keep no snapshot, and in term tables, where they depend on the batches.
+ */
 static Summary pass_again(Scanning *self, Job *job, Request request)
 {
     Summary summary = pass_query_run(&self->query, job, request);
-    bool is_exact = !self->query.by_shard && self->query.form != FORM_TERMS;
+    bool is_exact = !self->query.by_shard && !self->query.is_term_table;
 
     if (summary.n_samples == 0 || (is_exact && summary.n_samples != self->options->n_samples))
         refuse_changed_source();
     return summary;
 }
 
-/* Leaves the drawn samples pruned and weighted. */
+/* The second pass counts the features and draws the samples, which it leaves pruned and weighted.
+ */
 static Weights count_features(Scanning *self)
 {
     Runtime *runtime = &self->job->runtime;
@@ -192,13 +191,13 @@ static Weights count_features(Scanning *self)
 
     use_features(self);
     self->query.request.idf = weights.idf;
-    self->query.request.unit =
+    self->stream.summing.unit =
         weights.idf ? 1 : largest_kept(&summary.counting, &weights, request.frame.n_features);
-    require_nonzeros(self->query.request.unit > 0);
+    require_nonzeros(self->stream.summing.unit > 0);
     return weights;
 }
 
-void scan_prepare(Training *training)
+static void prepare(Training *training)
 {
     Job *job = training->job;
     Options *options = &training->options;
@@ -206,34 +205,19 @@ void scan_prepare(Training *training)
 
     join_scan_budget(job);
     progress_begin(&job->progress, options->verbose);
-    *self = (Scanning){
-        .job = job, .layout = training->layout, .options = options, .drawn = &training->dataset};
+    *self = (Scanning){.training = training,
+                       .job = job,
+                       .layout = training->layout,
+                       .options = options,
+                       .drawn = &training->dataset};
     self->query =
         pass_query_prepare(training->source, self->layout, &options->rules, options->seed);
-    take_overview(self, training->rank);
+    take_overview(self);
     options->pruning.standings =
         join_fixed_features(&job->runtime, options, training->lineage, self->drawn);
     training->weights = count_features(self);
-}
-
-/* The last pass has measured the whole matrix. */
-static void end_scan(Training *training)
-{
-    Scanning *self = training->scan;
-    const Summary *last = &self->latest;
-
-    training->options.n_samples = last->n_samples;
-    training->summary =
-        (MatrixSummary){last->n_nonzeros, last->n_empty_samples,
-                        .norm = sqrt(last->sums.squared_norm) * self->query.request.unit};
-    require_nonzeros(training->summary.norm > 0);
-    end_pass(self);
-}
-
-static void check_sums_size(const Training *training)
-{
-    check_message_size((int64)sizeof(double) * (training->weights.n_features + training->rank) *
-                       training->rank);
+    if (options->rules.neighbors > 0 && self->plan.n_examples < self->plan.n_labelled)
+        training->n_labelled = self->plan.n_labelled;
 }
 
 static const Sums *take_sums(Scanning *self, Request request)
@@ -244,43 +228,27 @@ static const Sums *take_sums(Scanning *self, Request request)
     return &self->latest.sums;
 }
 
-static const Sums *project_all(void *argument, const Basis *basis)
+/* Runs the pass that a family asks for. */
+static const Sums *run_pass(Stream *stream, Pass pass)
 {
-    Scanning *self = argument;
-    Request request = request_for(self, self->stage);
+    Scanning *self = (Scanning *)stream;
+    Runtime *runtime = begin_pass(self);
+    Request request = pass.family
+                          ? request_for(self, pass.only_measures ? STAGE_MEASURING : STAGE_SOLVING)
+                          : request_with_labels(self, STAGE_CLASSES);
 
-    request.frame.rank = basis->values.rank;
-    request.basis = basis_pack(begin_pass(self), basis);
+    request.frame.rank = pass.family ? pass.learned->basis.values.rank : request.frame.n_labels;
+    if (pass.family) {
+        request.adder = pass.family;
+        request.summing = stream->summing;
+        request.family = pass.learned->family;
+        request.basis = basis_pack(runtime, &pass.learned->basis);
+        request.state = pass.learned->state;
+    }
     return take_sums(self, request);
 }
 
-static Stream stream_of(Scanning *self, Stage stage)
-{
-    self->stage = stage;
-    return (Stream){project_all, self, {self->query.request.unit, self->query.request.totals}};
-}
-
-Fit scan_centroids(Training *training)
-{
-    Scanning *self = training->scan;
-    Runtime *runtime = &self->job->runtime;
-    Request request = request_with_labels(self, STAGE_CLASSES);
-    Stream stream = stream_of(self, STAGE_MEASURING);
-
-    check_sums_size(training);
-    request.frame.rank = request.frame.n_labels;
-    runtime->report(runtime, PHASE_SOLVING, 1, NAN);
-    (void)begin_pass(self);
-
-    const Sums *sums = take_sums(self, request);
-    Fit fit = fit_stream_scores_only(
-        runtime, &stream,
-        centroid_of_sums(runtime, factor_copy(runtime, &sums->products), sums->strengths));
-
-    end_scan(training);
-    return fit;
-}
-
+/* Each feature's sum over all samples, which normalised-cut weighting needs. */
 static double *total_features(Scanning *self)
 {
     Runtime *runtime = &self->job->runtime;
@@ -299,128 +267,94 @@ static double *total_features(Scanning *self)
     return totals;
 }
 
-/* Once it has made the start, the subsample goes, unless it holds the examples. */
-static void end_subsample(Training *training)
+/* Frees the drawn samples, unless they hold the model's examples. */
+static void drop_drawn(Stream *stream)
 {
-    Scanning *self = training->scan;
+    Scanning *self = (Scanning *)stream;
 
-    training->norms = feature_norms(training);
+    self->training->norms = feature_norms(self->training);
     if (self->plan.n_examples == 0) {
         job_delete(self->counting);
         self->drawn->matrix.n_samples = 0;
     }
 }
 
-static Fit factorize(Training *training, SolveSettings settings)
+static void report_nothing(Runtime *runtime, Phase phase, int iteration, double relative_error)
 {
-    Scanning *self = training->scan;
-    Basis start = scan_start(training, false);
-    Stream stream = stream_of(self, STAGE_SOLVING);
-
-    factor_release(&self->job->runtime, &training->earlier);
-    end_subsample(training);
-    return fit_stream(&self->job->runtime, &stream, start, &settings);
 }
 
-Fit scan_factors(Training *training)
+/* The start is a fit in memory, with the defaults of one wherever the given limits are for passes.
+ */
+static Learned start_from_drawn(Stream *stream, StartFunction function, int rank)
 {
-    Scanning *self = training->scan;
+    Training *training = ((Scanning *)stream)->training;
+    Job *part = job_create_part(training->job);
+    Runtime *scratch = &part->runtime;
+    MatrixSummary summary = matrix_summarize(scratch, &training->dataset.matrix);
+    Options options = training->options;
 
-    check_sums_size(training);
-    if (self->options->sample_weighting == SAMPLES_NCW)
-        self->query.request.totals = total_features(self);
+    options.rank = rank;
+    options.execution = EXECUTION_MEMORY;
+    options.given &=
+        ~(BIT(OPTION_MAX_ITERATIONS) | (options.tolerance == 0 ? BIT(OPTION_TOLERANCE) : 0));
+    options_fill_defaults(&options);
 
-    Fit fit = factorize(training, training_settings(training));
+    Fitting drawn = training_fitting(training, &options, &summary);
 
-    end_scan(training);
-    return fit;
+    drawn.settings.is_updatable = false;
+    if (training->keeps_edit)
+        drawn.settings.max_iterations = 1;
+    scratch->report(scratch, PHASE_STARTING, 0, NAN);
+    scratch->report = report_nothing;
+
+    Learned start = function(stream, scratch, &drawn);
+
+    job_delete(part);
+    factor_release(stream->runtime, &training->earlier);
+    drop_drawn(stream);
+    return start;
 }
 
-/* A mixture hardly recovers from a start that has seen too little, as a factorization does. */
-static int rank_with_spares(const Training *training)
+/* The largest rank whose sums fit in memory and in a message. */
+static int affordable_rank(const Training *training)
 {
-    int64 n_features = training->weights.n_features;
-    int64 affordable =
-        Min((int64)heap_room(&training->job->heap) - BYTES_FOR_ROWS, MAX_MESSAGE_BYTES) /
-        BYTES_PER_WEIGHT / (n_features + MAX_RANK);
-    int64 wanted = Min(MAX_RANK, training->rank + training->rank / 2);
-    bool is_free = !training->lineage && training->guidance.steering.count < training->rank;
+    int64 room = Min((int64)heap_room(&training->job->heap) - BYTES_FOR_ROWS, MAX_MESSAGE_BYTES);
 
-    return is_free ? (int)Max(training->rank, Min(wanted, Min(affordable, n_features)))
-                   : training->rank;
+    return (int)Min(MAX_RANK, room / BYTES_PER_WEIGHT / (training->weights.n_features + MAX_RANK));
 }
 
-/* A mixture hardly recovers from a start that has seen too little, as a factorization does. */
-static Basis start_from_all(Training *training, const MatrixSummary *drawn)
-{
-    Scanning *self = training->scan;
-    Runtime *runtime = &self->job->runtime;
-    Decision decision = mixture_decision(runtime, &self->drawn->matrix, drawn);
-    bool continues = has_all_components(training->masses, training->rank);
-    int rank = training->rank;
-
-    training->rank = rank_with_spares(training);
-
-    SolveSettings settings = training_settings(training);
-
-    settings.tolerance = START_TOLERANCE;
-    settings.max_iterations = START_PASSES;
-    if (continues)
-        end_subsample(training);
-
-    Basis guide = continues
-                      ? mixture_of_earlier(runtime, &training->earlier, training->masses, decision)
-                      : factorize(training, settings).basis;
-    Stream stream = stream_of(self, STAGE_MIXING);
-    const Sums *sums = project_all(self, &guide);
-    double sizes[MAX_RANK];
-
-    for (int pass = 0; training->rank > rank && pass < SPARE_PASSES; pass++) {
-        basis_release(runtime, &guide);
-        guide = mixture_of_sums(runtime, factor_copy(runtime, &sums->products), sums->strengths,
-                                stream.scaling.unit, decision, &settings.steering);
-        sums = project_all(self, &guide);
-    }
-    if (!continues)
-        basis_release(runtime, &guide);
-    memcpy(sizes, sums->strengths, sizeof(double) * training->rank);
-    training->rank = rank;
-    return mixture_of_sums(
-        runtime, regrouping_merge(runtime, &sums->products, sizes, settings.steering.count, rank),
-        sizes, stream.scaling.unit, decision, &settings.steering);
-}
-
-Fit scan_mixture(Training *training)
+static Fit fit(Training *training)
 {
     Scanning *self = training->scan;
     Runtime *runtime = &self->job->runtime;
+    Options *options = self->options;
     MatrixSummary drawn = matrix_summarize(runtime, &self->drawn->matrix);
-    int64 enough = Min(self->options->n_samples, (int64)ENOUGH_PER_COMPONENT * training->rank);
-    bool has_enough = drawn.norm > 0 && self->drawn->matrix.n_samples >= enough;
+    Fitting fitting = training_fitting(training, options, &drawn);
+    Summing *summing = &self->stream.summing;
 
-    check_sums_size(training);
-    self->query.request.steering = training->guidance.steering;
+    check_message_size((int64)sizeof(double) * (training->weights.n_features + options->rank) *
+                       options->rank);
+    summing->totals = fitting.settings.ncw ? total_features(self) : NULL;
+    summing->steering = fitting.settings.steering;
+    self->stream = (Stream){runtime,
+                            options->n_samples,
+                            training->weights.total_weight,
+                            *summing,
+                            affordable_rank(training),
+                            run_pass,
+                            start_from_drawn,
+                            drop_drawn};
 
-    Basis start = has_enough ? scan_start(training, true) : start_from_all(training, &drawn);
+    Fit fitted = fitting.family->fit_by_scan(runtime, &self->stream, &fitting);
+    const Summary *last = &self->latest;
 
-    if (has_enough)
-        end_subsample(training);
-
-    SolveSettings settings = training_settings(training);
-    Stream stream = stream_of(self, STAGE_MIXING);
-    Fit fit = fit_stream_mixture(runtime, &stream, start, &settings);
-
-    end_scan(training);
-    return fit;
+    /* The last pass has measured the whole matrix. */
+    options->n_samples = last->n_samples;
+    training->summary = (MatrixSummary){last->n_nonzeros, last->n_empty_samples,
+                                        .norm = sqrt(last->sums.squared_norm) * summing->unit};
+    require_nonzeros(training->summary.norm > 0);
+    end_pass(self);
+    return fitted;
 }
 
-void scan_tell_of_examples(const Training *training, const Model *model)
-{
-    const SubsamplePlan *plan = &training->scan->plan;
-
-    if (model->rules.neighbors > 0 && plan->n_examples < plan->n_labelled)
-        ereport(NOTICE,
-                errmsg("the model keeps %d of " INT64_FORMAT " labelled samples as neighbours",
-                       model->labels.n_examples, plan->n_labelled),
-                errdetail("A scan keeps a bounded sample of them, stratified by label."));
-}
+const BackEnd scan_back_end = {prepare, fit};

@@ -39,6 +39,7 @@ static double values_per_sample(const Summary *overview)
     return (double)overview->n_nonzeros / (double)overview->n_samples;
 }
 
+/* How many samples the memory has room for, beside all else that the start needs. */
 static double affordable_samples(const Job *job, const Summary *overview, const Options *options,
                                  int rank)
 {
@@ -103,7 +104,8 @@ SubsamplePlan subsample_plan(Job *job, const Summary *overview, const Options *o
     /* An example costs extra only if it would not have been drawn anyway. */
     double extra =
         affordable >= n ? 0 : (double)plan.n_examples * (1 - (double)plan.n_labelled / n);
-    double for_start = options->method->solvers[0] ? fmin(1, (affordable - extra) / n) : 0;
+    double for_start =
+        options->method->family->scan_needs_start ? fmin(1, (affordable - extra) / n) : 0;
     double expected = for_start * (n - (double)plan.n_labelled);
 
     plan.fractions[0] = for_start;
@@ -119,6 +121,7 @@ SubsamplePlan subsample_plan(Job *job, const Summary *overview, const Options *o
     return plan;
 }
 
+/* Takes the label from the drawn samples that are over their label's quota. */
 static void keep_examples(Runtime *runtime, const SubsamplePlan *plan, int64 seed, Dataset *dataset)
 {
     Ranking order = ranking_create(runtime, dataset->matrix.n_samples);

@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "model/methods.h"
 #include "scan/summary.h"
+#include "train/options/options.h"
 
 typedef struct SubsamplePlan {
     double *fractions; /* as in Request */

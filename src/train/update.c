@@ -4,15 +4,17 @@
 
 #include "miscadmin.h"
 
-#include "core/families/mixture/likelihood.h"
+#include "core/fit/fit.h"
 #include "input/joining.h"
+#include "input/reading.h"
 #include "input/tidy.h"
-#include "model/format.h"
+#include "model/overflow.h"
 #include "score/samples.h"
 #include "score/sources.h"
+#include "train/editing.h"
 #include "train/examples.h"
+#include "train/finishing.h"
 #include "train/options/table.h"
-#include "train/rebuilding.h"
 #include "train/training.h"
 #include "train/update.h"
 
@@ -28,7 +30,7 @@ typedef struct Update {
     Job *job;
     Unpacked old;
     Options options;
-    Marks *marks;
+
     Dataset dataset; /* of the new rows */
     Weights weights;
     int32 *rows; /* each old feature's new number, or NOT_FOUND */
@@ -37,24 +39,23 @@ typedef struct Update {
 
 static void require_updatable(const Model *model)
 {
-    const Learned *learned = &model->basis.learned;
 
-    if (!model->fitted || !method_by_name(model->method)->update)
-        ereport(
-            ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-            errmsg("update does not apply to method \"%s\"", model->method),
-            errhint("It is for mixture, centroid and hals. Use nnmf.refit() or nnmf.refresh()."));
+    if (!family_of(model)->update)
+        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+                errmsg("update does not apply to method \"%s\"", model->method->name),
+                errhint("It is for %s. Use nnmf.refit() or nnmf.refresh().", METHODS_WITH(update)));
     if (!model->sample_counts)
         ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
                 errmsg("the model cannot be updated, because release 0.1.0 fitted it"),
                 errhint("Refit or refresh it once, so that it keeps what an update needs."));
-    if (!learned->sizes && !learned->overlaps)
+    if (!model->state)
         ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
                 errmsg("the model cannot be updated, because it is no plain least-squares fit"),
                 errhint("Refit it once without loss, missing, penalties and sample_weighting."));
 }
 
-static Options resolve_update(const Model *model, Jsonb *given)
+/* An update has the model's options, of which a call may change only a few. */
+static Options resolve_update(Runtime *runtime, const Model *model, Jsonb *given)
 {
     uint64 refused = options_parse(given).given & ~UPDATE_OPTIONS;
     Jsonb *inherited = options_merge(parse_stored_json(model->given_options),
@@ -67,9 +68,10 @@ static Options resolve_update(const Model *model, Jsonb *given)
                 errhint("An update takes decay, min_samples, min_df, max_df, max_features and "
                         "verbose. To change another option, refit."));
 
-    Options options =
-        options_resolve(options_merge(inherited, given), method_by_name(model->method), model->kind,
-                        model->labels.n_names > 0);
+    Options options = options_parse(options_merge(inherited, given));
+
+    options_resolve(runtime, &options, model->method, model->rules.input,
+                    model->labels.n_names > 0);
 
     options.rules = model->rules;
     return options;
@@ -88,6 +90,7 @@ static void join_and_weigh(Update *self)
 
     if (dataset->matrix.dense) {
         dataset->matrix.n_features = old->n_features;
+        dataset->shape = *model_shape(old);
         dataset->feature_names = old->feature_names;
         self->rows = ALLOCATE(runtime, int32, old->n_features);
         for (int32 i = 0; i < old->n_features; i++)
@@ -109,7 +112,7 @@ static void join_and_weigh(Update *self)
         standings[self->rows[i]] = STANDING_LEARNED;
     }
     for (int c = 0; c < old->rank; c++)
-        for (int32 i = 0; self->marks[c].is_fixed && i < old->n_features; i++)
+        for (int32 i = 0; old->components[c].is_fixed && i < old->n_features; i++)
             if (basis_weight(self->old.basis, i, c) != 0)
                 standings[self->rows[i]] = STANDING_FIXED;
     require_weight(total_weight);
@@ -151,8 +154,8 @@ static void join_labels(Update *self)
     dataset->n_labels = labels->n_names;
 }
 
-/* Gives each new label a centroid. Returns each sample's. */
-static int32 *add_centroids(Update *self)
+/* Where components are labels, each new label gets one. Returns each sample's component. */
+static int32 *add_label_components(Update *self)
 {
     Runtime *runtime = &self->job->runtime;
     Model *model = &self->model;
@@ -161,11 +164,11 @@ static int32 *add_centroids(Update *self)
           of_labels[MAX_RANK];
 
     check_rank_limit(model->rank = model->labels.n_names);
-    model->component_names = ALLOCATE(runtime, const char *, model->rank);
+    model->components = copy_components(runtime, old, model->rank);
     model->labels.of_components = ALLOCATE(runtime, int32, model->rank);
     for (int c = 0; c < model->rank; c++) {
-        model->component_names[c] =
-            c < old->rank ? old->component_names[c] : model->labels.names[c];
+        if (c >= old->rank)
+            model->components[c].name = model->labels.names[c];
         model->labels.of_components[c] = c < old->rank ? old->labels.of_components[c] : c;
         of_labels[model->labels.of_components[c]] = c;
     }
@@ -192,7 +195,7 @@ static Factor reweighted(const Update *self)
                ratio = old->idf ? self->weights.idf[self->rows[i]] / old->idf[i] : 1;
 
         for (int c = 0; c < old->rank; c++) {
-            row[c] = self->marks[c].is_fixed ? given[c] : given[c] * ratio;
+            row[c] = old->components[c].is_fixed ? given[c] : given[c] * ratio;
             before[c] += given[c] * given[c];
             after[c] += row[c] * row[c];
         }
@@ -204,87 +207,48 @@ static Factor reweighted(const Update *self)
     return values;
 }
 
-static Basis earlier_basis(const Update *self)
-{
-    Runtime *runtime = &self->job->runtime;
-    const Basis *old = self->old.basis;
-    int rank = self->model.rank;
-    Basis basis = {reweighted(self), ALLOCATE(runtime, double, rank), old->stored, old->decision,
-                   old->learned};
-
-    basis.learned.sizes = old->learned.sizes ? ALLOCATE(runtime, double, rank) : NULL;
-    basis.learned.norm *= sqrt(self->options.decay);
-    for (int c = 0; c < rank; c++) {
-        basis.scales[c] = c < old->values.rank ? old->scales[c] : 1;
-        if (old->learned.sizes && c < old->values.rank)
-            basis.learned.sizes[c] = self->options.decay * old->learned.sizes[c];
-    }
-    return basis;
-}
-
-static Seeds *seeds_by_component(const Update *self)
-{
-    const Topics *topics = &self->options.seed_words;
-    const Seeds *by_topic = find_seeds(self->job, topics, &self->model, true);
-    Seeds *seeds = ALLOCATE(&self->job->runtime, Seeds, self->model.rank);
-
-    for (int32 t = 0; t < topics->count; t++)
-        if (component_named(&self->model, topics->items[t].name) != UNMATCHED)
-            seeds[component_named(&self->model, topics->items[t].name)] = by_topic[t];
-    return seeds;
-}
-
-/* Rows without a known feature teach nothing but counts. */
-static Fit keep_basis(const Update *self, Basis earlier)
-{
-    Runtime *runtime = &self->job->runtime;
-    Basis basis = basis_from_weights(runtime, earlier.values);
-
-    for (int c = 0; c < basis.values.rank; c++)
-        basis.scales[c] *= earlier.scales[c];
-    if (earlier.stored == SINGLE)
-        basis_round(runtime, &basis);
-    basis.decision = earlier.decision;
-    basis.learned = earlier.learned;
-    if (basis.decision.kind == DECISION_MIXTURE)
-        likelihood_settle(runtime, &basis);
-    return fit_of_known_basis(runtime, basis);
-}
-
+/* Has the family learn the new rows, starting from the old weights over the new features. */
 static Fit learn(Update *self, const MatrixSummary *summary)
 {
-    const int32 *components = self->model.labels.of_components ? add_centroids(self) : NULL;
-    Basis earlier = earlier_basis(self);
-    bool fixed[MAX_RANK] = {0};
+    Runtime *runtime = &self->job->runtime;
+    const Model *old = self->old.model, *model = &self->model;
+    const int32 *components = model->labels.of_components ? add_label_components(self) : NULL;
+    Basis earlier = {reweighted(self), ALLOCATE(runtime, double, model->rank),
+                     self->old.basis->stored};
+    bool fixed[MAX_RANK];
 
-    if (summary->norm == 0)
-        return keep_basis(self, earlier);
-    for (int c = 0; c < self->old.model->rank; c++)
-        fixed[c] = self->marks[c].is_fixed;
-    return self->options.method->update(
-        &self->job->runtime, &(Updating){.matrix = &self->dataset.matrix,
-                                         .summary = summary,
-                                         .labels = components,
-                                         .earlier = earlier,
-                                         .fixed = fixed,
-                                         .seeds = seeds_by_component(self),
-                                         .tolerance = self->options.tolerance,
-                                         .max_iterations = (int)self->options.max_iterations});
+    for (int c = 0; c < model->rank; c++) {
+        earlier.scales[c] = c < old->rank ? self->old.basis->scales[c] : 1;
+        fixed[c] = model->components[c].is_fixed;
+    }
+    return family_of(old)->update(runtime,
+                                  &(Updating){.matrix = &self->dataset.matrix,
+                                              .summary = summary,
+                                              .components = components,
+                                              .earlier = {family_of(old), earlier, old->state},
+                                              .earlier_rank = old->rank,
+                                              .decay = self->options.decay,
+                                              .fixed = fixed,
+                                              .seeds = find_seeds(self->job, model, true),
+                                              .tolerance = self->options.tolerance,
+                                              .max_iterations = (int)self->options.max_iterations});
 }
 
-/* The error over all samples cannot be known without them. */
-static FitFacts add_facts(const Update *self, const MatrixSummary *summary, const Fit *fit)
+/*
+ * Adds the new rows to the model's counts and shares. The error over all rows cannot be known
+ * without the old ones.
+ */
+static FitFacts add_facts(Update *self, const MatrixSummary *summary, const Fit *fit)
 {
     const Model *old = self->old.model;
-    double old_part = self->options.decay * old->total_weight / self->weights.total_weight,
-           total = 0;
+    double old_part = self->options.decay * old->total_weight / self->weights.total_weight;
 
-    require_finite_scores(&(Factor){.values = fit->shares, .count = 1, .stride = self->model.rank});
+    require_finite_scores(fit->shares, self->model.rank);
     for (int c = 0; c < self->model.rank; c++)
-        total += fit->shares[c] =
-            (1 - old_part) * fit->shares[c] + (c < old->rank ? old_part * old->fit.shares[c] : 0);
-    for (int c = 0; total > 0 && c < self->model.rank; c++)
-        fit->shares[c] /= total;
+        fit->shares[c] = (1 - old_part) * fit->shares[c] +
+                         (c < old->rank ? old_part * old->components[c].share : 0);
+    shares_of(fit->shares, self->model.rank, fit->shares);
+    set_shares(&self->model, fit->shares);
 
     int64 n_samples = old->fit.n_samples + self->dataset.matrix.n_samples;
 
@@ -295,20 +259,19 @@ static FitFacts add_facts(const Update *self, const MatrixSummary *summary, cons
                       .objective = NAN,
                       .error = NAN,
                       .relative_error = NAN,
-                      .converged = fit->converged && !model_is_edited(old),
+                      .converged = fit->converged && !old->is_edited,
                       .iterations = fit->iterations,
-                      .objectives = fit->objectives,
-                      .shares = fit->shares};
+                      .objectives = fit->objectives};
 }
 
-/* Returns false if there are no rows. */
+/* Reads and tidies the new rows. It returns false if there are none. */
 static bool read_rows(Update *self, OpenModel *open, Source *source)
 {
     const Model *old = open->model;
     SourceScoring scoring = source_scoring_begin(
         open, source, WITH_WEIGHTS | (old->labels.n_names > 0 ? WITH_LABELS : 0));
 
-    if (old->labels.of_components && scoring.layout.label.index == NO_COLUMN)
+    if (old->labels.of_components && !has_column(scoring.layout.label))
         refuse_no_labels("an update of centroids");
     self->job->progress.verbose = self->options.verbose;
 
@@ -334,8 +297,7 @@ Datum update_from_source(OpenModel *open, Source *source, Jsonb *options)
     model_need(open, ALL_SECTIONS);
     require_updatable(old);
 
-    Update self = {open->job, .options = resolve_update(old, options),
-                   .marks = read_marks(runtime, old, old->rank), .model = *old};
+    Update self = {open->job, .options = resolve_update(runtime, old, options), .model = *old};
     Model *model = &self.model;
 
     if (!read_rows(&self, open, source))
@@ -343,22 +305,14 @@ Datum update_from_source(OpenModel *open, Source *source, Jsonb *options)
     self.old = model_unpacked(open);
     join_and_weigh(&self);
     join_labels(&self);
-    model->n_features = self.weights.n_features;
-    model->feature_names = self.dataset.feature_names;
-    model->displays = self.dataset.displays;
-    model->idf = self.weights.idf;
-    model->sample_counts = self.weights.counts;
-    model->total_weight = self.weights.total_weight;
-    model->waiting = self.weights.waiting;
+    set_features(model, &self.dataset, &self.weights);
+    model->components = copy_components(runtime, old, old->rank);
 
     MatrixSummary summary = matrix_summarize(runtime, &self.dataset.matrix);
     Fit fit = learn(&self, &summary);
 
     model->fit = add_facts(&self, &summary, &fit);
     if (old->labels.n_examples > 0 || (old->rules.neighbors > 0 && old->labels.n_names > 0))
-        add_examples(runtime, &self.dataset, &fit.basis, self.options.decay, model);
-    model->basis = basis_pack(runtime, &fit.basis);
-    factor_release(runtime, &fit.basis.values);
-    model_check(runtime, model, &fitted_subject);
-    return PointerGetDatum(model_encode(runtime, model));
+        add_examples(runtime, &self.dataset, &fit.learned, self.options.decay, model);
+    return finish_value(runtime, model, &fit.learned);
 }

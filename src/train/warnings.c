@@ -59,7 +59,7 @@ static void warn_of_drowning(const Training *training, const double *norms, doub
         small += norms[i] >= DROWNED * norms[largest] ? 0 : norms[i] * norms[i];
     }
     small = sqrt(small) / vector_norm(norms, count);
-    if (n_large <= training->rank && small > 0 && relative_error > UNSEEN * small)
+    if (n_large <= training->options.rank && small > 0 && relative_error > UNSEEN * small)
         ereport(WARNING,
                 errmsg("the values %s drown the others, which the fit then ignores",
                        dataset->feature_names ? for_feature(dataset->feature_names[largest])
@@ -77,7 +77,7 @@ void warn_of_fit(const Training *training, const Fit *fit)
 
     if (fit->reached_limit && !training->keeps_edit)
         warn_of_iteration_limit(options);
-    if (options->rules.objective.l1_scores > 0 && vector_norm(fit->shares, training->rank) == 0)
+    if (options->rules.objective.l1_scores > 0 && vector_norm(fit->shares, options->rank) == 0)
         ereport(WARNING, errmsg("every sample scores zero, so every component is empty"),
                 errhint("Lower l1_scores. A sample scores zero if its cosine with every component "
                         "is below it."));
@@ -90,10 +90,19 @@ void warn_of_fit(const Training *training, const Fit *fit)
                 "Fit by hals with the option \"l2_scores\": 0.01. Giving it as 0 silences this."));
 
     /* Only a fit that looks nearly exact can hide drowned features. */
-    if (options->method->rank == RANK_GIVEN && relative_error < 10 * DROWNED) {
+    if (options->method->family->rank == RANK_GIVEN && relative_error < 10 * DROWNED) {
         const double *norms = training->scan ? training->norms : feature_norms(training);
 
         if (norms)
             warn_of_drowning(training, norms, relative_error);
     }
+}
+
+void tell_of_examples_left_out(const Training *training, const Model *model)
+{
+    if (training->n_labelled > 0)
+        ereport(NOTICE,
+                errmsg("the model keeps %d of " INT64_FORMAT " labelled samples as neighbours",
+                       model->labels.n_examples, training->n_labelled),
+                errdetail("A scan keeps a bounded sample of them, stratified by label."));
 }

@@ -1,5 +1,5 @@
 /* What every method promises, on sparse and on dense data. */
-#include "core/fit/fit.h"
+#include "core/families/factors/factors.h"
 #include "core/linalg/gram.h"
 #include "core/linalg/svd.h"
 #include "core/project/projector.h"
@@ -31,7 +31,7 @@ static Fit fit_with(Runtime *runtime, const Matrix *matrix, SolveSettings settin
 {
     MatrixSummary summary = matrix_summarize(runtime, matrix);
 
-    return fit_matrix(runtime, matrix, &summary, &settings);
+    return factors_fit(runtime, &(Fitting){&factors_family, matrix, &summary, settings});
 }
 
 static Factors plant(Runtime *runtime, int32_t m, int32_t n)
@@ -74,7 +74,7 @@ static bool descends(const Fit *fit)
 
 static bool is_well_formed(const Fit *fit, const Method *method)
 {
-    const Factor *basis = &fit->basis.values;
+    const Factor *basis = &fit->learned.basis.values;
     double total = 0;
     bool good = true;
 
@@ -82,7 +82,7 @@ static bool is_well_formed(const Fit *fit, const Method *method)
         double squares = 0;
 
         for (int32_t i = 0; i < basis->count; i++) {
-            double weight = basis_weight(&fit->basis, i, c);
+            double weight = basis_weight(&fit->learned.basis, i, c);
 
             squares += weight * weight;
             good &= weight == (float)weight && (weight >= 0 || method->signed_basis);
@@ -109,23 +109,24 @@ static void test_properties(const char *name, const Method *method)
         Fit fit = fits[is_dense] = fit_with(runtime, matrix, settings_for(method));
         Fit alone = fit_with(serial, matrix, settings_for(method));
         Projector *projector =
-            projector_create(runtime, &fit.basis, (Objective){method->signed_scores});
+            projector_create(runtime, &fit.learned.basis, (Objective){method->signed_scores});
         Factor scores = project(runtime, projector, (ProjectionRequest){matrix}).scores;
 
         check(descends(&fit), "%s, %s: the objective falls", name, kind);
         check(is_well_formed(&fit, method), "%s, %s: unit components by share", name, kind);
-        check(fabs(fit.error / naive_error(matrix, &fit.basis.values, &scores) - 1) < 1e-9,
+        check(fabs(fit.error / naive_error(matrix, &fit.learned.basis.values, &scores) - 1) < 1e-9,
               "%s, %s: the error is that of the factors", name, kind);
         check(fit.error >= bound && fit.error < 1.1 * bound,
               "%s, %s: the error is %.4f times the SVD bound", name, kind, fit.error / bound);
-        check(factors_identical(&fit.basis.values, &alone.basis.values) && fit.error == alone.error,
+        check(factors_identical(&fit.learned.basis.values, &alone.learned.basis.values) &&
+                  fit.error == alone.error,
               "%s, %s: three threads give the bits of one", name, kind);
-        basis_release(serial, &alone.basis);
+        basis_release(serial, &alone.learned.basis);
         RELEASE(serial, alone.shares);
         RELEASE(serial, alone.objectives);
         check(serial_host.used == 0, "%s, %s: all memory is released", name, kind);
     }
-    check(worst_match(&fits[0].basis.values, &fits[1].basis.values) > 1 - 1e-5,
+    check(worst_match(&fits[0].learned.basis.values, &fits[1].learned.basis.values) > 1 - 1e-5,
           "%s: sparse and dense data give the same basis", name);
     host_end(&host);
     host_end(&serial_host);
@@ -147,7 +148,8 @@ static void test_recovery(const char *name, const Method *method)
     check(fit.converged && fit.error < 1e-6 * matrix_summarize(runtime, &matrix).norm,
           "%s fits planted factors exactly, in %d iterations", name, fit.iterations);
     if (!method->signed_basis && !method->signed_scores)
-        check(worst_match(&planted.basis, &fit.basis.values) > 1 - 1e-6, "%s recovers them", name);
+        check(worst_match(&planted.basis, &fit.learned.basis.values) > 1 - 1e-6, "%s recovers them",
+              name);
     host_end(&host);
 }
 
@@ -279,7 +281,7 @@ static void test_warm_start(const char *name, const Method *method, Loss loss)
 
         Fit fit = fit_with(runtime, &matrix, settings);
 
-        check(worst_match(&planted.basis, &fit.basis.values) > 0.9,
+        check(worst_match(&planted.basis, &fit.learned.basis.values) > 0.9,
               "%s, %s: a warm start stays near a good basis", name, dense ? "dense" : "sparse");
         host_end(&host);
     }

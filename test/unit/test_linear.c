@@ -5,11 +5,12 @@
 
 #define N_SAMPLES 150
 #define N_FEATURES 40
+#define REGULARIZATION 2
 
 typedef struct Problem {
     Matrix matrix;
     Targets targets;
-    ClassifierSettings settings;
+    SolveSettings settings;
 } Problem;
 
 static Problem draw_problem(Runtime *runtime, int32_t n_labels, bool dense, bool with_sets)
@@ -18,7 +19,7 @@ static Problem draw_problem(Runtime *runtime, int32_t n_labels, bool dense, bool
                        draw_factor(runtime, N_SAMPLES, 6, 0, 0.5)};
     Problem problem = {matrix_of_product(runtime, &factors, dense, 0.3),
                        {n_labels, n_labels, ALLOCATE(runtime, int32_t, N_SAMPLES)},
-                       {.regularization = 2, .tolerance = 1e-9, .max_iterations = 100000}};
+                       {.tolerance = 1e-9, .max_iterations = 100000}};
     double *weights = ALLOCATE(runtime, double, N_SAMPLES);
     LabelSet *sets = ALLOCATE(runtime, LabelSet, n_labels);
 
@@ -37,14 +38,24 @@ static Problem draw_problem(Runtime *runtime, int32_t n_labels, bool dense, bool
     return problem;
 }
 
-/* The largest derivative of one label's primal objective. Adds that objective to the total. */
-static double largest_gradient(const Problem *problem, const Basis *basis, int label, double *total)
+static Fit fit_problem(Runtime *runtime, const Problem *problem)
 {
+    return linear_fit(runtime,
+                      &(Fitting){&linear_family, &problem->matrix, .settings = problem->settings,
+                                 .targets = problem->targets, .regularization = REGULARIZATION});
+}
+
+/* The largest derivative of one label's primal objective. Adds that objective to the total. */
+static double largest_gradient(const Problem *problem, const Learned *learned, int label,
+                               double *total)
+{
+    const Basis *basis = &learned->basis;
+    const Linear *linear = learned->state;
     double gradient[N_FEATURES + 1], largest = 0;
 
     for (int32_t i = 0; i <= N_FEATURES; i++) {
         gradient[i] = i < N_FEATURES ? basis_weight(basis, i, label)
-                                     : basis->decision.intercepts[label] / INTERCEPT_VALUE;
+                                     : linear->intercepts[label] / INTERCEPT_VALUE;
         *total += gradient[i] * gradient[i] / 2;
     }
     for (int32_t j = 0; j < N_SAMPLES; j++) {
@@ -54,8 +65,8 @@ static double largest_gradient(const Problem *problem, const Basis *basis, int l
             continue;
 
         double sign = label_set_has(target_labels(&problem->targets, j), label) ? 1 : -1;
-        double cost = problem->matrix.weights[j] / problem->settings.regularization;
-        double margin = basis->decision.intercepts[label];
+        double cost = problem->matrix.weights[j] / REGULARIZATION;
+        double margin = linear->intercepts[label];
 
         for (int32_t i = 0; i < sample->count; i++)
             margin +=
@@ -79,23 +90,22 @@ static void test_optimum(int32_t n_labels, bool dense, bool with_sets)
     TestHost host, other_host;
     Runtime *runtime = host_begin(&host, 1);
     Problem problem = draw_problem(runtime, n_labels, dense, with_sets);
-    Fit fit = fit_classifier(runtime, &problem.matrix, &problem.targets, &problem.settings);
-    Fit again = fit_classifier(host_begin(&other_host, 3), &problem.matrix, &problem.targets,
-                               &problem.settings);
+    Fit fit = fit_problem(runtime, &problem);
+    Fit again = fit_problem(host_begin(&other_host, 3), &problem);
     double worst = 0, objective = 0;
 
     for (int label = 0; label < n_labels; label++)
-        worst = fmax(worst, largest_gradient(&problem, &fit.basis, label, &objective));
+        worst = fmax(worst, largest_gradient(&problem, &fit.learned, label, &objective));
     check(fit.converged && worst < 1e-6, "%d labels, dense %d, sets %d: the gradient is %.1e",
           n_labels, dense, with_sets, worst);
     check(fabs(fit.objective / objective - 1) < 1e-12, "the objective is that of the weights");
-    check(factors_identical(&fit.basis.values, &again.basis.values) &&
-              fit.basis.decision.slope == again.basis.decision.slope,
-          "and three threads give the same bits");
+    check(factors_identical(&fit.learned.basis.values, &again.learned.basis.values) &&
+              ((Linear *)fit.learned.state)->slope == ((Linear *)again.learned.state)->slope,
+          "three threads give the same bits as one");
 
     problem.settings.tolerance = 0.001;
-    fit = fit_classifier(runtime, &problem.matrix, &problem.targets, &problem.settings);
-    check(fit.basis.stored == SINGLE && fabs(fit.objective / objective - 1) < 1e-4,
+    fit = fit_problem(runtime, &problem);
+    check(fit.learned.basis.stored == SINGLE && fabs(fit.objective / objective - 1) < 1e-4,
           "single precision gets as near");
     host_end(&other_host);
     host_end(&host);

@@ -1,6 +1,7 @@
 /* An index on scores must stay right on a standby, so every processor must give the same bits. */
-#include "core/families/mixture/likelihood.h"
-#include "core/project/projector.h"
+#include "core/families/factors/factors.h"
+#include "core/families/linear/linear.h"
+#include "core/families/mixture/mixture.h"
 #include "harness.h"
 
 #define FEATURES 300
@@ -9,7 +10,7 @@
 typedef struct Case {
     const char *name;
     Objective objective;
-    DecisionKind decision;
+    const Family *family; /* NULL for a factorization */
     bool only_listed;
 } Case;
 
@@ -19,8 +20,8 @@ static const Case cases[] = {
     {"penalties", {.l1_scores = 0.01, .l2_scores = 0.1}},
     {"absent entries", .only_listed = true},
     {"the divergence", {.loss = LOSS_KL}},
-    {"a mixture", .decision = DECISION_MIXTURE},
-    {"margins", .decision = DECISION_ONE_LABEL},
+    {"a mixture", .family = &mixture_family},
+    {"margins", .family = &linear_family},
 };
 
 static bool agrees_everywhere(const Case *each, int rank, bool dense)
@@ -37,17 +38,16 @@ static bool agrees_everywhere(const Case *each, int rank, bool dense)
     bool agrees = true;
 
     matrix.only_listed = each->only_listed && !dense;
-    basis.learned.sizes = draw_factor(runtime, 1, rank, 0.5, 0).values;
-    basis.decision =
-        (Decision){each->decision, 8, .intercepts = basis.learned.sizes, .smoothing = 0.5};
-    if (each->decision == DECISION_MIXTURE)
-        likelihood_settle(runtime, &basis);
+    double *sizes = draw_factor(runtime, 1, rank, 0.5, 0).values;
+    Learned learned = {each->family ? each->family : &factors_family, basis,
+                       &(Linear){.slope = 8, .intercepts = sizes}};
+
+    if (each->family == &mixture_family)
+        learned = mixture_create(runtime, basis, &(Mixture){8, 0.5}, sizes);
     for (int s = 0; s < n_sets; s++) {
         runtime->kernels = sets[s];
 
-        Factor scores = project(runtime, projector_create(runtime, &basis, each->objective),
-                                (ProjectionRequest){&matrix})
-                            .scores;
+        Factor scores = score_once(runtime, &learned, each->objective, &matrix);
 
         first = s == 0 ? scores : first;
         agrees &= factors_identical(&first, &scores);

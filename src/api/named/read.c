@@ -47,6 +47,7 @@ static LoadKey load_key(FunctionCallInfo fcinfo)
     };
 }
 
+/* Reads the version from its table, and remembers it for the call site's next row. */
 static void load_anew(FunctionCallInfo fcinfo, LastLoad *last, LoadKey now)
 {
     NamedModel named = named_open_to_read(PG_GETARG_OID(0));
@@ -124,7 +125,7 @@ SQL_FUNCTION(nnmf_describe)
     Rows rows = rows_begin(job, fcinfo);
 
     ADD_ROW(&rows, cell_if(active.exists, int_cell(active.number)),
-            local_text_cell(fitted ? try_from_utf8(model.method) : NULL),
+            local_text_cell(fitted ? model.method->name : NULL),
             cell_if(active.exists, int_cell(model.rank)),
             cell_if(fitted, bigint_cell(model.fit.n_samples)),
             cell_if(active.exists, bigint_cell(model.n_features)),

@@ -185,7 +185,7 @@ SQL_FUNCTION(nnmf_set_name)
     version_replace_model(&named, active.number,
                           model_with_name(&job->runtime, &model, component, name));
     recipe.fit.options =
-        rename_seed_words(recipe.fit.options, model.component_names[component - 1], name);
+        rename_seed_words(recipe.fit.options, model.components[component - 1].name, name);
     named_store_recipe(&named, &recipe);
     PG_RETURN_VOID();
 }

@@ -7,6 +7,8 @@
 
 #include "core/runtime.h"
 
+#include <math.h>
+
 /* ln 2 in two parts, so that a whole multiple of the first is exact. */
 #define LN_2_HEAD 0x1.62e42feep-1
 #define LN_2_TAIL 0x1.a39ef35793c76p-33
@@ -48,4 +50,19 @@ static inline double logarithm(double x)
     for (int odd = 21; odd > 0; odd -= 2)
         series = series * square + 2.0 / odd;
     return twos * LN_2_HEAD + (twos * LN_2_TAIL + ratio * series);
+}
+
+/* Probabilities in proportion to the exponential of slope × value. It may work in place. */
+static inline void softmax(const double *values, double slope, int count, double *probabilities)
+{
+    double largest = -INFINITY, total = 0;
+
+    for (int c = 0; c < count; c++)
+        largest = values[c] > largest ? values[c] : largest;
+    for (int c = 0; c < count; c++)
+        probabilities[c] = exponential(slope * (values[c] - largest));
+    for (int c = 0; c < count; c++)
+        total += probabilities[c];
+    for (int c = 0; c < count; c++)
+        probabilities[c] /= total;
 }

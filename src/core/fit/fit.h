@@ -1,40 +1,47 @@
-/* A whole fit: solve, round W as it will be stored, and measure exactly those factors. */
+/* Steps that the families' fits, updates and edits share. */
 #pragma once
 
-#include "core/families/factors/solve.h"
-#include "core/project/basis.h"
-#include "core/project/projector.h"
+#include "core/fit/scorer.h"
 
-typedef struct Fit {
-    Basis basis;    /* by falling share; a component that no sample uses is zero */
-    double *shares; /* each component's part of all strength */
-    double error;   /* ‖A − WH‖ for the exact projections H; NaN if W does not reconstruct */
-    double objective; /* what the fit minimised, for the same H */
-    int iterations;
-    double *objectives;
-    bool converged, reached_limit;
-} Fit;
+/* No fit comes near this slope from margins to log-odds, so a stored one beyond it is damaged. */
+#define LARGEST_SLOPE 1e6
 
-Fit fit_matrix(Runtime *runtime, const Matrix *matrix, const MatrixSummary *summary,
-               const SolveSettings *settings);
-
-/* Measures a basis that is already known, and keeps its order. That counts as one iteration. */
-Fit fit_scores_only(Runtime *runtime, const Matrix *matrix, Basis basis);
-
-/* Starts such a fit, and leaves its error and shares for the caller to measure. */
-Fit fit_of_known_basis(Runtime *runtime, Basis basis);
+/* A fit that has yet to take its iterations, with room for so many. */
+Fit fit_begin(Runtime *runtime, Learned learned, int rank, int max_iterations);
+/* A fit that needed no search. That counts as one iteration. It has yet to be measured. */
+Fit fit_of_known(Runtime *runtime, Learned learned);
 
 /* Sets the shares from the samples' scores. */
-void fit_measure_shares(Runtime *runtime, const Matrix *matrix, const Projector *projector,
-                        const Factor *scores, Fit *fit);
-
-/* Sets the shares, the error, and the objective of least squares. */
+void fit_measure_shares(Runtime *runtime, const Matrix *matrix, const Scores *scores, Fit *fit);
+/*
+ * Sets the shares, the error and the objective, from scores that have their errors. With divisors,
+ * the objective is that of the samples divided by them.
+ */
+void fit_measure_scores(Runtime *runtime, const Matrix *matrix, const double *divisors,
+                        const Scores *scores, Fit *fit);
+/* The same under plain least squares. It scores the samples itself. */
 void fit_measure(Runtime *runtime, const Matrix *matrix, Fit *fit);
 
-/* Solves for the samples divided by the divisors, if any. The history comes back as objectives. */
-Run solve_weighted(Runtime *runtime, const Matrix *matrix, const MatrixSummary *summary,
-                   const double *divisors, const SolveSettings *settings);
+/* Turns amounts into their parts of the total. If that is 0, they are all 0. It may work in place.
+ */
+void shares_of(const double *amounts, int rank, double *shares);
 
-/* Sorts the components from the first on by share, and empties the unused. Returns whether any
- * moved. */
+/* Makes component c what component order[c] was, or empty where order[c] is negative. */
+void learned_reorder(Runtime *runtime, Learned *learned, const int *order);
+/* Sorts the components from the first on by share, and empties the unused. True if any moved. */
 bool fit_renumber(Runtime *runtime, Fit *fit, int first);
+
+/* An update's earlier basis as a model can store it, for samples that have nothing to teach. */
+Basis basis_unchanged(Runtime *runtime, const Basis *earlier);
+/* How many rounds an update needs if this part of all that it has seen is new. */
+int update_rounds(const Updating *updating, double new_part);
+
+/* The mean of the chosen components by their amounts, after each is multiplied by its unit. */
+Factor mean_of_components(Runtime *runtime, const Factor *values, const bool *chosen,
+                          const double *amounts, const double *units);
+/* Each row of scores in the components before an edit becomes one in those after it. */
+Factor pass_on_scores(Runtime *runtime, const Factor *scores, const Factor *heirs, int rank);
+
+/* Returns a copy of some numbers, followed by zeros up to the room. */
+double *copy_values(Runtime *runtime, const double *values, int count, int room);
+bool all_in_range(const double *values, int64_t count, double low, double high);

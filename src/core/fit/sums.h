@@ -1,17 +1,17 @@
-/* All that a step for W needs of some samples, given their scores. Parts merge by adding. */
+/* All that a step needs of some samples, in a scan or an update. Parts merge by adding. */
 #pragma once
 
-#include "core/project/projector.h"
-#include "core/solve/steering.h"
+#include "core/fit/family.h"
 
-/* What samples are divided by, so that their squares neither overflow nor vanish. */
-typedef struct Scaling {
-    double unit;
-    const double *totals; /* by feature, for ncw; NULL to weigh all samples alike */
-} Scaling;
+/* How the samples of a pass are added up. */
+struct Summing {
+    double unit;       /* what they are divided by, so that squares neither overflow nor vanish */
+    double *totals;    /* by feature, for ncw; NULL to weigh all samples alike */
+    Steering steering; /* only its seeds count */
+};
 
-/* Scores count as strengths: as if each component had unit norm. */
-typedef struct Sums {
+/* The comments are for a factorization. Another family's add says what it keeps in their place. */
+struct Sums {
     /* Of the samples over their ncw divisors if they have any, and else over the unit. */
     Factor products;  /* A·Hᵀ; it has no rows if W is to stay as it is */
     Factor gram;      /* H·Hᵀ */
@@ -22,19 +22,22 @@ typedef struct Sums {
     /* Of the samples over the unit. */
     double *strengths; /* by component */
     double squared_norm, squared_error;
-} Sums;
+};
 
 Sums sums_create(Runtime *runtime, int32_t n_features, int rank);
 void sums_release(Runtime *runtime, Sums *sums);
 void sums_merge(Runtime *runtime, Sums *sums, const Sums *part);
 
-void sums_add(Runtime *runtime, Sums *sums, const Matrix *matrix, const Projector *projector,
-              const Projection *projection, Scaling scaling);
+/* Adds the sample over the divisor, times its scores, to the products, if the sums have any. */
+void sums_add_products(Runtime *runtime, Sums *sums, const Sample *sample, double divisor,
+                       const double *scores);
+/* Adds each labelled sample to its label's component of the sums, and its weight to that size. */
+void add_by_label(Runtime *runtime, const Matrix *matrix, const int32_t *labels, const Factor *sums,
+                  double *sizes);
 
-/*
- * For a mixture, whose scores are memberships. The usage adds those up, and the strengths do so
- * once seeds have had their say. The size is the mass, and the objective how far the samples' mass
- * is from being spread evenly over the components.
- */
-void sums_add_members(Runtime *runtime, Sums *sums, const Matrix *matrix, const Steering *steering,
-                      const Projection *projection, double unit);
+static inline void add_multiple(double *restrict sum, double multiple, const double *restrict row,
+                                int count)
+{
+    for (int c = 0; c < count; c++)
+        sum[c] += multiple * row[c];
+}

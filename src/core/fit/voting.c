@@ -8,7 +8,7 @@
 
 typedef struct Election {
     const Voters *voters;
-    const Factor *scores;
+    const Scores *scores;
     int32_t most_votes;
     Vote *votes;     /* most_votes for each worker */
     int32_t *places; /* for each worker and label: its place in votes, plus 1 */
@@ -35,7 +35,7 @@ static void declare_winner(Election *election, int32_t row, const Vote *votes, i
     for (int32_t i = 0; i < count; i++)
         winner = compare_votes(&votes[i], &winner) < 0 ? votes[i] : winner;
     election->winners[row] = winner;
-    if (election->scores->count == 1)
+    if (election->scores->values.count == 1)
         election->count = count;
 }
 
@@ -110,11 +110,12 @@ static void poll_components(void *argument, int64_t first, int64_t end, int work
     Election *election = argument;
     const Voters *voters = election->voters;
     Vote *votes = election->votes + (int64_t)worker * election->most_votes;
-    int rank = election->scores->rank;
+    int rank = election->scores->values.rank;
+    bool has_probabilities = election->scores->scorer->learned.family->has_probabilities;
     double strengths[MAX_RANK];
 
     for (int32_t row = (int32_t)first; row < end; row++) {
-        projector_strengths(voters->projector, factor_row(election->scores, row), strengths);
+        scores_strengths(election->scores, row, strengths);
 
         int strongest = strongest_of(strengths, rank);
         double total = 0, most = strongest >= 0 ? strengths[strongest] : 0;
@@ -128,28 +129,27 @@ static void poll_components(void *argument, int64_t first, int64_t end, int work
             if (strength > 0)
                 votes[count++] = (Vote){voters->labels[c], c, strength, NAN};
         }
-        for (int32_t i = 0; voters->projector->basis.decision.kind == DECISION_NONE && i < count;
-             i++)
+        for (int32_t i = 0; !has_probabilities && i < count; i++)
             votes[i].share /= total;
         declare_winner(election, row, votes, count);
     }
 }
 
-static Election hold_election(Runtime *runtime, const Voters *voters, const Factor *scores)
+static Election hold_election(Runtime *runtime, const Voters *voters, const Scores *scores)
 {
-    int64_t workers = scores->count > 1 ? runtime->workers : 1;
+    int64_t workers = scores->values.count > 1 ? runtime->workers : 1;
     Election election = {
         .voters = voters,
         .scores = scores,
-        .most_votes = voters->neighbors > 0 ? voters->n_labels : scores->rank,
+        .most_votes = voters->neighbors > 0 ? voters->n_labels : scores->values.rank,
         .places = ALLOCATE(runtime, int32_t, workers * voters->n_labels),
-        .winners = ALLOCATE(runtime, Vote, scores->count),
+        .winners = ALLOCATE(runtime, Vote, scores->values.count),
     };
 
     election.votes = ALLOCATE(runtime, Vote, workers * election.most_votes);
     if (voters->neighbors > 0)
         neighbors_find(runtime, &(NeighborSearch){.index = voters->index,
-                                                  .queries = scores,
+                                                  .queries = &scores->values,
                                                   .wanted = voters->neighbors,
                                                   .labels = voters->labels,
                                                   .n_labels = voters->n_labels,
@@ -157,13 +157,13 @@ static Election hold_election(Runtime *runtime, const Voters *voters, const Fact
                                                   .handler = poll_neighbors,
                                                   .argument = &election});
     else
-        runtime->parallel_for(runtime, scores->count, grain_for(16 * scores->rank), poll_components,
-                              &election);
+        runtime->parallel_for(runtime, scores->values.count, grain_for(16 * scores->values.rank),
+                              poll_components, &election);
     RELEASE(runtime, election.places);
     return election;
 }
 
-Vote *count_votes(Runtime *runtime, const Voters *voters, const Factor *scores, int32_t *count)
+Vote *count_votes(Runtime *runtime, const Voters *voters, const Scores *scores, int32_t *count)
 {
     Election election = hold_election(runtime, voters, scores);
 
@@ -173,7 +173,7 @@ Vote *count_votes(Runtime *runtime, const Voters *voters, const Factor *scores, 
     return election.votes;
 }
 
-Vote *find_winners(Runtime *runtime, const Voters *voters, const Factor *scores)
+Vote *find_winners(Runtime *runtime, const Voters *voters, const Scores *scores)
 {
     Election election = hold_election(runtime, voters, scores);
 
@@ -181,18 +181,19 @@ Vote *find_winners(Runtime *runtime, const Voters *voters, const Factor *scores)
     return election.winners;
 }
 
-static Prediction predict_set(const Voters *voters, const double *scores, int rank,
+static Prediction predict_set(const Voters *voters, const Scores *scores, int32_t row,
                               int32_t *members)
 {
+    int rank = scores->values.rank;
     double probabilities[MAX_RANK];
     bool chosen[MAX_RANK] = {0};
     Prediction prediction = {.labels.members = members, .share = 1, .abstains = true};
 
-    projector_strengths(voters->projector, scores, probabilities);
+    scores_strengths(scores, row, probabilities);
     for (int c = 0; c < rank; c++) {
         chosen[voters->labels[c]] = probabilities[c] >= 0.5;
         prediction.share *= fmax(probabilities[c], 1 - probabilities[c]);
-        prediction.abstains &= scores[c] == 0;
+        prediction.abstains &= factor_get(&scores->values, row, c) == 0;
     }
     for (int32_t label = 0; label < voters->n_labels; label++)
         if (chosen[label])
@@ -200,19 +201,19 @@ static Prediction predict_set(const Voters *voters, const double *scores, int ra
     return prediction;
 }
 
-Prediction *predict_labels(Runtime *runtime, const Voters *voters, const Factor *scores)
+Prediction *predict_labels(Runtime *runtime, const Voters *voters, const Scores *scores)
 {
-    bool by_sets =
-        voters->neighbors == 0 && voters->projector->basis.decision.kind == DECISION_LABEL_SET;
+    const Learned *learned = &scores->scorer->learned;
+    bool by_sets = learned_has_label_sets(learned->family, learned->state);
     int64_t room = by_sets ? voters->n_labels : 1;
     Vote *winners = by_sets ? NULL : find_winners(runtime, voters, scores);
-    Prediction *predictions =
-        runtime->allocate(runtime, scores->count, sizeof(Prediction) + room * sizeof(int32_t));
-    int32_t *members = (int32_t *)(predictions + scores->count);
+    Prediction *predictions = runtime->allocate(runtime, scores->values.count,
+                                                sizeof(Prediction) + room * sizeof(int32_t));
+    int32_t *members = (int32_t *)(predictions + scores->values.count);
 
-    for (int32_t j = 0; j < scores->count; members += predictions[j++].labels.count) {
+    for (int32_t j = 0; j < scores->values.count; members += predictions[j++].labels.count) {
         if (by_sets) {
-            predictions[j] = predict_set(voters, factor_row(scores, j), scores->rank, members);
+            predictions[j] = predict_set(voters, scores, j, members);
         } else {
             *members = winners[j].label;
             predictions[j] = (Prediction){

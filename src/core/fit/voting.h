@@ -2,14 +2,14 @@
 #pragma once
 
 #include "core/data/labels.h"
+#include "core/fit/scorer.h"
 #include "core/project/neighbors.h"
-#include "core/project/projector.h"
 
 typedef struct Voters {
     int32_t n_labels;
     int32_t neighbors; /* how many vote; with 0, the components do, by their strength */
     const NeighborIndex *index;
-    const Projector *projector;
+
     const int32_t *labels; /* of the index's points, or of the components */
     const double *weights; /* of the points; NULL if each counts once */
 } Voters;
@@ -22,10 +22,10 @@ typedef struct Vote {
 } Vote;
 
 /* The votes for one row, winner first. Of labels with equal shares, the nearer comes first. */
-Vote *count_votes(Runtime *runtime, const Voters *voters, const Factor *scores, int32_t *count);
+Vote *count_votes(Runtime *runtime, const Voters *voters, const Scores *scores, int32_t *count);
 
 /* The winner for each row. */
-Vote *find_winners(Runtime *runtime, const Voters *voters, const Factor *scores);
+Vote *find_winners(Runtime *runtime, const Voters *voters, const Scores *scores);
 
 /* The winner, or for sets of labels all that are at least as likely as not. */
 typedef struct Prediction {
@@ -35,4 +35,4 @@ typedef struct Prediction {
 } Prediction;
 
 /* One for each row, in a single block. */
-Prediction *predict_labels(Runtime *runtime, const Voters *voters, const Factor *scores);
+Prediction *predict_labels(Runtime *runtime, const Voters *voters, const Scores *scores);

@@ -292,6 +292,7 @@ static void hals_end(Solver *solver)
 
 const Method hals_method = {
     .precision = SINGLE,
+    .extrapolates = true,
     .revives = true,
     .window = 3,
     .begin = hals_begin,

@@ -119,4 +119,4 @@ static void kl_end(Solver *solver)
     .needs_positive_start = true, .window = 1, .begin = kl_begin, .step = kl_step, .end = kl_end
 
 const Method kl_coordinate_method = {DIVERGENCE, .precision = SINGLE, .revives = true};
-const Method kl_multiplicative_method = {DIVERGENCE, .precision = DOUBLE};
+const Method kl_multiplicative_method = {DIVERGENCE, .precision = DOUBLE, .multiplies = true};

@@ -34,6 +34,7 @@ static void mu_begin(Solver *solver)
 const Method mu_method = {
     .precision = DOUBLE,
     .needs_positive_start = true,
+    .multiplies = true,
     .window = 1,
     .begin = mu_begin,
     .step = alternation_step,

@@ -79,40 +79,20 @@ void basis_release(Runtime *runtime, Basis *basis)
     RELEASE(runtime, basis->scales);
 }
 
-static void reorder_values(double *values, const int *order, int rank, double otherwise)
+void reorder_values(double *values, const int *order, int rank, double of_empty)
 {
     double moved[MAX_RANK];
 
-    for (int c = 0; values && c < rank; c++)
-        moved[c] = order[c] < 0 ? otherwise : values[order[c]];
-    for (int c = 0; values && c < rank; c++)
+    for (int c = 0; c < rank; c++)
+        moved[c] = order[c] < 0 ? of_empty : values[order[c]];
+    for (int c = 0; c < rank; c++)
         values[c] = moved[c];
 }
 
 void basis_reorder(Runtime *runtime, Basis *basis, const int *order)
 {
-    int rank = basis->values.rank;
-
     factor_reorder(runtime, &basis->values, order);
-    reorder_values(basis->scales, order, rank, 1);
-    reorder_values(basis->decision.intercepts, order, rank, -MAX_MAGNITUDE);
-    reorder_values(basis->learned.sizes, order, rank, 0);
-
-    double *overlaps = basis->learned.overlaps;
-
-    /* The matrix is symmetric, so its rows are reordered by way of its columns. */
-    for (int round = 0; overlaps && round < 2; round++) {
-        for (int64_t c = 0; c < rank; c++)
-            reorder_values(overlaps + c * rank, order, rank, 0);
-        for (int c = 0; c < rank; c++) {
-            for (int d = 0; d < c; d++) {
-                double value = overlaps[c * rank + d];
-
-                overlaps[c * rank + d] = overlaps[d * rank + c];
-                overlaps[d * rank + c] = value;
-            }
-        }
-    }
+    reorder_values(basis->scales, order, basis->values.rank, 1);
 }
 
 void basis_copy_component(Runtime *runtime, Basis *target, int to, const Basis *source, int from)
@@ -133,15 +113,4 @@ void basis_round(Runtime *runtime, Basis *basis)
     runtime->parallel_for(runtime, basis->values.count, grain_for(basis->values.rank),
                           divide_and_round_rows, &(Rescaling){&basis->values, ones});
     basis->stored = SINGLE;
-}
-
-void learned_set_overlaps(const Learned *learned, const Factor *gram, double divisor)
-{
-    for (int c = 0; c < gram->rank; c++) {
-        for (int d = 0; d < gram->rank; d++) {
-            double overlap = factor_get(gram, c, d) / divisor;
-
-            learned->overlaps[c * gram->rank + d] = overlap <= MAX_MAGNITUDE ? overlap : 0;
-        }
-    }
 }

@@ -6,24 +6,12 @@
 
 #include "core/data/factor.h"
 #include "core/data/matrix.h"
-#include "core/project/decision.h"
-
-/* What an update needs to know of the samples that a basis was fitted to. All zero is nothing. */
-typedef struct Learned {
-    double *sizes; /* of centroids and mixtures: the weight of each component's members */
-    double *overlaps; /* of a factorization: H·Hᵀ over ‖A‖², rank × rank, for strengths as H */
-    double norm;      /* ‖A‖, with the overlaps */
-} Learned;
-
-/* Takes a Gram matrix over a divisor. What overflows counts as nothing. */
-void learned_set_overlaps(const Learned *learned, const Factor *gram, double divisor);
 
 typedef struct Basis {
     Factor values; /* in double precision */
     double *scales;
     Precision stored; /* every value is exact in this precision */
-    Decision decision;
-    Learned learned;
+
 } Basis;
 
 static inline double basis_weight(const Basis *basis, int32_t feature, int component)
@@ -48,6 +36,9 @@ void basis_release(Runtime *runtime, Basis *basis);
 
 /* Makes component c what component order[c] was, or empty where order[c] is negative. */
 void basis_reorder(Runtime *runtime, Basis *basis, const int *order);
+
+/* The same for numbers that go by component. An empty component's becomes the given one. */
+void reorder_values(double *values, const int *order, int rank, double of_empty);
 
 /* Copies a component exactly. Both bases must have the same features. */
 void basis_copy_component(Runtime *runtime, Basis *target, int to, const Basis *source, int from);

@@ -43,8 +43,7 @@ PackedBasis basis_pack(Runtime *runtime, const Basis *basis)
     packed.n_values = n_values;
     packed.bitmap = bitmap;
     packed.values = values;
-    packed.decision = basis->decision;
-    packed.learned = basis->learned;
+
     return packed;
 }
 
@@ -114,8 +113,7 @@ static void unpack_rows(void *argument, int64_t first, int64_t end, int worker)
 Basis basis_unpack(Runtime *runtime, const PackedBasis *packed)
 {
     Basis basis = {factor_create(runtime, packed->n_rows, packed->rank, DOUBLE), packed->scales,
-                   packed->value_bytes == sizeof(float) ? SINGLE : DOUBLE, packed->decision,
-                   packed->learned};
+                   packed->value_bytes == sizeof(float) ? SINGLE : DOUBLE};
 
     runtime->parallel_for(runtime, packed->n_rows, grain_for(packed->rank), unpack_rows,
                           &(Unpacking){packed, &basis.values});

@@ -11,8 +11,7 @@ typedef struct PackedBasis {
     const uint8_t *bitmap; /* row by row, lowest bit first */
     const uint8_t *values; /* big-endian IEEE 754 */
     uint32_t *row_starts;  /* in values; worked out from the bitmap, and never stored */
-    Decision decision;
-    Learned learned;
+
 } PackedBasis;
 
 static inline int64_t bitmap_bytes(const PackedBasis *packed)

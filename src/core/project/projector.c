@@ -2,22 +2,13 @@
 
 #include <math.h>
 
-#include "core/families/mixture/likelihood.h"
 #include "core/linalg/gram.h"
 #include "core/linalg/partial_gram.h"
 #include "core/project/kl_projection.h"
-
-#define MAX_BATCH 96
-#define PREFETCHED_ROWS 64
-
-/* Multiply-adds in a batch's product with the basis. */
-#define BATCH_WORK (INT64_C(1) << 23)
+#include "core/project/products.h"
 
 /* Below this fraction of ‖x‖², ‖x‖² − ‖Wh‖² has lost too many digits. */
 #define CANCELLATION 1e-6
-
-/* Strengths this close differ by rounding alone. */
-#define TIE 1e-14
 
 /* Among dependent components the L1 penalty has a preference, which NNLS sees only with this. */
 #define LEAST_RIDGE 1e-10
@@ -31,20 +22,16 @@ static void add_ridge(const Projector *projector, const Factor *gram)
         factor_set(gram, c, c, factor_get(gram, c, c) + ridge * factor_get(&projector->gram, c, c));
 }
 
-static Projector *begin_projector(Runtime *runtime, const Basis *basis, const PackedBasis *packed,
-                                  Objective objective)
+static Projector *projector_of_gram(Runtime *runtime, const Basis *basis, Factor gram,
+                                    Objective objective)
 {
     Projector *projector = ALLOCATE(runtime, Projector, 1);
     int rank = basis->values.rank;
 
-    if (decides_by_margins(&basis->decision)) {
-        *projector = (Projector){.basis = *basis};
-        return projector;
-    }
     *projector = (Projector){.basis = *basis,
                              .objective = objective,
-                             .gram = packed ? packed_gram(runtime, packed)
-                                            : gram_of(runtime, &basis->values),
+                             .n_features = basis->values.count,
+                             .gram = gram,
                              .norms = ALLOCATE(runtime, double, rank),
                              .equations = normal_equations_create(runtime, rank)};
     for (int c = 0; c < rank; c++)
@@ -62,18 +49,9 @@ static Projector *begin_projector(Runtime *runtime, const Basis *basis, const Pa
     return projector;
 }
 
-static Factor likelihoods_of(Runtime *runtime, const Basis *basis)
-{
-    return basis->decision.kind == DECISION_MIXTURE ? likelihood_weights(runtime, basis)
-                                                    : (Factor){0};
-}
-
 Projector *projector_create(Runtime *runtime, const Basis *basis, Objective objective)
 {
-    Projector *projector = begin_projector(runtime, basis, NULL, objective);
-
-    projector->likelihoods = likelihoods_of(runtime, basis);
-    return projector;
+    return projector_of_gram(runtime, basis, gram_of(runtime, &basis->values), objective);
 }
 
 Projector *projector_of_packed(Runtime *runtime, const PackedBasis *packed, Objective objective)
@@ -84,11 +62,11 @@ Projector *projector_of_packed(Runtime *runtime, const PackedBasis *packed, Obje
     needed.n_rows = objective.loss == LOSS_KL ? packed->n_rows : 0;
 
     Basis basis = basis_unpack(runtime, &needed);
-    Projector *projector = begin_projector(runtime, &basis, packed, objective);
+    Projector *projector =
+        projector_of_gram(runtime, &basis, packed_gram(runtime, packed), objective);
 
     factor_release(runtime, &projector->basis.values);
-    projector->basis.values.count = packed->n_rows;
-    projector->packed = packed;
+    projector->n_features = packed->n_rows;
     return projector;
 }
 
@@ -103,7 +81,7 @@ void projector_release(Runtime *runtime, Projector *projector)
     normal_equations_release(runtime, &projector->equations);
     factor_release(runtime, &projector->gram);
     factor_release(runtime, &projector->penalized);
-    factor_release(runtime, &projector->likelihoods);
+
     RELEASE(runtime, projector->norms);
     RELEASE(runtime, projector->totals);
     RELEASE(runtime, projector);
@@ -125,47 +103,9 @@ typedef struct Projecting {
     const Projector *projector;
     ProjectionRequest request;
     Projection result;
+    bool is_given; /* the scores came from elsewhere, and are only measured */
     Workspace *workspaces;
 } Projecting;
-
-/* Wᵀx for each sample. Dense samples go in runs, which share each load of W. */
-static void multiply(const Projecting *self, const Factor *basis, const Sample *samples, int count,
-                     double *products)
-{
-    const Kernels *kernels = &self->runtime->kernels[DOUBLE];
-    const void *run[MAX_BATCH];
-
-    for (int j = 0; j < count && !self->runtime->cancelled();) {
-        double *out = products + (int64_t)j * basis->stride;
-        int length = 0;
-
-        while (j < count && samples[j].values && samples[j].count > 0)
-            run[length++] = samples[j++].values;
-        if (length > 0) {
-            kernels->dense_product(&(DenseProduct){.left = run,
-                                                   .rows = length,
-                                                   .depth = basis->count,
-                                                   .right = basis->values,
-                                                   .out = out,
-                                                   .width = basis->stride,
-                                                   .stride = basis->stride});
-        } else {
-            /* A short sample's rows are all far apart, and its product too brief to hide that. */
-            for (int32_t i = 0; j + 1 < count && samples[j + 1].entries &&
-                                i < smaller(PREFETCHED_ROWS, samples[j + 1].count);
-                 i++)
-                factor_prefetch(basis, samples[j + 1].entries[i].index);
-            kernels->sparse_product(
-                &(SparseProduct){.offsets = (const int64_t[]){0, samples[j].count},
-                                 .entries = samples[j].entries,
-                                 .rows = 1,
-                                 .right = basis->values,
-                                 .out = out,
-                                 .stride = basis->stride});
-            j++;
-        }
-    }
-}
 
 static Known known_entries(const Matrix *matrix, int64_t j)
 {
@@ -254,8 +194,7 @@ static double squared_error(const Projecting *self, int64_t j, const double *pro
     left -= overlap;
 
     /* Under least squares alone the residual is orthogonal to Wh, so ‖Wh‖² = hᵀWᵀx. */
-    if (!is_least_squares(&projector->objective) ||
-        projector->basis.decision.kind != DECISION_NONE) {
+    if (!is_least_squares(&projector->objective) || self->is_given) {
         left -= overlap;
         for (int c = 0; c < basis->rank; c++)
             left += scores[c] > 0
@@ -265,7 +204,7 @@ static double squared_error(const Projecting *self, int64_t j, const double *pro
             left -= pow(fitted_value(basis, known.listed[gap].index, scores, norm), 2);
     }
 
-    bool has_all_rows = !projector->packed || basis->count == projector->packed->n_rows;
+    bool has_all_rows = basis->count == projector->n_features;
 
     if (left < CANCELLATION && has_all_rows && can_visit_all_features(basis->count, sample))
         return direct_squared_error(basis, sample, known, scores, norm);
@@ -293,7 +232,6 @@ static void measure_sample(const Projecting *self, int64_t j, const double *prod
         self->result.objectives[j] = value;
 }
 
-/* A mixture has its scores already, and comes here only to be measured. */
 static void project_batch(void *argument, int64_t first, int64_t end, int worker)
 {
     const Projecting *self = argument;
@@ -303,7 +241,8 @@ static void project_batch(void *argument, int64_t first, int64_t end, int worker
     Workspace *workspace = &self->workspaces[worker];
     int count = (int)(end - first);
 
-    multiply(self, &projector->basis.values, samples, count, workspace->products.values);
+    multiply_samples(self->runtime, &projector->basis.values, samples, count,
+                     workspace->products.values);
     for (int j = 0; projector->objective.l1_scores > 0 && j < count; j++) {
         double *products = factor_row(&workspace->products, j);
         double shift = projector->objective.l1_scores * sample_norm(&samples[j]);
@@ -311,7 +250,7 @@ static void project_batch(void *argument, int64_t first, int64_t end, int worker
         for (int c = 0; c < scores->rank; c++)
             products[c] -= shift * projector->norms[c];
     }
-    if (projector->basis.decision.kind == DECISION_MIXTURE) {
+    if (self->is_given) {
         for (int64_t j = first; j < end; j++)
             for (int c = 0; c < scores->rank; c++)
                 ((double *)factor_row(scores, j))[c] *= projector->basis.scales[c];
@@ -329,21 +268,6 @@ static void project_batch(void *argument, int64_t first, int64_t end, int worker
         for (int c = 0; c < scores->rank; c++)
             own[c] /= projector->basis.scales[c];
     }
-}
-
-static void decide_batch(void *argument, int64_t first, int64_t end, int worker)
-{
-    const Projecting *self = argument;
-    const Basis *basis = &self->projector->basis;
-    const Sample *samples = self->request.matrix->samples;
-    const Factor *scores = &self->result.scores;
-
-    multiply(self,
-             decides_by_margins(&basis->decision) ? &basis->values : &self->projector->likelihoods,
-             samples + first, (int)(end - first), factor_row(scores, first));
-    for (int64_t j = first; j < end; j++)
-        decision_scores(&basis->decision, basis->scales, &samples[j], scores->rank,
-                        factor_row(scores, j));
 }
 
 static Workspace workspace_create(Runtime *runtime, const Projector *projector,
@@ -378,82 +302,42 @@ static void workspace_release(Runtime *runtime, Workspace *workspace)
     normal_equations_release(runtime, &workspace->equations);
 }
 
-static Projection project_unpacked(Runtime *runtime, const Projector *projector,
-                                   ProjectionRequest request)
+static Projection run_batches(Runtime *runtime, Projecting self)
 {
-    const Matrix *matrix = request.matrix;
-    int rank = projector->basis.values.rank;
-
-    assert(matrix->n_features == projector->basis.values.count);
-
-    int64_t affordable = matrix_grain(matrix, rank) * (BATCH_WORK / TASK_WORK);
-    int batch = (int)smaller(matrix->n_samples, smaller(MAX_BATCH, affordable));
+    const Matrix *matrix = self.request.matrix;
+    int batch = product_batch_size(matrix, self.result.scores.rank);
     int workers = matrix->n_samples > batch ? runtime->workers : 1;
-    Projecting self = {.runtime = runtime,
-                       .projector = projector,
-                       .request = request,
-                       .result = {factor_create(runtime, matrix->n_samples, rank, DOUBLE)}};
 
-    assert(!request.with_errors || !decides_by_margins(&projector->basis.decision));
-    if (projector->basis.decision.kind != DECISION_NONE) {
-        runtime->parallel_for(runtime, matrix->n_samples, larger(1, batch), decide_batch, &self);
-        if (!request.with_errors)
-            return self.result;
-    }
+    assert(matrix->n_features == self.projector->basis.values.count);
     self.workspaces = ALLOCATE(runtime, Workspace, workers);
-    if (request.with_errors) {
+    if (self.request.with_errors) {
         self.result.errors = ALLOCATE(runtime, double, matrix->n_samples);
         self.result.objectives = ALLOCATE(runtime, double, matrix->n_samples);
     }
     for (int worker = 0; worker < workers; worker++)
-        self.workspaces[worker] = workspace_create(runtime, projector, matrix, batch);
-    runtime->parallel_for(runtime, matrix->n_samples, larger(1, batch), project_batch, &self);
+        self.workspaces[worker] = workspace_create(runtime, self.projector, matrix, batch);
+    runtime->parallel_for(runtime, matrix->n_samples, batch, project_batch, &self);
     for (int worker = 0; worker < workers; worker++)
         workspace_release(runtime, &self.workspaces[worker]);
     RELEASE(runtime, self.workspaces);
     return self.result;
 }
 
-/* Gives each entry of a copy of the matrix its own row, so that all sums keep their order. */
-static Factor gather_rows(Runtime *runtime, const PackedBasis *packed, Matrix *copy)
+Projection project(Runtime *runtime, const Projector *projector, ProjectionRequest request)
 {
-    Factor rows = factor_create(runtime, (int32_t)matrix_stored(copy), packed->rank, DOUBLE);
+    Factor scores = factor_create(runtime, request.matrix->n_samples, projector->gram.rank, DOUBLE);
 
-    copy->n_features = 0;
-    for (Sample *sample = copy->samples; sample < copy->samples + copy->n_samples; sample++) {
-        packed_prefetch_rows(packed, sample->entries, sample->count);
-        for (Entry *entry = sample->entries; entry < sample->entries + sample->count; entry++) {
-            packed_row(packed, entry->index, factor_row(&rows, copy->n_features));
-            entry->index = copy->n_features++;
-        }
-        runtime->poll(runtime);
-    }
-    return rows;
+    return run_batches(runtime, (Projecting){runtime, projector, request, {scores}});
 }
 
-static Projection project_packed(Runtime *runtime, const Projector *projector,
-                                 ProjectionRequest request, bool needs_all_rows)
+Projection measure_scores(Runtime *runtime, const Projector *projector, const Matrix *matrix,
+                          Factor scores)
 {
-    const Matrix *matrix = request.matrix;
-    Matrix gathered = needs_all_rows ? *matrix : matrix_copy(runtime, matrix, false);
-    Projector own = *projector;
-
-    own.basis.values = needs_all_rows ? basis_unpack(runtime, projector->packed).values
-                                      : gather_rows(runtime, projector->packed, &gathered);
-    own.likelihoods = likelihoods_of(runtime, &own.basis);
-    request.matrix = &gathered;
-
-    Projection projection = project_unpacked(runtime, &own, request);
-
-    factor_release(runtime, &own.basis.values);
-    factor_release(runtime, &own.likelihoods);
-    if (!needs_all_rows && matrix->n_samples > 0)
-        matrix_copy_release(runtime, &gathered);
-    return projection;
+    return run_batches(
+        runtime, (Projecting){runtime, projector, {matrix, true}, {scores}, .is_given = true});
 }
 
-/* Whether an error is so small that only a visit to every feature can measure it. */
-static bool has_lost_digits(const Matrix *matrix, const double *errors)
+bool errors_need_all_rows(const Matrix *matrix, const double *errors)
 {
     for (int32_t j = 0; errors && j < matrix->n_samples; j++)
         if (errors[j] < 2 * sqrt(CANCELLATION) * sample_norm(&matrix->samples[j]) &&
@@ -462,59 +346,9 @@ static bool has_lost_digits(const Matrix *matrix, const double *errors)
     return false;
 }
 
-Projection project(Runtime *runtime, const Projector *projector, ProjectionRequest request)
-{
-    const Matrix *matrix = request.matrix;
-
-    if (!projector->packed)
-        return project_unpacked(runtime, projector, request);
-    if (!matrix->dense && !matrix->gaps && matrix_stored(matrix) < matrix->n_features) {
-        Projection projection = project_packed(runtime, projector, request, false);
-
-        if (!has_lost_digits(matrix, projection.errors))
-            return projection;
-        projection_release(runtime, &projection);
-    }
-    return project_packed(runtime, projector, request, true);
-}
-
 void projection_release(Runtime *runtime, Projection *projection)
 {
     factor_release(runtime, &projection->scores);
     RELEASE(runtime, projection->errors);
     RELEASE(runtime, projection->objectives);
-}
-
-void projector_strengths(const Projector *projector, const double *scores, double *strengths)
-{
-    const Basis *basis = &projector->basis;
-
-    if (basis->decision.kind != DECISION_NONE) {
-        decision_probabilities(&basis->decision, scores, basis->values.rank, strengths);
-        return;
-    }
-    for (int c = 0; c < basis->values.rank; c++)
-        strengths[c] = fabs(scores[c]) * basis->scales[c] * projector->norms[c];
-}
-
-int strongest_of(const double *strengths, int rank)
-{
-    double most = 0;
-    int strongest = -1;
-
-    for (int c = 0; c < rank; c++) {
-        if (strengths[c] > most * (1 + TIE)) {
-            most = strengths[c];
-            strongest = c;
-        }
-    }
-    return strongest;
-}
-
-int projector_strongest(const Projector *projector, const double *scores)
-{
-    double strengths[MAX_RANK];
-
-    projector_strengths(projector, scores, strengths);
-    return strongest_of(strengths, projector->basis.values.rank);
 }

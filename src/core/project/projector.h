@@ -1,4 +1,5 @@
-/* Exact scores of samples on a fixed basis, in double precision and without BLAS. */
+/* Exact least-squares or divergence scores on a fixed basis, in double precision and without BLAS.
+ */
 #pragma once
 
 #include "core/data/objective.h"
@@ -6,13 +7,12 @@
 #include "core/project/packed_basis.h"
 
 typedef struct Projector {
-    Basis basis;               /* borrowed; it has no values if they are packed */
-    const PackedBasis *packed; /* may be NULL */
+    Basis basis;        /* borrowed */
+    int32_t n_features; /* of the whole basis, of which the values may be only some rows */
     Objective objective;
-    Factor likelihoods; /* a mixture's weights for its margins, unless the basis is packed */
     Factor gram;
-    double *norms,
-        *totals;      /* of the basis's values, by component; totals only for the divergence */
+    double *norms;    /* of the basis's values, by component */
+    double *totals;   /* the same for their sums; only for the divergence */
     Factor penalized; /* the Gram matrix with the penalties on its diagonal, if there are any */
     NormalEquations equations;
 } Projector;
@@ -33,24 +33,21 @@ typedef struct ProjectionRequest {
 } ProjectionRequest;
 
 Projector *projector_create(Runtime *runtime, const Basis *basis, Objective objective);
-
-/* Keeps no copy of the weights. Each projection unpacks the rows that it needs, to the same bits.
- */
+/* Keeps no weights. For each projection, the caller puts the rows that it needs into a copy. */
 Projector *projector_of_packed(Runtime *runtime, const PackedBasis *packed, Objective objective);
 void projector_release(Runtime *runtime, Projector *projector);
 
 Projection project(Runtime *runtime, const Projector *projector, ProjectionRequest request);
+/* Takes over scores that were found in another way, and adds their errors. */
+Projection measure_scores(Runtime *runtime, const Projector *projector, const Matrix *matrix,
+                          Factor scores);
 void projection_release(Runtime *runtime, Projection *projection);
+
+/* Whether an error is so small that only a visit to every feature can measure it. */
+bool errors_need_all_rows(const Matrix *matrix, const double *errors);
 
 /* False if components depend on each other, so that several scores fit equally well. */
 static inline bool projector_is_unique(const Projector *projector)
 {
     return projector->equations.whole.n_dependent == 0;
 }
-
-/* A strength is |score| times the component's norm, or where the basis decides, a probability. */
-void projector_strengths(const Projector *projector, const double *scores, double *strengths);
-
-/* The strongest component, the lowest of equals, or -1 if all scores are zero. */
-int projector_strongest(const Projector *projector, const double *scores);
-int strongest_of(const double *strengths, int rank);

@@ -23,6 +23,8 @@ typedef struct Method {
     Precision precision; /* to start in */
     bool signed_basis, signed_scores;
     bool needs_positive_start; /* it cannot leave every zero */
+    bool multiplies;           /* its updates need non-negative data */
+    bool extrapolates;         /* it gains more in a step, so it has tolerances of its own */
     bool revives;              /* worth going on after an idle component has been replaced */
     int window;                /* the steps over which progress is judged */
 

@@ -24,8 +24,8 @@ typedef struct SolveSettings {
     const Factor *earlier; /* if set, the first run starts from this basis */
     Objective objective;
 
-    bool keeps_overlaps; /* for later updates */
-    bool is_start;       /* for another method, so it reports no iterations */
+    bool is_updatable; /* the fit keeps what a later update needs */
+    bool is_start;     /* for another method, so it reports no iterations */
 
     Steering steering;
     bool keeps_anchors; /* seeded components stay as their seeds' samples make them */

@@ -3,23 +3,30 @@
 #include "utils/memutils.h"
 
 #include "model/sections/sections.h"
+#include "model/states.h"
 
 void codec_dimensions(Codec *codec, Model *model)
 {
-    codec_choice(codec, &model->kind, N_KINDS);
+    if (codec->mode == CODEC_READ)
+        model->rules.input = lone_block(codec->runtime, (Block){0});
+
+    Block *block = model->rules.input.items;
+
+    codec_choice(codec, &block->kind, N_KINDS);
     codec_int32(codec, &model->rank);
     codec_int32(codec, &model->n_features);
+    block->n_features = model->n_features;
 
-    int64 size = codec_shape(codec, &model->shape);
+    int64 size = codec_shape(codec, &block->shape);
 
     /* A feature can take one bit here and 32 in memory. No array or list of names has more. */
     require_intact(codec,
                    model->rank >= 1 && model->rank <= MAX_RANK && model->n_features >= 1 &&
                        model->n_features <= (int32)MaxArraySize,
                    "Its rank or number of features is out of range.");
-    require_intact(codec, (model->shape.n_dimensions > 0) == (model->kind == KIND_DENSE),
+    require_intact(codec, (block->shape.n_dimensions > 0) == (block->kind == KIND_DENSE),
                    "Its shape does not suit its kind.");
-    require_intact(codec, model->kind != KIND_DENSE || size == model->n_features,
+    require_intact(codec, block->kind != KIND_DENSE || size == model->n_features,
                    "Its shape does not match its number of features.");
 }
 
@@ -46,9 +53,15 @@ void codec_label_numbers(Codec *codec, int32 **numbers, int32 count, int32 n_nam
 
 static void codec_summary(Codec *codec, Model *model)
 {
-    codec_string(codec, &model->method);
+    const char *method = model->method ? model->method->name : NULL;
+
+    codec_string(codec, &method);
+    model->method = stored_method(method);
+    require_intact(codec, model->method,
+                   "Its method is unknown, or belongs to a later release of nnmf.");
     codec_dimensions(codec, model);
-    model->fitted = codec_present(codec, model->fitted);
+    codec_flag(codec, &model->fitted);
+    require_suited(codec, model->fitted == (family_of(model)->rank != RANK_OF_SAMPLES));
     if (model->fitted)
         codec_fit_totals(codec, &model->fit);
     codec_string(codec, &model->options);
@@ -60,11 +73,32 @@ static void codec_model_rules(Codec *codec, Model *model)
     codec_rules(codec, &model->rules);
 }
 
+static bool is_never_written(const Model *model)
+{
+    return false;
+}
+
+/* Release 0.2.0 stored names and shares where later ones store whole records. */
+static void read_names(Codec *codec, Model *model)
+{
+    read_component_names(codec, model, NULL);
+    for (int c = 0; model->fitted && c < model->rank; c++)
+        codec_double(codec, &model->components[c].share);
+}
+
 static void codec_components(Codec *codec, Model *model)
 {
-    codec_strings(codec, &model->component_names, model->rank, true);
-    if (model->fitted)
-        codec_doubles(codec, &model->fit.shares, model->rank);
+    if (codec->mode == CODEC_READ)
+        model->components = ALLOCATE(codec->runtime, Component, model->rank);
+    codec_flag(codec, &model->is_edited);
+    for (Component *each = model->components; each < model->components + model->rank; each++) {
+        codec_optional_string(codec, &each->name);
+        codec_double(codec, &each->share);
+        codec_flag(codec, &each->is_fixed);
+        codec_flag(codec, &each->is_seeded);
+        if (each->is_seeded)
+            codec_string_list(codec, &each->seeds);
+    }
 }
 
 static void codec_history(Codec *codec, Model *model)
@@ -74,7 +108,7 @@ static void codec_history(Codec *codec, Model *model)
 
 static void codec_features(Codec *codec, Model *model)
 {
-    if (codec_present(codec, model->feature_names) || model->kind != KIND_DENSE)
+    if (codec_present(codec, model->feature_names) || !is_dense(&model->rules.input))
         codec_strings(codec, &model->feature_names, model->n_features, false);
     if (codec_present(codec, model->idf))
         codec_doubles(codec, &model->idf, model->n_features);
@@ -128,43 +162,38 @@ static void codec_example_ids(Codec *codec, Model *model)
     codec_strings(codec, &model->labels.example_ids, model->labels.n_examples, false);
 }
 
-static void codec_basis(Codec *codec, Model *model)
+static bool is_scored_by_state(const Model *model)
 {
-    codec_packed(codec, &model->basis, model->n_features, model->rank);
+    return scores_by_state(family_of(model));
 }
 
 static bool has_decision(const Model *model)
 {
-    return model->basis.decision.kind != DECISION_NONE;
+    return model->state && is_scored_by_state(model);
 }
 
-static void codec_model_decision(Codec *codec, Model *model)
+static void codec_decision(Codec *codec, Model *model)
 {
-    codec_decision(codec, &model->basis, model->rank);
-    require_intact(codec, has_decision(model), "It has an empty section.");
+    require_suited(codec, is_scored_by_state(model));
+    codec_state(codec, family_of(model), &model->state, model->rank);
+}
+
+static void codec_basis(Codec *codec, Model *model)
+{
+    require_suited(codec, codec->mode != CODEC_READ || model->state || !is_scored_by_state(model));
+    codec_packed(codec, &model->basis, model->n_features, model->rank);
 }
 
 static bool has_learned(const Model *model)
 {
-    const PackedBasis *basis = &model->basis;
-
-    return basis->learned.overlaps ||
-           (basis->learned.sizes && basis->decision.kind == DECISION_NONE);
+    return model->state && !is_scored_by_state(model);
 }
 
-/* A mixture's sizes are part of its decision. */
+/* A state that only updates need is stored apart, so that scoring does not fetch it. */
 static void codec_learned(Codec *codec, Model *model)
 {
-    Learned *learned = &model->basis.learned;
-
-    require_intact(codec, model->basis.decision.kind == DECISION_NONE,
-                   "A section does not suit its method.");
-    if (codec_present(codec, learned->overlaps)) {
-        codec_double(codec, &learned->norm);
-        codec_doubles(codec, &learned->overlaps, (int64)model->rank * model->rank);
-    } else {
-        codec_doubles(codec, &learned->sizes, model->rank);
-    }
+    require_suited(codec, !is_scored_by_state(model));
+    codec_state(codec, family_of(model), &model->state, model->rank);
 }
 
 static bool has_waiting(const Model *model)
@@ -182,7 +211,8 @@ static void codec_waiting(Codec *codec, Model *model)
 const Section sections[N_SECTIONS] = {
     [SECTION_SUMMARY] = {"summ", codec_summary},
     [SECTION_RULES] = {"rule", codec_model_rules},
-    [SECTION_COMPONENTS] = {"comp", codec_components},
+    [SECTION_NAMES] = {"comp", read_names, .is_in = is_never_written},
+    [SECTION_COMPONENTS] = {"cmpt", codec_components, .needs = SECTION(NAMES)},
     [SECTION_HISTORY] = {"hist", codec_history},
     [SECTION_FEATURES] = {"feat", codec_features},
     [SECTION_SPELLINGS] = {"spel", codec_spellings, .is_in = has_spellings},
@@ -190,8 +220,8 @@ const Section sections[N_SECTIONS] = {
     [SECTION_LABELS] = {"labl", codec_labels},
     [SECTION_EXAMPLES] = {"exam", codec_examples, .needs = SECTION(LABELS)},
     [SECTION_EXAMPLE_IDS] = {"exid", codec_example_ids, .needs = SECTION(LABELS)},
-    [SECTION_DECISION] = {"deci", codec_model_decision, .is_in = has_decision},
+    [SECTION_DECISION] = {"deci", codec_decision, .is_in = has_decision},
     [SECTION_BASIS] = {"base", codec_basis, .needs = SECTION(DECISION)},
-    [SECTION_LEARNED] = {"lern", codec_learned, .needs = SECTION(DECISION), .is_in = has_learned},
+    [SECTION_LEARNED] = {"lern", codec_learned, .is_in = has_learned},
     [SECTION_WAITING] = {"wait", codec_waiting, .is_in = has_waiting},
 };

@@ -7,6 +7,7 @@
 typedef enum SectionId {
     SECTION_SUMMARY,
     SECTION_RULES,
+    SECTION_NAMES,
     SECTION_COMPONENTS,
     SECTION_HISTORY,
     SECTION_FEATURES,
@@ -43,3 +44,9 @@ extern const Section sections[N_SECTIONS];
 void codec_dimensions(Codec *codec, Model *model);
 void codec_fit_totals(Codec *codec, FitFacts *fit);
 void codec_label_numbers(Codec *codec, int32 **numbers, int32 count, int32 n_names);
+
+/*
+ * Reads the components as format 1 and release 0.2.0 stored them: as names, with their seed words
+ * and whether they are fixed only in the options. The shares may be NULL.
+ */
+void read_component_names(Codec *codec, Model *model, const double *shares);

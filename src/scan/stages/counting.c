@@ -109,7 +109,10 @@ static void vote(Interner *copies, const char **leader, double *its_lead, const 
     *leader = spelling ? interner_key(copies, interner_add_string(copies, spelling)) : NULL;
 }
 
-/* The capacity is reached only if ids repeat, or if a few samples are vastly larger than most. */
+/*
+ * Copies drawn samples into the total. Its capacity is reached only if ids repeat, or if a few
+ * samples are vastly larger than most.
+ */
 static void add_drawn(Accumulator *accumulator, const Subsample *part)
 {
     Runtime *runtime = accumulator->runtime;

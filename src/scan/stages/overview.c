@@ -1,6 +1,7 @@
 /* The first pass finds the labels, the shape, and the features that may be common. */
 #include "postgres.h"
 
+#include "input/block_reader.h"
 #include "input/tidy.h"
 #include "input/weighting.h"
 #include "scan/stages/stage.h"

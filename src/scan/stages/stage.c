@@ -7,7 +7,7 @@
 const StageSpec *const stages[N_STAGES] = {
     [STAGE_OVERVIEW] = &overview_stage,   [STAGE_COUNTING] = &counting_stage,
     [STAGE_CLASSES] = &classes_stage,     [STAGE_SOLVING] = &solving_stage,
-    [STAGE_MEASURING] = &measuring_stage, [STAGE_MIXING] = &mixing_stage,
+    [STAGE_MEASURING] = &measuring_stage,
 };
 
 void refuse_changed_source(void)

@@ -1,7 +1,7 @@
 /* A stage is a kind of pass: what it makes of a batch, and how its summaries merge and travel. */
 #pragma once
 
-#include "core/project/projector.h"
+#include "core/fit/scorer.h"
 #include "input/known_features.h"
 #include "model/checks.h"
 #include "scan/accumulator.h"
@@ -12,8 +12,7 @@ typedef struct PreparedRequest {
     Request request;
     KnownFeatures features;
     NameIndex labels;
-    Basis basis;
-    Projector *projector;
+    Scorer *scorer;
 } PreparedRequest;
 
 typedef struct StageSpec {
@@ -30,7 +29,7 @@ typedef struct StageSpec {
 } StageSpec;
 
 extern const StageSpec overview_stage, counting_stage;
-extern const StageSpec classes_stage, solving_stage, measuring_stage, mixing_stage;
+extern const StageSpec classes_stage, solving_stage, measuring_stage;
 extern const StageSpec *const stages[N_STAGES];
 
 /* Gives a batch the request's features, and their weights if it has any. */

@@ -3,8 +3,7 @@
 
 #include <float.h>
 
-#include "core/families/centroid/centroid.h"
-#include "core/families/mixture/mixture.h"
+#include "model/overflow.h"
 #include "scan/stages/stage.h"
 
 /* Only a step for W needs the products. */
@@ -21,41 +20,25 @@ static void begin(Accumulator *accumulator)
         sums_create(accumulator->runtime, frame_product_rows(frame), frame->rank);
 }
 
-static void add_by_label(Runtime *runtime, const PreparedRequest *prepared, Dataset *batch,
-                         Summary *part, Summary *total)
+static void add_batch_by_label(Runtime *runtime, const PreparedRequest *prepared, Dataset *batch,
+                               Summary *part, Summary *total)
 {
     int32 *classes = total->frame.n_labels > 0 ? batch_labels(runtime, prepared, batch)
                                                : ALLOCATE(runtime, int32, batch->matrix.n_samples);
 
     batch_conform(runtime, prepared, batch);
-    centroid_add(runtime, &batch->matrix, classes, &total->sums.products, total->sums.strengths);
+    add_by_label(runtime, &batch->matrix, classes, &total->sums.products, total->sums.strengths);
 }
 
-static void add_by_scores(Runtime *runtime, const PreparedRequest *prepared, Dataset *batch,
-                          Summary *part, Summary *total)
+static void add_batch_by_scores(Runtime *runtime, const PreparedRequest *prepared, Dataset *batch,
+                                Summary *part, Summary *total)
 {
     batch_conform(runtime, prepared, batch);
 
-    Projection projection =
-        project_finitely(runtime, prepared->projector, (ProjectionRequest){&batch->matrix, true});
+    Scores scores = score_finitely(runtime, prepared->scorer, &batch->matrix, true);
 
-    sums_add(runtime, &total->sums, &batch->matrix, prepared->projector, &projection,
-             (Scaling){prepared->request.unit, prepared->request.totals});
-}
-
-static void add_by_membership(Runtime *runtime, const PreparedRequest *prepared, Dataset *batch,
-                              Summary *part, Summary *total)
-{
-    batch_conform(runtime, prepared, batch);
-
-    Projection projection =
-        project_finitely(runtime, prepared->projector, (ProjectionRequest){&batch->matrix, true});
-
-    /* A factorization's components have unit norm, so its scores are strengths. */
-    if (prepared->basis.decision.kind == DECISION_NONE)
-        members_of_strengths(runtime, &projection.scores);
-    sums_add_members(runtime, &total->sums, &batch->matrix, &prepared->request.steering,
-                     &projection, prepared->request.unit);
+    prepared->request.adder->add(runtime, &total->sums, &batch->matrix, &scores,
+                                 &prepared->request.summing);
 }
 
 /* A batch's summary has no sums, because they went straight to the total. */
@@ -89,7 +72,6 @@ static void codec_sums(Codec *codec, Summary *summary)
 
 #define SUMS .has_sums = true, .begin = begin, .merge = merge, .codec = codec_sums
 
-const StageSpec classes_stage = {SUMS, .read_batch = add_by_label};
-const StageSpec solving_stage = {SUMS, .read_batch = add_by_scores, .has_basis = true};
-const StageSpec measuring_stage = {SUMS, .read_batch = add_by_scores, .has_basis = true};
-const StageSpec mixing_stage = {SUMS, .read_batch = add_by_membership, .has_basis = true};
+const StageSpec classes_stage = {SUMS, .read_batch = add_batch_by_label};
+const StageSpec solving_stage = {SUMS, .read_batch = add_batch_by_scores, .has_basis = true};
+const StageSpec measuring_stage = {SUMS, .read_batch = add_batch_by_scores, .has_basis = true};

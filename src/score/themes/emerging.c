@@ -67,12 +67,13 @@ static double unknown_count(const Model *model, SampleCounts known)
     return rarest - 1;
 }
 
-/* Heavy weights make no evidence stronger. */
+/* Counts are divided by this, since heavy weights make no evidence stronger. */
 static double mean_weight(const Model *model, SampleCounts known)
 {
     return fmax(1, known.total / (double)Max(1, model->fit.n_samples));
 }
 
+/* How many of the model's samples had each feature of the source. */
 static double *look_up_counts(OpenModel *open, const Dataset *dataset, SampleCounts known)
 {
     Runtime *runtime = &open->job->runtime;
@@ -129,6 +130,7 @@ static double surprise_of(const Search *self, int32 feature)
            divergence(self->old_counts[feature], self->old_total, rate);
 }
 
+/* The feature whose rise is least likely to be chance, or NOT_FOUND if none is beyond chance. */
 static int32 find_lead(const Search *self)
 {
     int32 n_features = self->dataset->matrix.n_features, lead = NOT_FOUND;
@@ -176,6 +178,7 @@ static double weigh_features(const Search *self, int32 lead)
     return count / expected;
 }
 
+/* Adds the theme's samples to it, and takes them out of the search. */
 static void take_members(const Search *self, int32 lead, Theme *theme)
 {
     const Matrix *matrix = &self->dataset->matrix;
@@ -225,7 +228,7 @@ static SampleCounts require_counts(OpenModel *open)
 {
     SampleCounts known = model_sample_counts(open);
 
-    if (open->model->kind == KIND_DENSE)
+    if (is_dense(&open->model->rules.input))
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
                 errmsg("emerging needs a document or sparse model, not a dense one"),
                 errhint("To find dense samples that are new in kind, use nnmf.residual()."));

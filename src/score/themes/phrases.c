@@ -67,6 +67,7 @@ static int32 stem_of(const Finding *self, Token token)
     return self->lexicon->words[token.word].stem;
 }
 
+/* Counts in how many of these texts each stem is. */
 static void count_stems(Finding *self, Tokens tokens)
 {
     int32 n_stems = interner_count(self->lexicon->features);
@@ -141,6 +142,7 @@ static void note_phrases_from(Finding *self, const Token *first, int32 text)
     }
 }
 
+/* How well a phrase covers the theme's texts, or 0 if it will not do as a phrase. */
 static double coverage_of(const Finding *self, const Phrase *phrase)
 {
     double coverage = pow((double)phrase->n_texts / self->n_texts, COVERAGE_POWER);
@@ -232,6 +234,7 @@ static int32 in_context(const Finding *self, int32 number)
     return best;
 }
 
+/* Takes the best phrase again and again. Its words are worth nothing in later ones. */
 static List *choose_phrases(Finding *self, int32 most)
 {
     List *chosen = NIL;

@@ -33,11 +33,10 @@ static double typicality(const Basis *basis, const Sample *sample, int component
 void summary_add(void *summary, const ScoredBatch *batch)
 {
     TopicSummary *self = summary;
-    const Projector *projector = model_projector(self->open);
 
-    for (int32 j = 0; j < batch->scores.count; j++) {
+    for (int32 j = 0; j < batch->scores.values.count; j++) {
         const Sample *sample = &batch->dataset->matrix.samples[j];
-        int c = projector_strongest(projector, factor_row(&batch->scores, j));
+        int c = scores_strongest(&batch->scores, j);
 
         if (c >= 0)
             theme_add(&self->open->job->runtime, &self->themes[c], batch->dataset, j,
@@ -62,7 +61,7 @@ static List *top_features(const TopicSummary *self, int component, int32 most)
     return features;
 }
 
-/* Returns false if it is taken. */
+/* Takes a title, and returns false if another component has it. */
 static bool claim(Interner *taken, const char *title)
 {
     int32 count = interner_count(taken);
@@ -70,6 +69,7 @@ static bool claim(Interner *taken, const char *title)
     return interner_add_string(taken, title) == count;
 }
 
+/* Joins phrases, and at last the component's number, until the title is unlike all others. */
 static const char *make_title(Interner *taken, const char *name, const List *phrases, int component)
 {
     const char *title = name      ? name
@@ -101,13 +101,13 @@ void summary_end(TopicSummary *self)
     for (int c = 0; c < model->rank; c++) {
         if (!self->themes[c].phrases)
             self->themes[c].phrases = top_features(self, c, most);
-        if (model->component_names[c] && claim(taken, model->component_names[c]))
-            self->titles[c] = model->component_names[c];
+        if (model->components[c].name && claim(taken, model->components[c].name))
+            self->titles[c] = model->components[c].name;
     }
     for (int c = 0; c < model->rank; c++) {
         if (!self->titles[c])
             self->titles[c] =
-                make_title(taken, model->component_names[c], self->themes[c].phrases, c);
+                make_title(taken, model->components[c].name, self->themes[c].phrases, c);
         self->themes[c].phrases = list_truncate(self->themes[c].phrases, self->top);
     }
 }

@@ -59,7 +59,7 @@ static char *copy_string(Runtime *runtime, const char *string)
     return memcpy(ALLOCATE(runtime, char, strlen(string) + 1), string, strlen(string));
 }
 
-/* Of members with one signature, only the best stays. */
+/* Adds a member in the place of the worst. Of members with one signature, only the best stays. */
 static void pick(Runtime *runtime, Picks *picks, Member member)
 {
     int32 place = member.signature ? 0 : picks->count;

@@ -9,15 +9,15 @@ static void check_applies(OptionId id, const Options *options)
 {
     const OptionSpec *spec = &option_specs[id];
 
-    if (!(options->method->options & BIT(id)))
+    if (!method_takes(options->method, spec))
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
                 errmsg("option \"%s\" does not apply to method \"%s\"", spec->name,
                        options->method->name),
                 errhint("The view nnmf.options lists each option's methods."));
-    if (spec->not_for & BIT(options->kind))
+    if (!input_takes(&options->rules.input, spec))
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
                 errmsg("option \"%s\" does not apply to %s data", spec->name,
-                       kind_names[options->kind]),
+                       input_kind_name(&options->rules.input)),
                 errhint("Leave it out."));
 }
 
@@ -68,6 +68,7 @@ static const char *describe(Choice choice)
                         : psprintf("option \"%s\"", choice.key);
 }
 
+/* Refuses two choices if both are on. */
 static void exclude(Choice one, Choice other, const char *hint)
 {
     if ((one.key || one.value) && (other.key || other.value))
@@ -87,9 +88,10 @@ static void check_execution(const Options *options, Choice kl, Choice missing)
 {
     Choice scan = option_if(options->execution == EXECUTION_SCAN, options, OPTION_EXECUTION);
 
-    exclude(scan, method_if(!options->method->fit_by_scan, options),
-            "Use mixture, hals or centroid, or fit in memory on a sample: "
-            "SELECT ... FROM tickets TABLESAMPLE BERNOULLI (1) REPEATABLE (0).");
+    exclude(scan, method_if(!options->method->family->fit_by_scan, options),
+            psprintf("Use %s, or fit in memory on a sample: "
+                     "SELECT ... FROM tickets TABLESAMPLE BERNOULLI (1) REPEATABLE (0).",
+                     METHODS_WITH(fit_by_scan)));
 
     exclude(scan, kl.key ? kl : missing, "Fit in memory, on a sample of the table if need be.");
     exclude(option_if(options->rules.shard, options, OPTION_SHARD),
@@ -102,28 +104,28 @@ void options_check_combination(const Options *options)
     Choice negatives =
         option_if(options->rules.negatives == NEGATIVES_ALLOW, options, OPTION_NEGATIVES);
     Choice missing = option_if(options->rules.missing != MISSING_ERROR, options, OPTION_MISSING);
-    Choice weighting =
-        option_if(options->rules.weighting != WEIGHTING_NONE, options, OPTION_WEIGHTING);
+    Choice weighting = option_if(options->weighting != WEIGHTING_NONE, options, OPTION_WEIGHTING);
     Choice ncw =
         option_if(options->sample_weighting == SAMPLES_NCW, options, OPTION_SAMPLE_WEIGHTING);
     Choice kl = option_if(options->rules.objective.loss == LOSS_KL, options, OPTION_LOSS);
     Choice rows = option_if(options->scheme == SCHEME_ROWS, options, OPTION_SCHEME);
     Choice nndsvd = option_if(options->init == START_NNDSVD, options, OPTION_INIT);
-    Choice multiplicative = method_if(options->method->needs_non_negative, options);
+    const Family *family = options->method->family;
+    const Method *solver = options->method->solvers[0];
+    Choice multiplicative = method_if(solver && solver->multiplies, options);
     Choice penalty = first_penalty(options);
 
     if (options->labelled)
-        check_neighbors(options->rules.neighbors, options->method->rank == RANK_OF_LABELS,
-                        options->method->name);
+        check_neighbors(options->rules.neighbors, options->method);
     check_execution(options, kl, missing);
-    exclude(negatives, method_if(options->method->mixes, options),
+    exclude(negatives, method_if(family->needs_non_negative, options),
             "A mixture needs non-negative data. Use hals, or \"clip\".");
     exclude(negatives, rows.key ? rows : multiplicative,
             "Multiplicative updates need non-negative data. Use hals, or \"clip\".");
     exclude(negatives, ncw, "These weights need non-negative data. Use \"clip\".");
     exclude(negatives, kl, "The divergence needs non-negative data. Use \"clip\".");
     exclude(nndsvd, rows, "That scheme starts from random individuals only.");
-    exclude(weighting, method_if(options->method == &given_basis, options),
+    exclude(weighting, method_if(family->rank == RANK_OF_SAMPLES, options),
             "A known basis is used unweighted. Weight the values in the source.");
     exclude(missing, weighting.key ? weighting : ncw,
             "These weights depend on all of a sample's values. Weight the values in the source.");

@@ -157,6 +157,7 @@ static void read_value(const OptionSpec *spec, const JsonbValue *value, void *fi
     }
 }
 
+/* Sets the options that a JSON object gives, and checks each value by itself. */
 static void read_object(Jsonb *object, Options *options)
 {
     JsonbIterator *iterator = JsonbIteratorInit(&object->root);
@@ -176,16 +177,17 @@ static void read_object(Jsonb *object, Options *options)
     }
 }
 
-Options options_resolve(Jsonb *object, const MethodSpec *method, Kind kind, bool labelled)
+void options_resolve(Runtime *runtime, Options *options, const MethodSpec *method,
+                     InputBlocks input, bool labelled)
 {
-    Options options = {.method = method, .kind = kind, .rules.text.reader = NEWEST_TEXT_READER};
-
-    options.rules.objective.signed_scores = method->solvers[0] && method->solvers[0]->signed_scores;
-    if (object)
-        read_object(object, &options);
-    options_settle(&options, 0, 0, labelled);
-    options_check_combination(&options);
-    return options;
+    options->method = method;
+    options->rules.input = input;
+    options->rules.text.reader = NEWEST_TEXT_READER;
+    options->rules.objective.signed_scores =
+        method->solvers[0] && method->solvers[0]->signed_scores;
+    options_settle(options, 0, 0, labelled);
+    options_check_combination(options);
+    options->rules.input = lone_block(runtime, (Block){input.items->kind, options->weighting});
 }
 
 void options_settle(Options *options, int64 n_samples, double total_weight, bool labelled)
@@ -293,8 +295,8 @@ char *options_to_json(const Options *options, uint64 wanted)
     for (int id = 0; id < N_OPTIONS; id++) {
         const OptionSpec *spec = &option_specs[id];
 
-        if (id != OPTION_VERBOSE && id != OPTION_DECAY &&
-            wanted & options->method->options & BIT(id) && !(spec->not_for & BIT(options->kind))) {
+        if (id != OPTION_VERBOSE && id != OPTION_DECAY && wanted & BIT(id) &&
+            method_takes(options->method, spec) && input_takes(&options->rules.input, spec)) {
             appendStringInfo(json, "%s\"%s\":", json->len > 1 ? "," : "", spec->name);
             write_value(json, spec, option_field(options, id));
         }

@@ -1,4 +1,4 @@
-/* The options of a fit. table.c defines them, and the table of methods says where they apply. */
+/* The options of a fit. table.c defines them, and the table of methods says who takes them. */
 #pragma once
 
 #include "input/weighting.h"
@@ -65,8 +65,8 @@ typedef struct Topics {
 
 /* A choice is an int32 that holds its enum. */
 typedef struct Options {
-    const struct MethodSpec *method;
-    Kind kind;
+    const MethodSpec *method;
+    int rank; /* as it was given or follows from seed_words, until the data has settled it */
     bool labelled;
     int64 n_samples;     /* 0 until the source has been read */
     double total_weight; /* of those samples */
@@ -77,7 +77,7 @@ typedef struct Options {
     Topics seed_words;
     List *fixed; /* of distinct numbers, ascending */
     int64 seed, min_samples, max_iterations, restarts, population, generations;
-    int32 init, sample_weighting, class_weight, scheme, execution;
+    int32 weighting, init, sample_weighting, class_weight, scheme, execution;
     double tolerance, regularization, decay;
     bool verbose;
 } Options;
@@ -87,14 +87,21 @@ static inline bool option_is_given(const Options *options, OptionId id)
     return options->given & BIT(id);
 }
 
-/* Checks an object of options, which may be NULL, and fills in the defaults. */
-Options options_resolve(Jsonb *object, const struct MethodSpec *method, Kind kind, bool labelled);
-
-/* Fills in the defaults that depend on the data. */
-void options_settle(Options *options, int64 n_samples, double total_weight, bool labelled);
+/* The method whose steps a fit takes. It differs for a genetic search with rows as genes. */
+static inline const MethodSpec *local_method(const Options *options)
+{
+    return options->scheme == SCHEME_ROWS ? options->method->by_rows : options->method;
+}
 
 /* Has only the options that are given, and checks only their values. The object may be NULL. */
 Options options_parse(Jsonb *object);
+
+/* Checks parsed options against a method, an input and each other, and fills in the defaults. */
+void options_resolve(Runtime *runtime, Options *options, const MethodSpec *method,
+                     InputBlocks input, bool labelled);
+
+/* Fills in the defaults that depend on the data, once that has been read. */
+void options_settle(Options *options, int64 n_samples, double total_weight, bool labelled);
 
 /* The changes override the base, and a JSON null removes an option. Either may be NULL. */
 Jsonb *options_merge(Jsonb *base, Jsonb *changes);

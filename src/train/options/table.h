@@ -1,7 +1,7 @@
 /* What each option is: its type, its range, its defaults, and the data that it applies to. */
 #pragma once
 
-#include "model/methods.h"
+#include "train/options/options.h"
 
 typedef enum OptionType {
     TYPE_INTEGER,
@@ -14,14 +14,13 @@ typedef enum OptionType {
     TYPE_COMPONENTS
 } OptionType;
 
-/* Of an option's defaults, the last whose condition holds wins, or else the one that has none. */
+/* Of an option's defaults, the last whose condition holds wins. A method's own wins over all. */
 typedef struct Default {
     const char *value;
-    bool (*condition)(const Options *options);
-    const char *prose; /* its part of default_value in nnmf.options; %s is the value */
+    bool (*condition)(const Options *options); /* NULL for the first */
 } Default;
 
-#define MAX_DEFAULTS 8
+#define MAX_DEFAULTS 5
 
 typedef struct OptionSpec {
     const char *name;
@@ -30,8 +29,10 @@ typedef struct OptionSpec {
 
     double minimum, maximum;
     const char *const *choices; /* ends in NULL */
+    OptionGroup group;          /* 0 if every method takes it */
     uint64 not_for;             /* BIT(Kind) for the kinds of data that it does not apply to */
     Default defaults[MAX_DEFAULTS];
+    const char *default_text; /* for nnmf.options, unless the first default says it all */
     const char *description;
 } OptionSpec;
 
@@ -42,8 +43,13 @@ static inline void *option_field(const Options *options, OptionId id)
     return (char *)options + option_specs[id].offset;
 }
 
+static inline bool method_takes(const MethodSpec *method, const OptionSpec *spec)
+{
+    return (method->takes & spec->group) == spec->group;
+}
+
+/* Whether the option applies to any of the blocks. */
+bool input_takes(const InputBlocks *input, const OptionSpec *spec);
+
 /* Sets every option that is not given. */
 void options_fill_defaults(Options *options);
-
-/* Returns NULL for an option that has no default. */
-const char *describe_defaults(const OptionSpec *spec);

@@ -7,45 +7,97 @@
  * Cost:      nnz additions.
  */
 #include "core/families/centroid/centroid.h"
-#include <string.h>
 
-void centroid_add(Runtime *runtime, const Matrix *matrix, const int32_t *labels, const Factor *sums,
-                  double *sizes)
+#include "core/families/factors/factors.h"
+
+static Learned with_sizes(Runtime *runtime, Basis basis, const double *sizes)
 {
-    for (int32_t j = 0; j < matrix->n_samples; j++) {
-        const Sample sample = matrix->samples[j];
+    Centroids *state = ALLOCATE(runtime, Centroids, 1);
 
-        if (labels[j] == NO_LABEL)
-            continue;
-        assert(labels[j] >= 0 && labels[j] < sums->rank);
-        sizes[labels[j]] += sample_weight(matrix, j);
-        for (int32_t i = 0; i < sample.count; i++)
-            ((double *)factor_row(sums, sample_feature(&sample, i)))[labels[j]] +=
-                sample_weight(matrix, j) * sample_value(&sample, i);
-        runtime->poll(runtime);
-    }
+    state->sizes = copy_values(runtime, sizes, basis.values.rank, basis.values.rank);
+    return (Learned){&centroid_family, basis, state};
 }
 
-Basis centroid_of_sums(Runtime *runtime, Factor sums, const double *sizes)
+/* Takes the sums over. A label without samples gets a component of zeros. */
+static Fit fit_of_sums(Runtime *runtime, Factor sums, const double *sizes)
 {
     double divisors[MAX_RANK];
 
     for (int c = 0; c < sums.rank; c++)
         divisors[c] = sizes[c] > 0 ? sizes[c] : 1;
     factor_divide(runtime, &sums, divisors);
-
-    Basis basis = basis_from_weights(runtime, sums);
-
-    basis.learned.sizes =
-        memcpy(ALLOCATE(runtime, double, sums.rank), sizes, sizeof(double) * sums.rank);
-    return basis;
+    return fit_of_known(runtime, with_sizes(runtime, basis_from_weights(runtime, sums), sizes));
 }
 
-Basis centroid_basis(Runtime *runtime, const Matrix *matrix, const int32_t *labels, int n_labels)
+/* Adds the samples to the sums so far, and measures the means on those samples. */
+static Fit add_and_measure(Runtime *runtime, const Matrix *matrix, const int32_t *labels,
+                           Factor sums, double *sizes)
 {
-    Factor sums = factor_create(runtime, matrix->n_features, n_labels, DOUBLE);
+    add_by_label(runtime, matrix, labels, &sums, sizes);
+
+    Fit fit = fit_of_sums(runtime, sums, sizes);
+
+    fit_measure(runtime, matrix, &fit);
+    fit.objectives[0] = fit.objective;
+    return fit;
+}
+
+static Fit centroid_fit(Runtime *runtime, const Fitting *fitting)
+{
+    const Matrix *matrix = fitting->matrix;
+
+    return add_and_measure(
+        runtime, matrix, fitting->targets.classes,
+        factor_create(runtime, matrix->n_features, fitting->settings.rank, DOUBLE),
+        (double[MAX_RANK]){0});
+}
+
+static Fit centroid_fit_by_scan(Runtime *runtime, Stream *stream, const Fitting *fitting)
+{
+    runtime->report(runtime, PHASE_SOLVING, 1, NAN);
+
+    const Sums *sums = stream->pass(stream, (Pass){0});
+    Fit fit = fit_of_sums(runtime, factor_copy(runtime, &sums->products), sums->strengths);
+
+    sums = stream->pass(stream, (Pass){&centroid_family, &fit.learned, .only_measures = true});
+    factors_record_pass(&fit, sums, &stream->summing, sums->objective);
+    fit.objectives[0] = fit.objective;
+    return fit;
+}
+
+static Fit centroid_update(Runtime *runtime, const Updating *updating)
+{
+    const Basis *earlier = &updating->earlier.basis;
+    const Centroids *old = updating->earlier.state;
     double sizes[MAX_RANK] = {0};
 
-    centroid_add(runtime, matrix, labels, &sums, sizes);
-    return centroid_of_sums(runtime, sums, sizes);
+    for (int c = 0; c < updating->earlier_rank; c++)
+        sizes[c] = updating->decay * old->sizes[c];
+    if (updating->summary->norm == 0)
+        return fit_of_known(runtime, with_sizes(runtime, basis_unchanged(runtime, earlier), sizes));
+    factor_scale(runtime, &earlier->values, earlier->scales);
+    factor_scale(runtime, &earlier->values, sizes);
+    return add_and_measure(runtime, updating->matrix, updating->components, earlier->values, sizes);
 }
+
+static void centroid_reorder(void *state, const int *order, int rank)
+{
+    reorder_values(((Centroids *)state)->sizes, order, rank, 0);
+}
+
+static bool centroid_is_in_range(const void *state, int rank)
+{
+    return all_in_range(((const Centroids *)state)->sizes, rank, 0, MAX_MAGNITUDE);
+}
+
+const Family centroid_family = {
+    SCORED_BY_PROJECTION,
+    .rank = RANK_OF_LABELS,
+    .precision = {DOUBLE, DOUBLE},
+    .fit = centroid_fit,
+    .fit_by_scan = centroid_fit_by_scan,
+    .update = centroid_update,
+    .add = factors_add,
+    .reorder = centroid_reorder,
+    .is_in_range = centroid_is_in_range,
+};

@@ -1,16 +1,11 @@
+/* Features and samples are dealt into groups, and an entry is held out if they share one. */
 #include "core/fit/holdout.h"
+#include "core/families/factors/factors.h"
+#include "core/families/factors/solve.h"
 #include "core/linalg/gram.h"
-#include "core/linalg/matching.h"
 #include "core/linalg/partial_gram.h"
+#include "core/solve/ncw.h"
 #include <math.h>
-
-#define RANDOM_STARTS 3
-
-/* A higher rank must lower the squared error by this part of it, or of what is explained. */
-#define WORTHWHILE 0.01
-
-/* Squared errors below this are all as good as exact. */
-#define NEARLY_EXACT 1e-8
 
 /* A component's squares in one held-out block are believed up to this part of its others. */
 #define CREDIBLE 0.5
@@ -31,9 +26,16 @@ static uint8_t *deal_groups(Runtime *runtime, int32_t count, Random random)
     return groups;
 }
 
+/* Returns the groups by Side. */
+static uint8_t **groups_of(const Holdout *holdout)
+{
+    return holdout->state;
+}
+
 static bool is_held(const Holdout *holdout, const Sample *sample, int32_t j, int32_t i)
 {
-    return holdout->groups[FEATURES][sample_feature(sample, i)] == holdout->groups[SAMPLES][j];
+    return groups_of(holdout)[FEATURES][sample_feature(sample, i)] ==
+           groups_of(holdout)[SAMPLES][j];
 }
 
 /* A copy without the held-out entries. Sets the norm of those. */
@@ -61,15 +63,21 @@ static Matrix without_held(Runtime *runtime, const Holdout *holdout, const Matri
     return copy;
 }
 
-Holdout holdout_create(Runtime *runtime, const Matrix *matrix, uint64_t seed)
+Holdout factors_hold_out(Runtime *runtime, const Matrix *given, const SolveSettings *settings)
 {
-    Random random = random_branch(seed, HOLDOUT_STREAM);
-    Holdout holdout = {.whole = matrix};
+    Random random = random_branch(settings->seed, HOLDOUT_STREAM);
+    const double *divisors =
+        sample_divisors(runtime, given, settings->ncw, settings->objective.loss);
+    uint8_t **groups = ALLOCATE(runtime, uint8_t *, 2);
+    Holdout holdout = {divisors ? matrix_divided(runtime, given, divisors) : *given,
+                       .baseline = "zeros",
+                       .advice = "Short texts and other very sparse data are like this. Use method "
+                                 "=> 'mixture', which is judged by held-out words.",
+                       .state = groups};
+    const Matrix *matrix = &holdout.whole;
 
-    holdout.groups[FEATURES] =
-        deal_groups(runtime, matrix->n_features, random_branch(random, FEATURES));
-    holdout.groups[SAMPLES] =
-        deal_groups(runtime, matrix->n_samples, random_branch(random, SAMPLES));
+    groups[FEATURES] = deal_groups(runtime, matrix->n_features, random_branch(random, FEATURES));
+    groups[SAMPLES] = deal_groups(runtime, matrix->n_samples, random_branch(random, SAMPLES));
     holdout.training = without_held(runtime, &holdout, matrix, &holdout.held_norm);
     holdout.summary = matrix_summarize(runtime, &holdout.training);
 
@@ -81,7 +89,7 @@ Holdout holdout_create(Runtime *runtime, const Matrix *matrix, uint64_t seed)
                          &(double){0})
                 .samples;
     for (Side side = FEATURES; !matrix->only_listed && side <= SAMPLES; side++)
-        holdout.training.groups[side] = holdout.groups[side];
+        holdout.training.groups[side] = groups[side];
     return holdout;
 }
 
@@ -118,7 +126,7 @@ static double fitted_squares(Runtime *runtime, const Holdout *holdout, const Fac
         for (Side side = FEATURES; side <= SAMPLES; side++) {
             partial_gram_begin(&grams[side], sides[side]);
             for (int32_t i = 0; i < sides[side]->count; i++)
-                if (holdout->groups[side][i] == group)
+                if (groups_of(holdout)[side][i] == group)
                     partial_gram_add(&grams[side], i, 1);
             partial_gram_end(&grams[side]);
             runtime->poll(runtime);
@@ -144,7 +152,7 @@ static void damp_guesses(Runtime *runtime, const Holdout *holdout, const Factors
     for (Side side = FEATURES; side <= SAMPLES; side++) {
         component_norms(runtime, sides[side], norms[side]);
         for (int32_t i = 0; i < sides[side]->count; i++) {
-            double *within = factor_row(&squares, 2 * holdout->groups[side][i] + side);
+            double *within = factor_row(&squares, 2 * groups_of(holdout)[side][i] + side);
 
             for (int c = 0; c < rank; c++)
                 within[c] +=
@@ -154,7 +162,7 @@ static void damp_guesses(Runtime *runtime, const Holdout *holdout, const Factors
     }
     for (int32_t j = 0; j < factors->scores.count; j++) {
         double *scores = factor_row(&factors->scores, j);
-        int group = holdout->groups[SAMPLES][j];
+        int group = groups_of(holdout)[SAMPLES][j];
 
         for (int c = 0; c < rank; c++) {
             double held = factor_get(&squares, 2 * group + FEATURES, c) *
@@ -170,7 +178,7 @@ static void damp_guesses(Runtime *runtime, const Holdout *holdout, const Factors
 /* Takes every held-out entry for a zero, and corrects for the listed ones. Changes the scores. */
 static double held_error(Runtime *runtime, const Holdout *holdout, const Factors *factors)
 {
-    const Matrix *whole = holdout->whole;
+    const Matrix *whole = &holdout->whole;
     double sum = 0;
 
     if (!whole->only_listed) {
@@ -187,55 +195,7 @@ static double held_error(Runtime *runtime, const Holdout *holdout, const Factors
     return sqrt(fmax(0, sum)) * (holdout->summary.largest / holdout->held_norm);
 }
 
-static double mean_cosine(Runtime *runtime, const Factor *a, const Factor *b)
-{
-    ComponentMatch matches[MAX_RANK];
-    double sum = 0;
-
-    match_components(runtime, a, b, matches);
-    for (int c = 0; c < a->rank; c++)
-        sum += matches[c].cosine;
-    return fmin(1, sum / a->rank);
-}
-
-RankTrial holdout_try_by(Runtime *runtime, const Holdout *holdout, const SolveSettings *settings,
-                         Attempt (*attempt)(Runtime *, const Holdout *, const SolveSettings *))
-{
-    int n_starts =
-        (int)larger(settings->restarts, RANDOM_STARTS + (settings->start != START_RANDOM));
-    int n_bases = 0;
-    Factor bases[RANDOM_STARTS];
-    SolveSettings one = *settings;
-    RankTrial trial = {0};
-    double least = INFINITY;
-
-    one.restarts = 1;
-    for (int start = 0; start < n_starts; start++) {
-        Attempt made = attempt(runtime, holdout, &one);
-
-        if (made.misfit < least || start == 0) {
-            least = made.misfit;
-            trial.error = made.error;
-            trial.reached_limit = made.reached_limit;
-        }
-        if (one.start == START_RANDOM && n_bases < RANDOM_STARTS)
-            bases[n_bases++] = made.basis;
-        else
-            factor_release(runtime, &made.basis);
-        one.start = START_RANDOM;
-        one.seed = random_branch(one.seed, HOLDOUT_STREAM);
-    }
-    for (int a = 0; a < n_bases; a++) {
-        for (int b = a + 1; b < n_bases; b++)
-            trial.stability += mean_cosine(runtime, &bases[a], &bases[b]);
-        factor_release(runtime, &bases[a]);
-    }
-    trial.stability /= RANDOM_STARTS * (RANDOM_STARTS - 1) / 2.0;
-    return trial;
-}
-
-static Attempt attempt_factors(Runtime *runtime, const Holdout *holdout,
-                               const SolveSettings *settings)
+Attempt factors_attempt(Runtime *runtime, const Holdout *holdout, const SolveSettings *settings)
 {
     Run run = solve(runtime, &holdout->training, &holdout->summary, settings);
     Attempt attempt = {run.factors.basis, run.misfit, held_error(runtime, holdout, &run.factors),
@@ -244,27 +204,4 @@ static Attempt attempt_factors(Runtime *runtime, const Holdout *holdout,
     run.factors.basis = (Factor){0};
     run_release(runtime, &run);
     return attempt;
-}
-
-RankTrial holdout_try(Runtime *runtime, const Holdout *holdout, const SolveSettings *settings)
-{
-    return holdout_try_by(runtime, holdout, settings, attempt_factors);
-}
-
-int best_trial(const Holdout *holdout, const RankTrial *trials, int count)
-{
-    double least = INFINITY;
-    int best = 0;
-
-    for (int t = 0; t < count; t++)
-        least = fmin(least, trials[t].error * trials[t].error);
-
-    double n_held = (double)holdout->summary.n_nonzeros / (N_GROUPS - 1);
-    /* The second is about one standard error of a mean of so many squares. */
-    double margin = fmax(WORTHWHILE, sqrt(2 / n_held));
-    double enough = least + margin * fmax(0, fmin(least, 1 - least)) + NEARLY_EXACT;
-
-    while (best + 1 < count && !(trials[best].error * trials[best].error <= enough))
-        best++;
-    return best;
 }

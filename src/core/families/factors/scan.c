@@ -8,7 +8,7 @@
  * Storage:   four copies of W, and nothing for each sample.
  * Cost:      a projection of all samples and k·nnz, plus sweeps·k²m multiply-adds per step.
  */
-#include "core/fit/streaming.h"
+#include "core/families/factors/factors.h"
 
 #include <math.h>
 
@@ -23,6 +23,7 @@
 
 static const Momentum first_momentum = {.value = 0.6, .ceiling = 0.95, .growth = 1.15, .shrink = 2};
 
+/* Takes the step that a pass's sums call for. */
 static Basis improve(Runtime *runtime, const Factor *basis, const Sums *sums,
                      const SolveSettings *settings)
 {
@@ -65,26 +66,22 @@ static double whole_objective(Runtime *runtime, const Factor *basis, const Sums 
     return total;
 }
 
-static void record(Fit *fit, const Sums *sums, Scaling scaling, double objective)
+void factors_record_pass(Fit *fit, const Sums *sums, const Summing *summing, double objective)
 {
-    double total = 0;
-
-    for (int c = 0; c < sums->gram.rank; c++)
-        total += sums->strengths[c];
-    for (int c = 0; c < sums->gram.rank; c++)
-        fit->shares[c] = total > 0 ? sums->strengths[c] / total : 0;
-    fit->error = sqrt(sums->squared_error) * scaling.unit;
-    fit->objective = scaling.totals ? objective : objective * scaling.unit * scaling.unit;
+    shares_of(sums->strengths, sums->gram.rank, fit->shares);
+    fit->error = sqrt(sums->squared_error) * summing->unit;
+    fit->objective = summing->totals ? objective : objective * summing->unit * summing->unit;
 }
 
-Fit fit_stream(Runtime *runtime, const Stream *stream, Basis start, const SolveSettings *settings)
+Fit factors_descend_by_scan(Runtime *runtime, Stream *stream, Basis start,
+                            const SolveSettings *settings)
 {
-    Fit fit = {.shares = ALLOCATE(runtime, double, settings->rank),
-               .objectives = ALLOCATE(runtime, double, settings->max_iterations)};
+    Overlaps *overlaps =
+        settings->is_updatable ? overlaps_create(runtime, settings->rank, 0) : NULL;
+    Fit fit = fit_begin(runtime, (Learned){&hals_family, .state = overlaps}, settings->rank,
+                        settings->max_iterations);
     Basis trial = start, plain = {0}; /* plain is the trial before its push */
-    double *overlaps = settings->keeps_overlaps
-                           ? ALLOCATE(runtime, double, settings->rank * settings->rank)
-                           : NULL;
+
     Momentum momentum = first_momentum;
     double misfit = INFINITY;
     bool pushed = false;
@@ -93,18 +90,18 @@ Fit fit_stream(Runtime *runtime, const Stream *stream, Basis start, const SolveS
         runtime->report(runtime, PHASE_SOLVING, fit.iterations + 1,
                         fit.iterations > 0 ? sqrt(misfit) : NAN);
 
-        const Sums *sums = stream->pass(stream->argument, &trial);
+        const Sums *sums =
+            stream->pass(stream, (Pass){&hals_family, &(Learned){&hals_family, trial}});
         double objective = whole_objective(runtime, &trial.values, sums, &settings->objective);
         double now = 2 * objective / sums->size;
 
         if (fit.iterations == 0 || now <= misfit) {
-            basis_release(runtime, &fit.basis);
-            fit.basis = trial;
-            record(&fit, sums, stream->scaling, objective);
+            basis_release(runtime, &fit.learned.basis);
+            fit.learned.basis = trial;
+            factors_record_pass(&fit, sums, &stream->summing, objective);
             if (overlaps) {
-                fit.basis.learned = (Learned){
-                    .overlaps = overlaps, .norm = sqrt(sums->squared_norm) * stream->scaling.unit};
-                learned_set_overlaps(&fit.basis.learned, &sums->gram, sums->size);
+                overlaps->norm = sqrt(sums->squared_norm) * stream->summing.unit;
+                overlaps_set(overlaps, &sums->gram, sums->size);
             }
             fit.converged = has_converged(root_tolerance(settings), misfit, now);
             misfit = now;
@@ -131,17 +128,45 @@ Fit fit_stream(Runtime *runtime, const Stream *stream, Basis start, const SolveS
     basis_release(runtime, &trial);
     basis_release(runtime, &plain);
     fit.reached_limit = !fit.converged;
-    steering_restore(runtime, &settings->steering, &fit.basis);
+    steering_restore(runtime, &settings->steering, &fit.learned.basis);
     fit_renumber(runtime, &fit, settings->steering.count);
     return fit;
 }
 
-Fit fit_stream_scores_only(Runtime *runtime, const Stream *stream, Basis basis)
+/* No pass could give an empty component a use, though samples that were not drawn may have one. */
+static void fill_empty_components(Runtime *runtime, const Factor *basis, uint64_t seed)
 {
-    Fit fit = fit_of_known_basis(runtime, basis);
-    const Sums *sums = stream->pass(stream->argument, &basis);
+    double norms[MAX_RANK];
 
-    record(&fit, sums, stream->scaling, sums->objective);
-    fit.objectives[0] = fit.objective;
-    return fit;
+    component_norms(runtime, basis, norms);
+    for (int c = 0; c < basis->rank; c++) {
+        for (int32_t i = 0; norms[c] == 0 && i < basis->count; i++)
+            factor_set(basis, i, c, pow(random_uniform(random_branch(seed, c), i), 4));
+        runtime->poll(runtime);
+    }
+}
+
+/* Factorizes the drawn samples, for the passes to start from. */
+static Learned start_from_drawn(const Stream *stream, Runtime *scratch, const Fitting *drawn)
+{
+    const Matrix *matrix = drawn->matrix;
+    Fitting fitting = *drawn;
+
+    fitting.family = &hals_family;
+
+    Factor fitted = drawn->summary->norm > 0 && matrix->n_samples >= drawn->settings.rank
+                        ? factors_fit(scratch, &fitting).learned.basis.values
+                        : factor_create(scratch, matrix->n_features, drawn->settings.rank, DOUBLE);
+
+    steering_restore(scratch, &drawn->settings.steering, &(Basis){fitted, (double[MAX_RANK]){0}});
+    if (matrix->n_samples < stream->n_samples || drawn->summary->norm == 0)
+        fill_empty_components(scratch, &fitted, drawn->settings.seed);
+    return (Learned){&hals_family, basis_from_solver(stream->runtime, &fitted)};
+}
+
+Fit factors_fit_by_scan(Runtime *runtime, Stream *stream, const Fitting *fitting)
+{
+    Learned start = stream->start(stream, start_from_drawn, fitting->settings.rank);
+
+    return factors_descend_by_scan(runtime, stream, start.basis, &fitting->settings);
 }

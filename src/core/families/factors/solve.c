@@ -8,6 +8,7 @@
 /* A component worth less than this part of the squared error is dead, or another's twin. */
 #define IDLE_COMPONENT 1e-6
 
+/* Returns a component that does next to nothing, or −1. */
 static int idle_component(const Workload *workload, const Run *run)
 {
     double worth[MAX_RANK];
@@ -21,7 +22,10 @@ static int idle_component(const Workload *workload, const Run *run)
     return worth[idlest] < IDLE_COMPONENT * run->misfit / workload->rank ? idlest : -1;
 }
 
-/* Tied singular values, as from clusters of equal size, can start two components on one part. */
+/*
+ * Starts idle components again while that helps. Tied singular values, as from clusters of equal
+ * size, can start two components on one part.
+ */
 static void revive_components(Workload *workload, const Method *method, Stopping stopping,
                               Random random, Run *run)
 {

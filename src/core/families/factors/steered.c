@@ -27,7 +27,7 @@ static void add_sample(const Factor *sums, int component, const Sample *sample, 
             weight * (fmax(0, sample_value(sample, i)) / unit);
 }
 
-/* One component for each steered one. */
+/* Returns an anchor for each steered component. */
 static Factor find_anchors(Runtime *runtime, const Matrix *matrix, double unit,
                            const Steering *steering)
 {
@@ -104,7 +104,7 @@ static bool cast_anchors(Anchoring *self, const Matrix *matrix, double unit, con
     return has_any;
 }
 
-/* Returns whether any component has left its seeds. */
+/* Freezes the components that have left their seeds, and returns whether there were any. */
 static bool freeze_strays(Anchoring *self, const Factor *basis)
 {
     double norms[MAX_RANK];
@@ -118,6 +118,7 @@ static bool freeze_strays(Anchoring *self, const Factor *basis)
     return has_any;
 }
 
+/* Lets the seeded components move, as far as they stay with their seeds. */
 static Run release_anchors(Anchoring *self, const Matrix *matrix, const MatrixSummary *summary,
                            SolveSettings settings, Run held)
 {

@@ -21,16 +21,14 @@ typedef struct Derivatives {
     double s, o, ss, so, oo;
 } Derivatives;
 
-static Derivatives of_sample(const Decision *decision, const double *margins, int rank,
-                             LabelSet truth)
+static Derivatives of_sample(const Linear *linear, const double *margins, int rank, LabelSet truth)
 {
     double probabilities[MAX_RANK];
     Derivatives sum = {0};
 
-    decision_probabilities(decision, margins, rank, probabilities);
+    linear_probabilities(linear, margins, rank, probabilities);
     for (int c = 0; c < rank; c++) {
-        double p = probabilities[c],
-               variance = decision->kind == DECISION_LABEL_SET ? p * (1 - p) : p;
+        double p = probabilities[c], variance = linear->has_sets ? p * (1 - p) : p;
 
         sum.s += p * margins[c];
         sum.o += p;
@@ -40,7 +38,7 @@ static Derivatives of_sample(const Decision *decision, const double *margins, in
     }
 
     /* An offset makes no difference to a softmax. */
-    if (decision->kind == DECISION_ONE_LABEL)
+    if (!linear->has_sets)
         sum = (Derivatives){.s = sum.s, .o = 1, .ss = sum.ss - sum.s * sum.s};
     for (int32_t i = 0; i < truth.count; i++)
         sum.s -= margins[truth.members[i]];
@@ -49,10 +47,10 @@ static Derivatives of_sample(const Decision *decision, const double *margins, in
 }
 
 static Derivatives of_all(Runtime *runtime, const HeldOut *held, const Targets *targets,
-                          const Decision *decision)
+                          const Linear *linear)
 {
-    Derivatives sum = {.s = (decision->slope - USUAL_SLOPE) / SLOPE_VARIANCE,
-                       .o = decision->offset / OFFSET_VARIANCE,
+    Derivatives sum = {.s = (linear->slope - USUAL_SLOPE) / SLOPE_VARIANCE,
+                       .o = linear->offset / OFFSET_VARIANCE,
                        .ss = 1.0 / SLOPE_VARIANCE,
                        .oo = 1.0 / OFFSET_VARIANCE};
     double mean_weight = 0;
@@ -61,7 +59,7 @@ static Derivatives of_all(Runtime *runtime, const HeldOut *held, const Targets *
         mean_weight += sample_weight(held->matrix, held->samples[row]) / held->margins.count;
     for (int32_t row = 0; row < held->margins.count; row++) {
         double weight = sample_weight(held->matrix, held->samples[row]) / mean_weight;
-        Derivatives own = of_sample(decision, factor_row(&held->margins, row), held->margins.rank,
+        Derivatives own = of_sample(linear, factor_row(&held->margins, row), held->margins.rank,
                                     target_labels(targets, held->samples[row]));
 
         sum.s += weight * own.s;
@@ -74,20 +72,20 @@ static Derivatives of_all(Runtime *runtime, const HeldOut *held, const Targets *
     return sum;
 }
 
-void calibrate(Runtime *runtime, const HeldOut *held, const Targets *targets, Decision *decision)
+void calibrate(Runtime *runtime, const HeldOut *held, const Targets *targets, Linear *linear)
 {
     double reach = LONGEST_STEP, last_slope = 0, last_offset = 0;
 
-    decision->slope = USUAL_SLOPE;
-    decision->offset = 0;
+    linear->slope = USUAL_SLOPE;
+    linear->offset = 0;
     for (int step = 0; step < MOST_STEPS; step++) {
-        Derivatives d = of_all(runtime, held, targets, decision);
+        Derivatives d = of_all(runtime, held, targets, linear);
         double determinant = d.ss * d.oo - d.so * d.so;
         double slope = (d.so * d.o - d.oo * d.s) / determinant;
         double offset = (d.so * d.s - d.ss * d.o) / determinant;
 
-        if (decision->slope + slope < LEAST_SLOPE) {
-            slope = LEAST_SLOPE - decision->slope;
+        if (linear->slope + slope < LEAST_SLOPE) {
+            slope = LEAST_SLOPE - linear->slope;
             offset = -(d.o + d.so * slope) / d.oo;
         }
 
@@ -98,7 +96,7 @@ void calibrate(Runtime *runtime, const HeldOut *held, const Targets *targets, De
 
         /* Steps that turn back get shorter, so that they cannot go round in a circle. */
         reach /= slope * last_slope + offset * last_offset < 0 ? 2 : 1;
-        decision->slope += last_slope = slope * fmin(1, reach / length);
-        decision->offset += last_offset = offset * fmin(1, reach / length);
+        linear->slope += last_slope = slope * fmin(1, reach / length);
+        linear->offset += last_offset = offset * fmin(1, reach / length);
     }
 }

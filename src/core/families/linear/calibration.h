@@ -1,9 +1,8 @@
 /* Makes a classifier's probabilities honest, by the margins of samples that it has not seen. */
 #pragma once
 
-#include "core/data/labels.h"
 #include "core/data/matrix.h"
-#include "core/project/decision.h"
+#include "core/families/linear/linear.h"
 
 typedef struct HeldOut {
     Factor margins;
@@ -12,4 +11,4 @@ typedef struct HeldOut {
 } HeldOut;
 
 /* Sets the slope and the offset. With few or no samples, they stay near values that are usual. */
-void calibrate(Runtime *runtime, const HeldOut *held, const Targets *targets, Decision *decision);
+void calibrate(Runtime *runtime, const HeldOut *held, const Targets *targets, Linear *linear);

@@ -1,3 +1,4 @@
+/* A whole fit of a linear classifier in memory. */
 #include "core/families/linear/linear.h"
 
 #include <math.h>
@@ -32,14 +33,17 @@ typedef struct Learning {
     Runtime *runtime;
     const Matrix *matrix;
     const Targets *targets;
-    const ClassifierSettings *settings;
+    const Fitting *fitting;
     double *weights;  /* by sample; 0 for one that teaches nothing */
     int32_t *samples; /* those that have a weight */
     int32_t count;
     Separator *separator;
 } Learning;
 
-/* A sample with several labels takes the mean of their multipliers. */
+/*
+ * Gives every label the same total weight. A sample with several takes the mean of their
+ * multipliers.
+ */
 static void balance(const Learning *self)
 {
     double totals[MAX_RANK] = {0}, mean = 0;
@@ -77,7 +81,7 @@ static void choose_samples(Learning *self)
             self->samples[self->count++] = j;
         }
     }
-    if (self->settings->balances)
+    if (self->fitting->balances)
         balance(self);
 }
 
@@ -115,7 +119,10 @@ static bool is_repeated(const Learning *self, int32_t j)
     return sample_weight(self->matrix, j) >= FOLDS;
 }
 
-/* The separator is left fitted to the last fold's others, which is a good start for all samples. */
+/*
+ * Returns margins of samples that the separator has not seen. It is left fitted to the last fold's
+ * others, which is a good start for all samples.
+ */
 static HeldOut hold_out(const Learning *self, Random random)
 {
     Runtime *runtime = self->runtime;
@@ -128,7 +135,7 @@ static HeldOut hold_out(const Learning *self, Random random)
     for (int32_t fold = 0; fold < FOLDS && n_held < ENOUGH_HELD_OUT; fold++) {
         Separation others = {self->samples, .random = random_branch(random, fold),
                              .tolerance = ROUGH_TOLERANCE,
-                             .max_iterations = self->settings->max_iterations};
+                             .max_iterations = self->fitting->settings.max_iterations};
         int32_t first = n_held;
 
         for (int32_t place = 0; place < self->count; place++) {
@@ -182,7 +189,7 @@ static double least_weight(const Learning *self, int64_t n_entries, const double
         return 0;
     for (int32_t i = 0; i < self->count; i++)
         mean_cost += costs[self->samples[i]] / self->count;
-    return fmin(1, mean_cost) * fmin(self->settings->tolerance,
+    return fmin(1, mean_cost) * fmin(self->fitting->settings.tolerance,
                                      NEGLIGIBLE_MARGIN / sqrt((double)n_entries / self->count));
 }
 
@@ -191,11 +198,12 @@ static double measure(const Learning *self, const double *costs, Fit *fit)
 {
     const Matrix *matrix = self->matrix;
     Runtime *runtime = self->runtime;
-    Projector *projector = projector_create(runtime, &fit->basis, (Objective){0});
-    Factor margins = project(runtime, projector, (ProjectionRequest){matrix}).scores;
+    Scorer *scorer = scorer_create(runtime, &fit->learned, (Objective){0});
+    Scores scores = score(runtime, scorer, (ProjectionRequest){matrix});
+    Factor margins = scores.values;
     double loss = 0;
 
-    fit_measure_shares(runtime, matrix, projector, &margins, fit);
+    fit_measure_shares(runtime, matrix, &scores, fit);
     for (const int32_t *j = self->samples; j < self->samples + self->count; j++) {
         LabelSet own = target_labels(self->targets, *j);
         double *row = factor_row(&margins, *j);
@@ -206,28 +214,30 @@ static double measure(const Learning *self, const double *costs, Fit *fit)
             loss += row[c] > -1 ? costs[*j] * (1 + row[c]) * (1 + row[c]) : 0;
         runtime->poll(runtime);
     }
-    factor_release(runtime, &margins);
-    projector_release(runtime, projector);
+    scores_release(runtime, &scores);
+    scorer_release(runtime, scorer);
     return loss;
 }
 
-Fit fit_classifier(Runtime *runtime, const Matrix *matrix, const Targets *targets,
-                   const ClassifierSettings *settings)
+Fit linear_fit(Runtime *runtime, const Fitting *fitting)
 {
-    Learning self = {runtime, matrix, targets, settings};
+    const Matrix *matrix = fitting->matrix;
+    const Targets *targets = &fitting->targets;
+    const SolveSettings *settings = &fitting->settings;
+    Learning self = {runtime, matrix, targets, fitting};
     Random random = random_branch(settings->seed, 0);
-    Decision decision = {targets->sets ? DECISION_LABEL_SET : DECISION_ONE_LABEL};
+    Linear *linear = ALLOCATE(runtime, Linear, 1);
     double *costs = ALLOCATE(runtime, double, matrix->n_samples), squares;
 
-    assert(targets->n_labels >= 1 && targets->n_labels <= MAX_RANK && settings->regularization > 0);
+    assert(targets->n_labels >= 1 && targets->n_labels <= MAX_RANK && fitting->regularization > 0);
     runtime->report(runtime, PHASE_STARTING, 0, NAN);
     choose_samples(&self);
     for (const int32_t *j = self.samples; j < self.samples + self.count; j++)
         costs[*j] =
-            fmax(LEAST_COST, fmin(LARGEST_COST, self.weights[*j] / settings->regularization));
+            fmax(LEAST_COST, fmin(LARGEST_COST, self.weights[*j] / fitting->regularization));
 
     Standardized copy =
-        standardized_create(runtime, matrix, self.weights, settings->rescales,
+        standardized_create(runtime, matrix, self.weights, fitting->rescales,
                             settings->tolerance < FINEST_SINGLE_TOLERANCE ? DOUBLE : SINGLE);
 
     self.separator = separator_create(runtime, &copy, matrix->n_samples, targets, costs);
@@ -241,14 +251,18 @@ Fit fit_classifier(Runtime *runtime, const Matrix *matrix, const Targets *target
                       .max_iterations = settings->max_iterations,
                       .objectives = ALLOCATE(runtime, double, settings->max_iterations)};
 
-    calibrate(runtime, &held, targets, &decision);
+    *linear =
+        (Linear){targets->sets != NULL, .intercepts = ALLOCATE(runtime, double, targets->n_labels)};
+    calibrate(runtime, &held, targets, linear);
     factor_release(runtime, &held.margins);
     RELEASE(runtime, held.samples);
     learn_from_all(&self, n_entries, &all);
     runtime->report(runtime, PHASE_PROJECTING, all.iterations, NAN);
 
-    Fit fit = {.basis =
-                   separator_basis(self.separator, least_weight(&self, n_entries, costs), &squares),
+    Fit fit = {.learned = {fitting->family,
+                           separator_basis(self.separator, least_weight(&self, n_entries, costs),
+                                           linear->intercepts, &squares),
+                           linear},
                .shares = ALLOCATE(runtime, double, targets->n_labels),
                .error = NAN,
                .iterations = all.iterations,
@@ -258,8 +272,7 @@ Fit fit_classifier(Runtime *runtime, const Matrix *matrix, const Targets *target
 
     separator_release(self.separator);
     standardized_release(runtime, &copy);
-    decision.intercepts = fit.basis.decision.intercepts;
-    fit.basis.decision = decision;
+
     fit.objective = fit.objectives[fit.iterations - 1] = squares / 2 + measure(&self, costs, &fit);
     RELEASE(runtime, costs);
     RELEASE(runtime, self.weights);

@@ -179,17 +179,17 @@ void separator_run(Separator *self, Separation *separation)
     }
 }
 
-typedef struct Reading {
+typedef struct Readout {
     const Separator *separator;
     const int32_t *samples;
     double least;
     Factor out;
     double *squares; /* by task */
-} Reading;
+} Readout;
 
 static void find_margins(void *argument, int64_t first, int64_t end, int worker)
 {
-    const Reading *self = argument;
+    const Readout *self = argument;
     const Separator *separator = self->separator;
     const Standardized *samples = separator->samples;
     double line[CACHE_LINE / sizeof(double)] __attribute__((aligned(CACHE_LINE)));
@@ -213,16 +213,16 @@ static void find_margins(void *argument, int64_t first, int64_t end, int worker)
 
 Factor separator_margins(const Separator *self, const int32_t *samples, int32_t count)
 {
-    Reading reading = {self, samples,
+    Readout readout = {self, samples,
                        .out = factor_create(self->runtime, count, self->n_labels, DOUBLE)};
 
-    self->runtime->parallel_for(self->runtime, count, 16, find_margins, &reading);
-    return reading.out;
+    self->runtime->parallel_for(self->runtime, count, 16, find_margins, &readout);
+    return readout.out;
 }
 
 static void copy_weights(void *argument, int64_t first, int64_t end, int worker)
 {
-    const Reading *self = argument;
+    const Readout *self = argument;
     const Separator *separator = self->separator;
     const double *scales = separator->samples->scales, least = self->least;
     double squares = 0;
@@ -246,24 +246,23 @@ static void copy_weights(void *argument, int64_t first, int64_t end, int worker)
     self->squares[first / grain_for(self->out.stride)] = squares;
 }
 
-Basis separator_basis(const Separator *self, double least, double *squares)
+Basis separator_basis(const Separator *self, double least, double *intercepts, double *squares)
 {
     Runtime *runtime = self->runtime;
     const Standardized *samples = self->samples;
-    Reading reading = {self, .least = least,
+    Readout readout = {self, .least = least,
                        .out = factor_create(runtime, samples->n_features, self->n_labels, DOUBLE)};
-    int64_t grain = grain_for(reading.out.stride), n_tasks = divide_up(samples->n_features, grain);
-    double *intercepts = ALLOCATE(runtime, double, self->n_labels);
+    int64_t grain = grain_for(readout.out.stride), n_tasks = divide_up(samples->n_features, grain);
 
-    reading.squares = ALLOCATE(runtime, double, n_tasks);
-    runtime->parallel_for(runtime, samples->n_features, grain, copy_weights, &reading);
+    readout.squares = ALLOCATE(runtime, double, n_tasks);
+    runtime->parallel_for(runtime, samples->n_features, grain, copy_weights, &readout);
     *squares = 0;
     for (int64_t task = 0; task < n_tasks; task++)
-        *squares += reading.squares[task];
-    RELEASE(runtime, reading.squares);
+        *squares += readout.squares[task];
+    RELEASE(runtime, readout.squares);
 
     if (samples->centers)
-        factor_sums(runtime, &reading.out, samples->centers, intercepts);
+        factor_sums(runtime, &readout.out, samples->centers, intercepts);
     for (const LabelGroup *group = self->groups; group < self->groups + self->n_groups; group++) {
         for (int c = 0; c < group->weights.rank; c++) {
             double own = factor_get(&group->weights, samples->n_features, c);
@@ -274,9 +273,9 @@ Basis separator_basis(const Separator *self, double least, double *squares)
         }
     }
 
-    Basis basis = basis_from_weights(runtime, reading.out);
+    Basis basis = basis_from_weights(runtime, readout.out);
 
     basis.stored = samples->scales ? DOUBLE : samples->precision;
-    basis.decision.intercepts = intercepts;
+
     return basis;
 }

@@ -37,4 +37,4 @@ Factor separator_margins(const Separator *self, const int32_t *samples, int32_t 
  * The weights and intercepts for the samples as they were before rescaling. Weights below the least
  * become zero. Also gives the sum of the squares of those that are left, before rescaling.
  */
-Basis separator_basis(const Separator *self, double least, double *squares);
+Basis separator_basis(const Separator *self, double least, double *intercepts, double *squares);

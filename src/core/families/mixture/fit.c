@@ -1,8 +1,9 @@
-#include "core/families/mixture/mixture.h"
+/* A mixture in memory: start from a factorization or from an earlier mixture, and mix. */
+#include "core/families/mixture/mixing.h"
 
 #include <math.h>
 
-#include "core/families/mixture/likelihood.h"
+#include "core/families/factors/factors.h"
 #include "core/linalg/gram.h"
 #include "core/solve/ncw.h"
 
@@ -27,7 +28,7 @@ void members_of_strengths(Runtime *runtime, const Factor *strengths)
     }
 }
 
-/* Earlier components stay as they are. */
+/* Returns memberships from a rough factorization, in which earlier components stay as they are. */
 static Factor start_from_factors(Runtime *runtime, const Mixing *mixing, SolveSettings settings)
 {
     double *divisors = sample_divisors(runtime, mixing->matrix, false, LOSS_FROBENIUS),
@@ -57,91 +58,52 @@ static Factor start_from_factors(Runtime *runtime, const Mixing *mixing, SolveSe
     return members;
 }
 
-Basis mixture_of_earlier(Runtime *runtime, const Factor *earlier, const double *masses,
-                         Decision decision)
+Learned earlier_mixture(Runtime *runtime, const Fitting *fitting, const Mixture *like)
 {
-    Basis basis = {*earlier, ALLOCATE(runtime, double, earlier->rank), DOUBLE, decision,
-                   .learned.sizes = (double *)masses};
+    int rank = fitting->settings.rank;
 
-    for (int c = 0; c < earlier->rank; c++)
+    for (int c = 0; c < rank; c++)
+        if (!fitting->masses || !(fitting->masses[c] > 0))
+            return (Learned){0};
+
+    Basis basis = {*fitting->settings.earlier, ALLOCATE(runtime, double, rank), DOUBLE};
+
+    for (int c = 0; c < rank; c++)
         basis.scales[c] = 1;
-    likelihood_settle(runtime, &basis);
-    return basis;
+    return mixture_create(runtime, basis, like, fitting->masses);
 }
 
-static Factor start_from_mixture(Runtime *runtime, const Mixing *mixing, const Factor *earlier,
-                                 const double *masses)
+/* The settings' tolerance and iterations are the mixture's, and their solver makes its start. */
+Fit mixture_fit(Runtime *runtime, const Fitting *fitting)
 {
-    Basis basis = mixture_of_earlier(runtime, earlier, masses, mixing->decision);
-    Projector *projector = projector_create(runtime, &basis, (Objective){0});
-    Factor members = project(runtime, projector, (ProjectionRequest){mixing->matrix}).scores;
+    SolveSettings settings = fitting->settings;
+    Mixing mixing = {fitting->matrix,
+                     fitting->summary,
+                     mixture_suited_to(runtime, fitting->matrix, fitting->summary),
+                     settings.steering,
+                     .tolerance = settings.tolerance,
+                     .max_iterations = settings.max_iterations,
+                     .regroups = !settings.earlier};
+    Learned earlier = earlier_mixture(runtime, fitting, &mixing.like);
+    Fit best = {0};
 
-    projector_release(runtime, projector);
-    RELEASE(runtime, basis.scales);
-    RELEASE(runtime, basis.decision.intercepts);
-    return members;
-}
-
-bool has_all_components(const double *masses, int rank)
-{
-    for (int c = 0; masses && c < rank; c++)
-        if (!(masses[c] > 0))
-            return false;
-    return masses;
-}
-
-static double last_objective(const Mixed *mixed)
-{
-    return mixed->objectives[mixed->iterations - 1];
-}
-
-Fit fit_of_mixed(Runtime *runtime, const Matrix *matrix, Mixed mixed)
-{
-    Fit fit = {.basis = mixed.basis,
-               .shares = ALLOCATE(runtime, double, mixed.basis.values.rank),
-               .iterations = mixed.iterations,
-               .objectives = mixed.objectives,
-               .converged = mixed.converged,
-               .reached_limit = !mixed.converged};
-
-    runtime->report(runtime, PHASE_PROJECTING, mixed.iterations, NAN);
-    fit_measure(runtime, matrix, &fit);
-    fit.objective = last_objective(&mixed);
-    return fit;
-}
-
-Fit fit_mixture(Runtime *runtime, const Matrix *matrix, const MatrixSummary *summary,
-                const SolveSettings *settings, const double *masses)
-{
-    Mixing mixing = {matrix,
-                     summary,
-                     mixture_decision(runtime, matrix, summary),
-                     settings->steering,
-                     .tolerance = settings->tolerance,
-                     .max_iterations = settings->max_iterations,
-                     .regroups = !settings->earlier};
-    SolveSettings own = *settings;
-    Mixed best = {0};
-
-    for (int restart = 0; restart == 0 || (!settings->earlier && restart < settings->restarts);
+    for (int restart = 0; restart == 0 || (!settings.earlier && restart < settings.restarts);
          restart++) {
-        Factor start = settings->earlier && has_all_components(masses, settings->rank)
-                           ? start_from_mixture(runtime, &mixing, settings->earlier, masses)
-                           : start_from_factors(runtime, &mixing, own);
-        Mixed mixed = mix(runtime, &mixing, &start);
-        bool is_better = restart == 0 || last_objective(&mixed) < last_objective(&best);
-        Mixed worse = is_better ? best : mixed;
+        Factor start = earlier.family
+                           ? score_once(runtime, &earlier, (Objective){0}, fitting->matrix)
+                           : start_from_factors(runtime, &mixing, settings);
+        Fit fit = mix(runtime, &mixing, &start);
+        bool is_better = restart == 0 || fit.objective < best.objective;
+        Fit worse = is_better ? best : fit;
 
-        best = is_better ? mixed : best;
+        best = is_better ? fit : best;
         factor_release(runtime, &start);
-        basis_release(runtime, &worse.basis);
+        basis_release(runtime, &worse.learned.basis);
         RELEASE(runtime, worse.objectives);
-        own.start = START_RANDOM;
-        own.seed = random_branch(own.seed, restart);
+        settings.start = START_RANDOM;
+        settings.seed = random_branch(settings.seed, restart);
     }
-
-    Fit fit = fit_of_mixed(runtime, matrix, best);
-
-    (void)fit_renumber(runtime, &fit, settings->steering.count);
-    return fit;
+    measure_mixed(runtime, fitting->matrix, &best);
+    (void)fit_renumber(runtime, &best, settings.steering.count);
+    return best;
 }

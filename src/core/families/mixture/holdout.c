@@ -1,20 +1,26 @@
-#include "core/families/mixture/holdout.h"
+/* A mixture's rank is judged by how well it predicts a random tenth of the non-zero entries. */
+#include "core/fit/holdout.h"
 
 #include <math.h>
 
-#include "core/families/mixture/likelihood.h"
 #include "core/families/mixture/mixture.h"
 
 static bool is_held(const Holdout *holdout, int32_t sample, int32_t feature)
 {
-    return random_branch(random_branch(holdout->random, sample), feature) % N_GROUPS == 0;
+    return random_branch(random_branch(*(const Random *)holdout->state, sample), feature) %
+               N_GROUPS ==
+           0;
 }
 
-Holdout holdout_of_words(Runtime *runtime, const Matrix *matrix, uint64_t seed)
+Holdout mixture_hold_out(Runtime *runtime, const Matrix *matrix, const SolveSettings *settings)
 {
-    Holdout holdout = {matrix, matrix_copy(runtime, matrix, false),
-                       .random = random_branch(seed, HOLDOUT_STREAM)};
+    Random *random = ALLOCATE(runtime, Random, 1);
+    Holdout holdout = {
+        *matrix, matrix_copy(runtime, matrix, false), .baseline = "their overall rates",
+        .advice = "The samples are too few or too short. Go by stability, and read the topics.",
+        .state = random};
 
+    *random = random_branch(settings->seed, HOLDOUT_STREAM);
     for (int32_t j = 0; j < matrix->n_samples; j++) {
         Sample *sample = &holdout.training.samples[j];
 
@@ -32,25 +38,27 @@ Holdout holdout_of_words(Runtime *runtime, const Matrix *matrix, uint64_t seed)
     return holdout;
 }
 
-/* A feature's probability in a component is (count + padding) times the exponential of the
- * intercept. */
-static double relative_perplexity(Runtime *runtime, const Holdout *holdout, const Basis *basis)
+/*
+ * The perplexity of the held-out entries, over that under the features' own rates. A feature's
+ * probability in a component is (count + padding) times the exponential of the intercept.
+ */
+static double relative_perplexity(Runtime *runtime, const Holdout *holdout, const Learned *learned)
 {
-    const Decision *decision = &basis->decision;
-    Projector *projector = projector_create(runtime, basis, (Objective){0});
-    Factor members = project(runtime, projector, (ProjectionRequest){&holdout->training}).scores;
-    double *rates = likelihood_rates(runtime, basis), gains[MAX_RANK], parts[MAX_RANK], gain = 0,
+    const Basis *basis = &learned->basis;
+    const Mixture *mixture = learned->state;
+    Factor members = score_once(runtime, learned, (Objective){0}, &holdout->training);
+    double *rates = likelihood_rates(runtime, learned), gains[MAX_RANK], parts[MAX_RANK], gain = 0,
            mass = 0;
 
-    likelihood_gains(basis, gains);
+    likelihood_gains(learned, gains);
     for (int32_t j = 0; j < members.count; j++) {
-        const Sample *sample = &holdout->whole->samples[j];
+        const Sample *sample = &holdout->whole.samples[j];
 
         for (int c = 0; c < members.rank; c++)
-            parts[c] = factor_get(&members, j, c) * exp(decision->intercepts[c]);
+            parts[c] = factor_get(&members, j, c) * exp(mixture->intercepts[c]);
         for (int32_t i = 0; i < sample->count; i++) {
             int32_t feature = sample_feature(sample, i);
-            double weight = sample_weight(holdout->whole, j) *
+            double weight = sample_weight(&holdout->whole, j) *
                             (sample_value(sample, i) / holdout->summary.largest);
             double total = 0, probability = 0;
 
@@ -61,7 +69,7 @@ static double relative_perplexity(Runtime *runtime, const Holdout *holdout, cons
                 total += factor_get(&basis->values, feature, c) * gains[c];
             for (int c = 0; c < members.rank; c++)
                 probability += parts[c] * (factor_get(&basis->values, feature, c) * gains[c] +
-                                           decision->padding * sqrt(total));
+                                           mixture->padding * sqrt(total));
             gain += weight * log(probability / rates[feature]);
             mass += weight;
         }
@@ -69,23 +77,17 @@ static double relative_perplexity(Runtime *runtime, const Holdout *holdout, cons
     }
     RELEASE(runtime, rates);
     factor_release(runtime, &members);
-    projector_release(runtime, projector);
+
     return mass > 0 ? exp(-gain / mass) : 1;
 }
 
-static Attempt attempt_mixture(Runtime *runtime, const Holdout *holdout,
-                               const SolveSettings *settings)
+Attempt mixture_attempt(Runtime *runtime, const Holdout *holdout, const SolveSettings *settings)
 {
-    Fit fit = fit_mixture(runtime, &holdout->training, &holdout->summary, settings, NULL);
-    Attempt attempt = {fit.basis.values, fit.objective,
-                       relative_perplexity(runtime, holdout, &fit.basis), fit.reached_limit};
+    Fit fit = mixture_fit(
+        runtime, &(Fitting){&mixture_family, &holdout->training, &holdout->summary, *settings});
+    Attempt attempt = {fit.learned.basis.values, fit.objective,
+                       relative_perplexity(runtime, holdout, &fit.learned), fit.reached_limit};
 
     RELEASE(runtime, fit.objectives);
     return attempt;
-}
-
-RankTrial holdout_try_mixture(Runtime *runtime, const Holdout *holdout,
-                              const SolveSettings *settings)
-{
-    return holdout_try_by(runtime, holdout, settings, attempt_mixture);
 }

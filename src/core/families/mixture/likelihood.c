@@ -1,4 +1,5 @@
-#include "core/families/mixture/likelihood.h"
+/* A mixture's components as distributions over the features. */
+#include "core/families/mixture/mixture.h"
 
 #include <float.h>
 #include <math.h>
@@ -6,9 +7,10 @@
 #include "core/data/exponential.h"
 #include "core/kernels/kernels.h"
 
-void likelihood_gains(const Basis *basis, double *gains)
+void likelihood_gains(const Learned *learned, double *gains)
 {
-    const double *sizes = basis->learned.sizes;
+    const Basis *basis = &learned->basis;
+    const double *sizes = ((const Mixture *)learned->state)->sizes;
     double largest_size = DBL_MIN, largest = DBL_MIN;
     int rank = basis->values.rank;
 
@@ -30,11 +32,12 @@ static double total_count(const Factor *values, int64_t feature, const double *g
     return total;
 }
 
-double *likelihood_rates(Runtime *runtime, const Basis *basis)
+double *likelihood_rates(Runtime *runtime, const Learned *learned)
 {
+    const Basis *basis = &learned->basis;
     double *rates = ALLOCATE(runtime, double, basis->values.count), gains[MAX_RANK], total = 0;
 
-    likelihood_gains(basis, gains);
+    likelihood_gains(learned, gains);
     for (int32_t i = 0; i < basis->values.count; i++) {
         total += rates[i] = total_count(&basis->values, i, gains);
         runtime->poll(runtime);
@@ -44,13 +47,15 @@ double *likelihood_rates(Runtime *runtime, const Basis *basis)
     return rates;
 }
 
-void likelihood_settle(Runtime *runtime, Basis *basis)
+/* Works out the padding and the intercepts. */
+static void settle(Runtime *runtime, const Learned *learned)
 {
-    Decision *decision = &basis->decision;
+    const Basis *basis = &learned->basis;
+    Mixture *mixture = learned->state;
     double gains[MAX_RANK], totals[MAX_RANK], roots = 0, mean = 0;
     int rank = basis->values.rank;
 
-    likelihood_gains(basis, gains);
+    likelihood_gains(learned, gains);
     factor_sums(runtime, &basis->values, NULL, totals);
     for (int32_t i = 0; i < basis->values.count; i++) {
         roots += sqrt(total_count(&basis->values, i, gains));
@@ -58,30 +63,41 @@ void likelihood_settle(Runtime *runtime, Basis *basis)
     }
     for (int c = 0; c < rank; c++)
         mean += (totals[c] *= gains[c]) / rank;
-    decision->padding = roots > 0 ? decision->smoothing * mean / roots : 1;
-    decision->intercepts = ALLOCATE(runtime, double, rank);
+    mixture->padding = roots > 0 ? mixture->smoothing * mean / roots : 1;
+    mixture->intercepts = ALLOCATE(runtime, double, rank);
     for (int c = 0; c < rank; c++)
-        decision->intercepts[c] = totals[c] >= DBL_MIN
-                                      ? -logarithm(totals[c] + decision->smoothing * mean)
-                                      : -MAX_MAGNITUDE;
+        mixture->intercepts[c] = totals[c] >= DBL_MIN
+                                     ? -logarithm(totals[c] + mixture->smoothing * mean)
+                                     : -MAX_MAGNITUDE;
+}
+
+Learned mixture_create(Runtime *runtime, Basis basis, const Mixture *like, const double *sizes)
+{
+    Mixture *mixture = ALLOCATE(runtime, Mixture, 1);
+    Learned learned = {&mixture_family, basis, mixture};
+
+    *mixture = (Mixture){like->slope, like->smoothing,
+                         copy_values(runtime, sizes, basis.values.rank, basis.values.rank)};
+    settle(runtime, &learned);
+    return learned;
 }
 
 typedef struct Weighing {
     const Kernels *kernels;
-    const Basis *basis;
-    double gains[MAX_RANK];
+    const Factor *values;
+    double padding, gains[MAX_RANK];
     Factor weights;
 } Weighing;
 
 static void weigh_rows(void *argument, int64_t first, int64_t end, int worker)
 {
     const Weighing *self = argument;
-    const Factor *values = &self->basis->values;
+    const Factor *values = self->values;
 
     for (int64_t i = first; i < end; i++) {
         const double *row = factor_row(values, i);
         double *weights = factor_row(&self->weights, i);
-        double padding = self->basis->decision.padding * sqrt(total_count(values, i, self->gains));
+        double padding = self->padding * sqrt(total_count(values, i, self->gains));
 
         for (int c = 0; c < values->stride; c++)
             weights[c] = 1;
@@ -91,13 +107,14 @@ static void weigh_rows(void *argument, int64_t first, int64_t end, int worker)
     self->kernels->logarithms((end - first) * values->stride, factor_row(&self->weights, first));
 }
 
-Factor likelihood_weights(Runtime *runtime, const Basis *basis)
+Factor likelihood_weights(Runtime *runtime, const Learned *learned)
 {
-    Weighing self = {&runtime->kernels[DOUBLE], basis,
-                     .weights =
-                         factor_create(runtime, basis->values.count, basis->values.rank, DOUBLE)};
+    const Basis *basis = &learned->basis;
+    Weighing self = {
+        &runtime->kernels[DOUBLE], &basis->values, ((const Mixture *)learned->state)->padding,
+        .weights = factor_create(runtime, basis->values.count, basis->values.rank, DOUBLE)};
 
-    likelihood_gains(basis, self.gains);
+    likelihood_gains(learned, self.gains);
     runtime->parallel_for(runtime, self.weights.count, grain_for(8 * (int64_t)self.weights.stride),
                           weigh_rows, &self);
     return self.weights;

@@ -2,7 +2,7 @@
  * A mixture of multinomials, by expectation maximisation at a fixed temperature.
  *
  * Objective: −Σ mass·ln(mean over c of exp(slope·margin_c)) / slope over the samples, with margins
- *            as in likelihood.h, minus Σ padding·ln(probability) over the weights.
+ *            as in mixture.h, minus Σ padding·ln(probability) over the weights.
  * Step:      each component's counts become the sum of the samples, weighted by their memberships.
  *            The memberships then become the softmax of the margins. A sample with seeds gives half
  *            of itself to their components.
@@ -14,7 +14,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/families/mixture/likelihood.h"
 #include "core/families/mixture/regrouping.h"
 #include "core/kernels/kernels.h"
 #include "core/linalg/blocks.h"
@@ -78,16 +77,15 @@ static double mean_divergence(Runtime *runtime, const Matrix *matrix, double uni
     return sum / total;
 }
 
-/* Samples that are all alike, such as images, need a steeper slope, and smoothing would drown them.
- */
-Decision mixture_decision(Runtime *runtime, const Matrix *matrix, const MatrixSummary *summary)
+/* Samples that are all alike, such as images, need a steeper slope and less smoothing. */
+Mixture mixture_suited_to(Runtime *runtime, const Matrix *matrix, const MatrixSummary *summary)
 {
     double divergence = summary->norm > 0 ? fmax(LEAST_DIVERGENCE,
                                                  mean_divergence(runtime, matrix, summary->largest))
                                           : DIVERGENCE_OF_TEXTS;
 
-    return (Decision){DECISION_MIXTURE, .slope = SLOPE * fmax(1, DIVERGENCE_OF_TEXTS / divergence),
-                      .smoothing = SMOOTHING * pow(1 - exp(-divergence), 2)};
+    return (Mixture){.slope = SLOPE * fmax(1, DIVERGENCE_OF_TEXTS / divergence),
+                     .smoothing = SMOOTHING * pow(1 - exp(-divergence), 2)};
 }
 
 /* Samples count by their weights over the largest, and their values are over the operand's unit. */
@@ -100,7 +98,7 @@ typedef struct Mixer {
     Factor counts, likelihoods,
         members; /* a row of members is the sample's weight times its memberships */
     double sizes[MAX_RANK], totals[MAX_RANK], intercepts[MAX_RANK], padding;
-    double learned_gains[MAX_RANK], fixed_gains[MAX_RANK];
+    double earlier_gains[MAX_RANK], fixed_gains[MAX_RANK];
     double mass, log_roots, work; /* of all samples; work is that of one step */
     int n_steps;
 } Mixer;
@@ -118,9 +116,9 @@ static double add_up_counts(void *argument, const ItemBlock *block)
     for (int32_t i = block->first; i < block->first + block->count; i++) {
         float *row = factor_row(&self->counts, i), total = 0;
 
-        for (int c = 0; mixing->learned && c < rank; c++)
+        for (int c = 0; mixing->earlier && c < rank; c++)
             row[c] = (mixing->kept[c] ? 0 : row[c]) +
-                     (float)(factor_get(&mixing->learned->values, i, c) * self->learned_gains[c]);
+                     (float)(factor_get(&mixing->earlier->values, i, c) * self->earlier_gains[c]);
         for (int c = 0; c < mixing->steering.n_fixed; c++)
             row[c] =
                 (float)(factor_get(&mixing->steering.fixed.values, i, c) * self->fixed_gains[c]);
@@ -167,14 +165,14 @@ static double take_logarithms(void *argument, const ItemBlock *block)
 static double update_counts(Mixer *self)
 {
     const Mixing *mixing = self->mixing;
-    const Basis *learned = mixing->learned;
+    const Basis *earlier = mixing->earlier;
 
     factor_sums(self->runtime, &self->members, NULL, self->sizes);
-    for (int c = 0; learned && c < self->counts.rank; c++) {
-        self->sizes[c] += learned->learned.sizes[c] / self->largest_weight;
-        self->learned_gains[c] =
-            (mixing->kept[c] ? self->sizes[c] : learned->learned.sizes[c] / self->largest_weight) *
-            (learned->scales[c] / self->unit);
+    for (int c = 0; earlier && c < self->counts.rank; c++) {
+        self->sizes[c] += mixing->earlier_sizes[c] / self->largest_weight;
+        self->earlier_gains[c] =
+            (mixing->kept[c] ? self->sizes[c] : mixing->earlier_sizes[c] / self->largest_weight) *
+            (earlier->scales[c] / self->unit);
     }
     for (int c = 0; c < mixing->steering.n_fixed; c++)
         self->fixed_gains[c] =
@@ -193,7 +191,7 @@ static double update_components(Mixer *self)
     for (int c = 0; c < rank; c++)
         mean += self->totals[c] / rank;
 
-    double added = self->mixing->decision.smoothing * mean;
+    double added = self->mixing->like.smoothing * mean;
 
     self->padding = roots > 0 ? added / roots : 0;
     for (int c = 0; c < rank; c++) {
@@ -226,7 +224,7 @@ static double update_members(void *argument, const ItemBlock *block)
 {
     const Mixer *self = argument;
     int rank = self->members.rank, stride = self->members.stride;
-    double slope = self->mixing->decision.slope, largest[MAX_BLOCK_ITEMS], objective = 0;
+    double slope = self->mixing->like.slope, largest[MAX_BLOCK_ITEMS], objective = 0;
     float *odds = block->products;
 
     for (int row = 0; row < block->count; row++) {
@@ -282,8 +280,8 @@ static void begin_members(Mixer *self, const Factor *start)
 
     self->weights = ALLOCATE(self->runtime, double, matrix->n_samples);
     self->masses = ALLOCATE(self->runtime, double, matrix->n_samples);
-    for (int c = 0; self->mixing->learned && c < start->rank; c++)
-        self->largest_weight = fmax(self->largest_weight, self->mixing->learned->learned.sizes[c]);
+    for (int c = 0; self->mixing->earlier && c < start->rank; c++)
+        self->largest_weight = fmax(self->largest_weight, self->mixing->earlier_sizes[c]);
     for (int32_t j = 0; j < matrix->n_samples; j++)
         self->largest_weight = fmax(self->largest_weight, sample_weight(matrix, j));
     for (int32_t j = 0; j < matrix->n_samples; j++) {
@@ -298,6 +296,7 @@ static void begin_members(Mixer *self, const Factor *start)
     }
 }
 
+/* Takes one step of expectation maximisation, and returns the objective. */
 static double step(Mixer *self)
 {
     double objective = update_components(self);
@@ -312,29 +311,29 @@ static double step(Mixer *self)
 /* A steep slope makes much of small differences, so those must settle too. */
 static double fall_of(const Mixer *self, double before, double after)
 {
-    return (before - after) / (self->mass + after) * (self->mixing->decision.slope / SLOPE);
+    return (before - after) / (self->mass + after) * (self->mixing->like.slope / SLOPE);
 }
 
-static void record(const Mixer *self, double objective, Mixed *mixed)
+static void record(const Mixer *self, double objective, Fit *fit)
 {
-    mixed->objectives[mixed->iterations++] = objective * self->unit * self->largest_weight;
-    self->runtime->report(self->runtime, PHASE_SOLVING, mixed->iterations, NAN);
+    fit->objectives[fit->iterations++] = objective * self->unit * self->largest_weight;
+    self->runtime->report(self->runtime, PHASE_SOLVING, fit->iterations, NAN);
 }
 
-static double iterate(Mixer *self, double objective, Mixed *mixed)
+static double iterate(Mixer *self, double objective, Fit *fit)
 {
     const Mixing *mixing = self->mixing;
 
-    for (int steps = 1; mixed->iterations < mixing->max_iterations; steps++) {
+    for (int steps = 1; fit->iterations < mixing->max_iterations; steps++) {
         double before = objective;
 
         objective = step(self);
 
         double fall = fabs(fall_of(self, before, objective));
 
-        record(self, objective, mixed);
-        mixed->converged |= fall < mixing->tolerance;
-        if (mixed->converged && (fall < FINEST_FALL || steps * self->work > FREE_WORK))
+        record(self, objective, fit);
+        fit->converged |= fall < mixing->tolerance;
+        if (fit->converged && (fall < FINEST_FALL || steps * self->work > FREE_WORK))
             break;
     }
     return objective;
@@ -356,25 +355,28 @@ static double try_members(Mixer *self, double to_beat)
     return objective;
 }
 
-/* Each move that lowers the objective counts as an iteration. */
-static void regroup(Mixer *self, double objective, Mixed *mixed)
+/*
+ * Tries to move components across the data. Each move that lowers the objective counts as an
+ * iteration.
+ */
+static void regroup(Mixer *self, double objective, Fit *fit)
 {
     Runtime *runtime = self->runtime;
     const Mixing *mixing = self->mixing;
     Regrouping moves = {runtime, mixing->matrix, &self->members, self->masses,
                         mixing->steering.count};
     Factor kept = factor_copy(runtime, &self->members);
-    int n_failures = 0, iterations = mixed->iterations;
+    int n_failures = 0, iterations = fit->iterations;
     int last_step = self->n_steps + (int)fmin(1000, fmax(MOST_STEPS, FREE_WORK / self->work));
 
     regrouping_begin(&moves);
     for (int freed; n_failures < MOST_FAILURES && self->n_steps < last_step &&
-                    mixed->iterations < mixing->max_iterations - 1 &&
+                    fit->iterations < mixing->max_iterations - 1 &&
                     (freed = regrouping_propose(&moves)) >= 0;) {
         double reached = try_members(self, objective);
 
         if (fall_of(self, objective, reached) > mixing->tolerance) {
-            record(self, objective = step(self), mixed);
+            record(self, objective = step(self), fit);
             factor_assign(runtime, &kept, &self->members);
             moves.spreads[freed] = -1;
         } else {
@@ -384,9 +386,9 @@ static void regroup(Mixer *self, double objective, Mixed *mixed)
     }
     regrouping_end(&moves);
     factor_release(runtime, &kept);
-    if (mixed->iterations > iterations) {
-        mixed->converged = false;
-        (void)iterate(self, objective, mixed);
+    if (fit->iterations > iterations) {
+        fit->converged = false;
+        (void)iterate(self, objective, fit);
     }
 }
 
@@ -419,14 +421,14 @@ static void drop_negligible_counts(Runtime *runtime, const Factor *sums, double 
     }
 }
 
-Basis mixture_of_sums(Runtime *runtime, Factor sums, const double *sizes, double unit,
-                      Decision decision, const Steering *steering)
+Basis means_of_sums(Runtime *runtime, Factor sums, const double *sizes, double unit,
+                    double smoothing, const Steering *steering)
 {
     double multipliers[MAX_RANK];
 
     for (int c = 0; c < sums.rank; c++)
         multipliers[c] = sizes[c] > 1e-30 ? 1 / sizes[c] : 0;
-    drop_negligible_counts(runtime, &sums, decision.smoothing);
+    drop_negligible_counts(runtime, &sums, smoothing);
     factor_scale(runtime, &sums, multipliers);
     for (int c = 0; c < sums.rank; c++)
         multipliers[c] = unit;
@@ -436,44 +438,43 @@ Basis mixture_of_sums(Runtime *runtime, Factor sums, const double *sizes, double
 
     basis_round(runtime, &basis);
     steering_restore(runtime, steering, &basis);
-    basis.decision = decision;
-    basis.learned.sizes =
-        memcpy(ALLOCATE(runtime, double, sums.rank), sizes, sizeof(double) * sums.rank);
-    likelihood_settle(runtime, &basis);
+
     return basis;
 }
 
-static void restore_kept(Runtime *runtime, const Mixing *mixing, Basis *basis)
-{
-    bool has_any = false;
-
-    for (int c = 0; c < basis->values.rank; c++) {
-        if (mixing->kept[c])
-            basis_copy_component(runtime, basis, c, mixing->learned, c);
-        has_any |= mixing->kept[c];
-    }
-    if (has_any)
-        likelihood_settle(runtime, basis);
-}
-
-/* The unit must suit the learned counts too, or they could overflow single precision. */
-static MatrixSummary summary_with_learned(const Mixing *mixing)
+/* The unit must suit the earlier counts too, or they could overflow single precision. */
+static MatrixSummary summary_with_earlier(const Mixing *mixing)
 {
     MatrixSummary summary = *mixing->summary;
 
-    for (int c = 0; mixing->learned && c < mixing->learned->values.rank; c++)
-        summary.largest = fmax(summary.largest, mixing->learned->scales[c]);
+    for (int c = 0; mixing->earlier && c < mixing->earlier->values.rank; c++)
+        summary.largest = fmax(summary.largest, mixing->earlier->scales[c]);
     return summary;
 }
 
-Mixed mix(Runtime *runtime, const Mixing *mixing, const Factor *start)
+/* Makes the counts a mixture, with its sizes in the unit of the samples' own weights. */
+static Learned take_mixture(Mixer *self)
+{
+    const Mixing *mixing = self->mixing;
+    Basis basis = means_of_sums(self->runtime, self->counts, self->sizes, self->unit,
+                                mixing->like.smoothing, &mixing->steering);
+
+    for (int c = 0; c < basis.values.rank; c++) {
+        self->sizes[c] *= self->largest_weight;
+        if (mixing->earlier && mixing->kept[c])
+            basis_copy_component(self->runtime, &basis, c, mixing->earlier, c);
+    }
+    return mixture_create(self->runtime, basis, &mixing->like, self->sizes);
+}
+
+Fit mix(Runtime *runtime, const Mixing *mixing, const Factor *start)
 {
     const Matrix *matrix = mixing->matrix;
     int rank = start->rank;
-    MatrixSummary summary = summary_with_learned(mixing);
+    MatrixSummary summary = summary_with_earlier(mixing);
     Operand operand = operand_create(runtime, matrix, &summary, SINGLE);
     Mixer *self = ALLOCATE(runtime, Mixer, 1);
-    Mixed mixed = {.objectives = ALLOCATE(runtime, double, mixing->max_iterations)};
+    Fit fit = fit_begin(runtime, (Learned){0}, rank, mixing->max_iterations);
 
     if (matrix->dense)
         runtime->acquire_blas(runtime);
@@ -487,10 +488,10 @@ Mixed mix(Runtime *runtime, const Mixing *mixing, const Factor *start)
         (double)(operand.n_stored + 8 * ((int64_t)matrix->n_features + matrix->n_samples)) *
         self->counts.stride;
 
-    double objective = iterate(self, INFINITY, &mixed);
+    double objective = iterate(self, INFINITY, &fit);
 
-    if (mixing->regroups && mixed.converged)
-        regroup(self, objective, &mixed);
+    if (mixing->regroups && fit.converged)
+        regroup(self, objective, &fit);
     (void)update_counts(self);
 
     blocks_release(self->blocks);
@@ -498,14 +499,20 @@ Mixed mix(Runtime *runtime, const Mixing *mixing, const Factor *start)
     factor_release(runtime, &self->likelihoods);
     factor_release(runtime, &self->members);
     factor_convert(runtime, &self->counts, DOUBLE);
-    mixed.basis = mixture_of_sums(runtime, self->counts, self->sizes, self->unit, mixing->decision,
-                                  &mixing->steering);
-    for (int c = 0; c < rank; c++)
-        mixed.basis.learned.sizes[c] *= self->largest_weight;
-    if (mixing->learned)
-        restore_kept(runtime, mixing, &mixed.basis);
+    fit.learned = take_mixture(self);
+    fit.objective = fit.objectives[fit.iterations - 1];
+    fit.reached_limit = !fit.converged;
     RELEASE(runtime, self->weights);
     RELEASE(runtime, self->masses);
     RELEASE(runtime, self);
-    return mixed;
+    return fit;
+}
+
+void measure_mixed(Runtime *runtime, const Matrix *matrix, Fit *fit)
+{
+    double objective = fit->objective;
+
+    runtime->report(runtime, PHASE_PROJECTING, fit->iterations, NAN);
+    fit_measure(runtime, matrix, fit);
+    fit->objective = objective;
 }

@@ -1,36 +1,34 @@
+/* The steps of a mixture in memory, from memberships to a mixture. */
 #pragma once
 
-#include "core/solve/steering.h"
+#include "core/families/mixture/mixture.h"
 
 /* The slope and the smoothing that suit these samples, which must not be negative. */
-Decision mixture_decision(Runtime *runtime, const Matrix *matrix, const MatrixSummary *summary);
+Mixture mixture_suited_to(Runtime *runtime, const Matrix *matrix, const MatrixSummary *summary);
 
-/* The sum of its values, in this unit. */
+/* The sum of a sample's values, in this unit. */
 double sample_mass(const Sample *sample, double unit);
 
 typedef struct Mixing {
     const Matrix *matrix;
     const MatrixSummary *summary;
-    Decision decision;
+    Mixture like; /* for its slope and its smoothing */
     Steering steering;
-    const Basis
-        *learned;     /* optional: a mixture of further samples, whose members stay as they are */
-    const bool *kept; /* with that, by component: its weights stay as they were learned */
+    /* Optional: the components of earlier samples, whose members stay as they are. */
+    const Basis *earlier;
+    const double *earlier_sizes;
+    const bool *kept; /* by component: its weights stay as they were */
     double tolerance;
     int max_iterations;
     bool regroups; /* tries to merge and split components once it has converged */
 } Mixing;
 
-typedef struct Mixed {
-    Basis basis;
-    int iterations;
-    double *objectives; /* by iteration */
-    bool converged;
-} Mixed;
+/* The start has a row of probabilities for each sample, or of zeros. The fit is not yet measured.
+ */
+Fit mix(Runtime *runtime, const Mixing *mixing, const Factor *start);
+/* Sets the shares and the error of such a fit. */
+void measure_mixed(Runtime *runtime, const Matrix *matrix, Fit *fit);
 
-/* The start has a row of probabilities for each sample, or of zeros. */
-Mixed mix(Runtime *runtime, const Mixing *mixing, const Factor *start);
-
-/* The mixture whose components have these sums of their members, in this unit. Takes them over. */
-Basis mixture_of_sums(Runtime *runtime, Factor sums, const double *sizes, double unit,
-                      Decision decision, const Steering *steering);
+/* The means of components that have these sums of their members, in this unit. Takes them over. */
+Basis means_of_sums(Runtime *runtime, Factor sums, const double *sizes, double unit,
+                    double smoothing, const Steering *steering);

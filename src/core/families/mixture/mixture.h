@@ -1,23 +1,47 @@
-/* A whole fit of the method mixture: start from a factorization or an earlier mixture, and mix. */
+/*
+ * A mixture of multinomials: each sample belongs to one component, and its scores are the
+ * probabilities of that. A component's weights are the mean of its members.
+ *
+ * A component's counts are its weights times its size. Each feature gets a padding in proportion to
+ * the root of its total count, so that no feature rules a component out. A sample's margin is then
+ * the mean, over its mass, of the logarithms of the padded counts over their sum.
+ */
 #pragma once
 
-#include "core/families/mixture/mixing.h"
 #include "core/fit/fit.h"
+#include "core/fit/stream.h"
 
-/*
- * The settings' tolerance and iterations are the mixture's, and their method makes its start. If
- * the earlier basis is a mixture's, the masses say what its components of unit norm weigh.
- */
-Fit fit_mixture(Runtime *runtime, const Matrix *matrix, const MatrixSummary *summary,
-                const SolveSettings *settings, const double *masses);
+extern const Family mixture_family;
 
-/* Whether an earlier mixture, with these masses or NULL, can be the start by itself. */
-bool has_all_components(const double *masses, int rank);
-Basis mixture_of_earlier(Runtime *runtime, const Factor *earlier, const double *masses,
-                         Decision decision);
+/* The state. */
+typedef struct Mixture {
+    double slope;     /* turns margins into log-odds */
+    double smoothing; /* the mass that is added to the components, over their own */
+    double *sizes;    /* by component: the weight of its members */
+    /* These two follow from the rest and the weights. */
+    double padding;     /* what the smoothing adds to a feature, over the root of its total */
+    double *intercepts; /* by component */
+} Mixture;
+
+/* Gives a basis its state: the slope and the smoothing of another, and a copy of these sizes. */
+Learned mixture_create(Runtime *runtime, Basis basis, const Mixture *like, const double *sizes);
+
+/* A mixture to start from, or one without a family if the fitting has none with all components. */
+Learned earlier_mixture(Runtime *runtime, const Fitting *fitting, const Mixture *like);
 
 /* A start from a factorization: the memberships go by the squares of the strengths. In place. */
 void members_of_strengths(Runtime *runtime, const Factor *strengths);
 
-/* Measures a mixture that has been solved for. */
-Fit fit_of_mixed(Runtime *runtime, const Matrix *matrix, Mixed mixed);
+/* The entries of the table, which family.h describes. */
+Fit mixture_fit(Runtime *runtime, const Fitting *fitting);
+Fit mixture_fit_by_scan(Runtime *runtime, Stream *stream, const Fitting *fitting);
+Fit mixture_update(Runtime *runtime, const Updating *updating);
+void mixture_add(Runtime *runtime, Sums *sums, const Matrix *matrix, const Scores *scores,
+                 const Summing *summing);
+Holdout mixture_hold_out(Runtime *runtime, const Matrix *matrix, const SolveSettings *settings);
+Attempt mixture_attempt(Runtime *runtime, const Holdout *holdout, const SolveSettings *settings);
+/* For each of the basis's rows, ln(1 + count / padding). Those that it lacks make no difference. */
+Factor likelihood_weights(Runtime *runtime, const Learned *learned);
+double *likelihood_rates(Runtime *runtime, const Learned *learned);
+/* What turns each component's values into counts, in a unit in which the largest is 1. */
+void likelihood_gains(const Learned *learned, double *gains);

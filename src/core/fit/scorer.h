@@ -1,0 +1,40 @@
+/* The one way from samples to scores, for every family, for fits, batches and single rows alike. */
+#pragma once
+
+#include "core/fit/family.h"
+
+struct Scorer {
+    Learned learned;           /* borrowed; its basis has no values if they are packed */
+    const PackedBasis *packed; /* may be NULL */
+    Projector *projector;      /* NULL unless the family reconstructs */
+    Factor derived;            /* from the family's derive_weights */
+};
+
+struct Scores {
+    const Scorer *scorer;
+    Factor values;               /* one row per sample */
+    double *errors, *objectives; /* as in Projection */
+};
+
+Scorer *scorer_create(Runtime *runtime, const Learned *learned, Objective objective);
+/* Keeps no copy of the weights. Each call unpacks the rows that it needs, to the same bits. */
+Scorer *scorer_of_packed(Runtime *runtime, const Family *family, const PackedBasis *packed,
+                         void *state, Objective objective);
+void scorer_release(Runtime *runtime, Scorer *scorer);
+
+Scores score(Runtime *runtime, const Scorer *scorer, ProjectionRequest request);
+void scores_release(Runtime *runtime, Scores *scores);
+/* Scores some samples with a scorer that is made for them alone. */
+Factor score_once(Runtime *runtime, const Learned *learned, Objective objective,
+                  const Matrix *matrix);
+
+/* Each component's part in a sample. This and the next two are safe in tasks. */
+static inline void scores_strengths(const Scores *scores, int64_t sample, double *strengths)
+{
+    scores->scorer->learned.family->strengths(scores->scorer, factor_row(&scores->values, sample),
+                                              strengths);
+}
+
+/* The strongest component, the lowest of equals, or -1 if all strengths are zero. */
+int scores_strongest(const Scores *scores, int64_t sample);
+int strongest_of(const double *strengths, int rank);

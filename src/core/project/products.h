@@ -1,0 +1,19 @@
+/* Wᵀx for many samples, in double precision. Every way of scoring begins with it. */
+#pragma once
+
+#include "core/data/factor.h"
+#include "core/data/matrix.h"
+
+/* How many samples make one task. */
+int product_batch_size(const Matrix *matrix, int rank);
+
+/* Writes a row of products for each sample of such a batch. For tasks. */
+void multiply_samples(const Runtime *runtime, const Factor *basis, const Sample *samples, int count,
+                      double *products);
+
+/* Turns one sample's products into its scores, in place. It runs in a task. */
+typedef void (*FinishScores)(const void *argument, const Sample *sample, double *products);
+
+/* Returns a row for each sample, for scores that need nothing but the sample's products. */
+Factor scores_of_products(Runtime *runtime, const Factor *weights, const Matrix *matrix,
+                          FinishScores finish, const void *argument);

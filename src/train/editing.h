@@ -1,0 +1,26 @@
+/* A model whose components are being changed, with all else that is kept by component. */
+#pragma once
+
+#include "score/open_model.h"
+
+typedef struct Editing {
+    Runtime *runtime;
+    Unpacked old;
+    /* These have room for the components that are added. */
+    Basis basis;
+    Component *components;
+    bool *is_gone;
+    Factor heirs; /* for each old component, what a score of 1 in it now comes to */
+} Editing;
+
+Editing editing_begin(OpenModel *open, int n_added);
+
+/* Moves the components above the new rank into the gaps, and returns the value. */
+Datum editing_end(const Editing *self);
+
+/* A copy of the model's components, with room for more. */
+Component *copy_components(Runtime *runtime, const Model *model, int room);
+
+/* Makes the options seed_words and fixed say what the components do, since a refit goes by those.
+ */
+void store_steering(Runtime *runtime, Model *model);
