@@ -14,6 +14,7 @@ struct BlockReader {
     const BlockColumns *block;
     Vocabulary vocabulary; /* all zero for dense samples */
     bool borrows_vocabulary;
+    TextRules text;
 
     /* By sample, in the order of arrival. */
     int32 count;
@@ -248,8 +249,11 @@ BlockReader *block_reader_create(Job *job, const Layout *layout, int block, cons
     BlockReader *self = ALLOCATE(&job->runtime, BlockReader, 1);
 
     *self = (BlockReader){&job->runtime, layout, &layout->blocks[block],
-                          *(vocabulary ? vocabulary : vocabulary_create(job, layout, text, NULL)),
-                          vocabulary != NULL};
+                          .borrows_vocabulary = vocabulary, .text = *text};
+    self->text.language = text->language ? text->language : "pg_catalog.english";
+    self->text.is_learning = false;
+    self->vocabulary =
+        *(vocabulary ? vocabulary : vocabulary_create(job, layout, &self->text, NULL));
     if (self->vocabulary.lexicon)
         self->batches = batches_create(job, self->vocabulary.lexicon);
     if (self->block->form == FORM_NUMBERS) {
@@ -354,5 +358,6 @@ void block_reader_end(BlockReader *self, const SortedKeys *ids, int64 fewest, Da
         end_sparse(self, dataset);
     else
         end_dense(self, dataset);
+    dataset->text = self->text;
     order_samples(self, ids, dataset);
 }

@@ -8,6 +8,7 @@
 #include "input/source.h"
 #include "input/text/documents.h"
 #include "model/model.h"
+#include "model/rules.h"
 
 /* So much of a document is kept for examples: enough for 300 characters of any script. */
 #define KEPT_TEXT_BYTES 1200
@@ -27,8 +28,9 @@ typedef struct Dataset {
         *texts;   /* by sample, if they were asked for: the start, in the database's encoding */
     double *days; /* by sample, if the source has times: the earliest, or NaN */
     DroppedWords words;
-    int32 *labels; /* by sample: its label, or its set of them; NULL if the source has no such
-                      column */
+    TextRules text; /* as the documents were read, with all that the reading has learned */
+    int32 *labels;  /* by sample: its label, or its set of them; NULL if the source has no such
+                       column */
     const char **label_names;
     int32 n_labels, n_label_sets;
     LabelSet *label_sets; /* NULL unless a sample can have several labels */

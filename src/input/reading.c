@@ -226,3 +226,9 @@ Reading *read_source(const Source *source, const Layout *layout, const TextRules
     source_scan(source, NULL, reading_add, reading);
     return reading;
 }
+
+Reading *read_to_learn(const Source *source, const Layout *layout, TextRules text)
+{
+    text.is_learning = true;
+    return read_source(source, layout, &text, NULL);
+}

@@ -20,4 +20,7 @@ Dataset reading_end(Reading *reading, int64 fewest);
 Reading *read_source(const Source *source, const Layout *layout, const TextRules *text,
                      const Vocabulary *vocabulary);
 
+/* The same for a fit or an update, whose reading learns the language and the boilerplate. */
+Reading *read_to_learn(const Source *source, const Layout *layout, TextRules text);
+
 void refuse_repeated_id(Origin origin);

@@ -32,14 +32,15 @@ const MethodSpec methods[] = {
                 TAKES_SAMPLES | TAKES_STOPPING | TAKES_WEIGHTS | TAKES_COSTS,
                 .defaults = NAMES("tolerance", "0.2", "negatives", "allow", "neighbors", "0",
                                   "keep_stop_words", "true", "keep_addresses", "true",
-                                  "ngrams", "2", "pieces", "true")},
+                                  "ngrams", "2", "pieces", "true", "boilerplate", "keep")},
 };
 /* clang-format on */
 
 const int n_methods = lengthof(methods);
 
-const MethodSpec given_basis = {"from_basis", &given_basis_family, TAKES_MISSING | TAKES_LOSS,
-                                .defaults = NAMES("weighting", "none", "min_df", "1")};
+const MethodSpec given_basis = {
+    "from_basis", &given_basis_family, TAKES_MISSING | TAKES_LOSS,
+    .defaults = NAMES("weighting", "none", "min_df", "1", "boilerplate", "keep")};
 
 const MethodSpec *method_by_name(const char *name)
 {

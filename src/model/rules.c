@@ -28,6 +28,22 @@ void codec_text_rules(Codec *codec, TextRules *text)
     }
 }
 
+TextRules text_rules_copy(Runtime *runtime, TextRules text)
+{
+    Codec codec = {.mode = CODEC_MEASURE, .runtime = runtime};
+    TextRules copy = {0};
+
+    codec_text_rules(&codec, &text);
+    codec = (Codec){NULL, CODEC_WRITE,   runtime, ALLOCATE(runtime, uint8, codec.position),
+                    0,    codec.position};
+    codec_text_rules(&codec, &text);
+    codec.mode = CODEC_READ;
+    codec.position = 0;
+    codec_text_rules(&codec, &copy);
+    copy.boilerplate = text.boilerplate;
+    return copy;
+}
+
 void codec_rules(Codec *codec, Rules *rules)
 {
     Objective *objective = &rules->objective;

@@ -11,6 +11,9 @@ typedef enum Missing { MISSING_ERROR, MISSING_IGNORE, MISSING_ABSENT, N_MISSING 
 /* Rises with any change to how text becomes features, word lists included. */
 #define NEWEST_TEXT_READER 2
 
+/* Earlier readers took all text for English unless they were told otherwise. */
+#define FIRST_READER_TO_FIND_LANGUAGE 3
+
 /* The default parser calls these asciiword, word and numword, and numbers them from 1. */
 typedef enum WordType { ASCII_WORD, OTHER_WORD, WORD_WITH_DIGITS, N_WORD_TYPES } WordType;
 
@@ -21,12 +24,16 @@ typedef struct DictionaryDefinition {
     const char *options;
 } DictionaryDefinition;
 
+typedef enum Boilerplate { BOILERPLATE_KEEP, BOILERPLATE_DROP, N_BOILERPLATES } Boilerplate;
+
 typedef struct TextRules {
     int32 reader; /* the version that the model was made with */
     int64 ngrams;
-    const char *language; /* a qualified name */
+    const char *language; /* a qualified name, or NULL until it has been found */
     Strings stop_words, keep_words;
     bool keep_stop_words, keep_addresses, pieces;
+    int32 boilerplate;
+    bool is_learning; /* a reading finds what these rules leave open; this is never stored */
 
     /* A copy of a user's own configuration, which serves once that is renamed or dropped. */
     int32 n_dictionaries;
@@ -60,6 +67,9 @@ static inline TextPart text_part(const TextRules *text, const char *feature)
 
 struct Codec;
 void codec_text_rules(struct Codec *codec, TextRules *text);
+
+/* A copy that owns all that it points to. */
+TextRules text_rules_copy(Runtime *runtime, TextRules text);
 
 /* The blocks must be there already. */
 void codec_rules(struct Codec *codec, Rules *rules);

@@ -13,7 +13,7 @@ Dataset read_for_training(const Source *source, const Layout *layout, const Opti
 
     progress_begin(&source->job->progress, options->verbose);
 
-    Reading *reading = read_source(source, layout, &options->rules.text, NULL);
+    Reading *reading = read_to_learn(source, layout, options->rules.text);
     Options smallest = *options;
 
     require_rows(reading_count(reading));
@@ -35,6 +35,7 @@ static void prepare(Training *training)
     Dataset *dataset = &training->dataset;
     Options *options = &training->options;
 
+    options->rules.text = has_text(&options->rules.input) ? dataset->text : options->rules.text;
     options_settle(options, dataset->matrix.n_samples, matrix_total_weight(&dataset->matrix),
                    dataset->n_labels > 0);
     require_samples(options, options->n_samples);

@@ -144,12 +144,26 @@ Model train(Training *training)
     return model;
 }
 
+/* What the earlier fit found out from the data holds for the next, unless an option says otherwise.
+ */
+static void keep_findings(Options *options, const Model *earlier)
+{
+    Jsonb *given = parse_stored_json(earlier->given_options);
+
+    if (!options->rules.text.language &&
+        earlier->rules.text.reader >= FIRST_READER_TO_FIND_LANGUAGE &&
+        has_text(&earlier->rules.input) && !json_string_member(given, "language"))
+        options->rules.text.language = earlier->rules.text.language;
+}
+
 Datum fit_source(const Source *source, const FitPlan *plan, const Lineage *lineage)
 {
     Training training = {source->job, plan->options, lineage, source, &plan->layout};
 
+    if (lineage)
+        keep_findings(&training.options, lineage->earlier.model);
     if (plan->options.execution == EXECUTION_MEMORY)
-        training.dataset = read_for_training(source, &plan->layout, &plan->options, 1);
+        training.dataset = read_for_training(source, &plan->layout, &training.options, 1);
 
     Model model = train(&training);
 

@@ -5,6 +5,7 @@
 
 #include "core/fit/stream.h"
 #include "input/numbers.h"
+#include "input/survey.h"
 #include "scan/message.h"
 #include "scan/query.h"
 #include "scan/scanner.h"
@@ -197,6 +198,22 @@ static Weights count_features(Scanning *self)
     return weights;
 }
 
+/* Settles the rules that a fit in memory would find while it reads. */
+static void survey_source(Training *training)
+{
+    Rules *rules = &training->options.rules;
+
+    if (!has_text(&rules->input) ||
+        (rules->text.language && rules->text.boilerplate == BOILERPLATE_KEEP))
+        return;
+
+    Job *part = job_create_part(training->job);
+    Dataset survey = read_survey(part, training->source, training->layout, rules);
+
+    rules->text = text_rules_copy(&training->job->runtime, survey.text);
+    job_delete(part);
+}
+
 static void prepare(Training *training)
 {
     Job *job = training->job;
@@ -210,6 +227,7 @@ static void prepare(Training *training)
                        .layout = training->layout,
                        .options = options,
                        .drawn = &training->dataset};
+    survey_source(training);
     self->query =
         pass_query_prepare(training->source, self->layout, &options->rules, options->seed);
     take_overview(self);

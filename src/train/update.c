@@ -275,7 +275,7 @@ static bool read_rows(Update *self, OpenModel *open, Source *source)
         refuse_no_labels("an update of centroids");
     self->job->progress.verbose = self->options.verbose;
 
-    Reading *reading = read_source(source, &scoring.layout, &old->rules.text, NULL);
+    Reading *reading = read_to_learn(source, &scoring.layout, old->rules.text);
 
     if (reading_count(reading) == 0 && !option_is_given(&self->options, OPTION_MIN_SAMPLES)) {
         ereport(NOTICE, errmsg("source has no rows, so the model stays as it is"));
@@ -283,6 +283,7 @@ static bool read_rows(Update *self, OpenModel *open, Source *source)
     }
     require_samples(&self->options, reading_count(reading));
     self->dataset = reading_end(reading, 1);
+    self->model.rules.text = self->dataset.text;
     check_shape(old, &self->dataset.shape, "each sample of the source");
     if (self->dataset.state == DATASET_READ)
         dataset_tidy(&self->job->runtime, &self->dataset, &old->rules);

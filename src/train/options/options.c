@@ -183,6 +183,9 @@ void options_resolve(Runtime *runtime, Options *options, const MethodSpec *metho
     options->method = method;
     options->rules.input = input;
     options->rules.text.reader = NEWEST_TEXT_READER;
+    /* Rules are stored with a language even if they are not for text. */
+    if (!has_text(&input))
+        options->rules.text.language = "pg_catalog.english";
     options->rules.objective.signed_scores =
         method->solvers[0] && method->solvers[0]->signed_scores;
     options_settle(options, 0, 0, labelled);

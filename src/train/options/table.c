@@ -140,8 +140,13 @@ const OptionSpec option_specs[N_OPTIONS] = {
         .description = "Fewer samples are an error, so that a half-loaded table makes no model."},
     [OPTION_LANGUAGE] = {
         FIELD("language", rules.text.language), .type = TYPE_STRING, .not_for = ~BIT(KIND_DOCUMENT),
-        .defaults = {{"pg_catalog.english"}}, .default_text = "english",
+        .default_text = "found from the text",
         .description = "The text search configuration that stems words and drops stop words."},
+    [OPTION_BOILERPLATE] = {
+        CHOICE("boilerplate", rules.text.boilerplate, "keep", "drop"),
+        .not_for = ~BIT(KIND_DOCUMENT),
+        .defaults = {{"drop"}}, .default_text = "drop; keep for linear",
+        .description = "What becomes of lines that recur among otherwise different documents."},
     [OPTION_STOP_WORDS] = {
         FIELD("stop_words", rules.text.stop_words), .type = TYPE_STRINGS,
         .not_for = ~BIT(KIND_DOCUMENT),

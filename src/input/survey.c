@@ -1,0 +1,49 @@
+#include "postgres.h"
+
+#include "input/reading.h"
+#include "input/survey.h"
+#include "input/tidy.h"
+
+#define MOST_ROWS 20000
+
+/* Reading stops at this part of the memory, so that long rows leave room to end the reading. */
+#define PART_OF_MEMORY 8
+
+typedef struct Survey {
+    Source *source;
+    Reading *reading;
+    size_t most_bytes;
+} Survey;
+
+static void survey_row(void *argument, const Datum *values, const bool *nulls)
+{
+    const Survey *self = argument;
+
+    reading_add(self->reading, values, nulls);
+    self->source->is_stopped =
+        self->source->job->heap.used + reading_pending_bytes(self->reading) > self->most_bytes;
+}
+
+Dataset read_survey(Job *job, const Source *source, const Layout *layout, const Rules *rules)
+{
+    TextRules text = rules->text;
+
+    text.is_learning = true;
+
+    Survey self = {
+        source_derive(job,
+                      psprintf("SELECT * FROM %s ORDER BY pg_catalog.hashtext(c0::pg_catalog.text "
+                               "COLLATE pg_catalog.\"C\") LIMIT %d",
+                               source_subquery(source), MOST_ROWS),
+                      false),
+        reading_begin(job, layout, &text, NULL), heap_room(&job->heap) / PART_OF_MEMORY};
+
+    require_same_columns(source->columns, self.source->columns);
+    source_scan(self.source, NULL, survey_row, &self);
+
+    Dataset dataset = reading_end(self.reading, 1);
+
+    if (dataset.state == DATASET_READ)
+        dataset_tidy(&job->runtime, &dataset, rules);
+    return dataset;
+}

@@ -1,0 +1,10 @@
+/* A look at some of a source's rows, for a scan, which must settle its rules before it reads all.
+ */
+#pragma once
+
+#include "input/dataset.h"
+#include "input/layout.h"
+#include "input/source.h"
+
+/* Reads a bounded sample into the job's memory. It depends on the ids, and not on their order. */
+Dataset read_survey(Job *job, const Source *source, const Layout *layout, const Rules *rules);
