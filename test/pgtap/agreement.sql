@@ -19,8 +19,8 @@ FROM cl JOIN c USING (cluster) JOIN l USING (label);
 
 SELECT is(ARRAY[nnmf.nmi(i % 3, md5((i % 3)::text)::uuid), round(nnmf.nmi(i % 2, i % 3)::numeric, 12), nnmf.nmi(1, 'a'),
                 nnmf.nmi(i, NULL::int), nnmf.clustering_accuracy(i, i) FILTER (WHERE false)],
-          '{1,0,1,NULL,NULL}', 'equal, independent, constant and empty input') FROM generate_series(1, 12) i;
-SELECT is(array_agg(accuracy), '{1,0.5,0.6666666666666666,0.5}', 'as a window function')
+          '{1,0,1,NULL,NULL}', 'agreement is measured on equal, independent, constant and empty input') FROM generate_series(1, 12) i;
+SELECT is(array_agg(accuracy), '{1,0.5,0.6666666666666666,0.5}', 'agreement can be measured in a window')
 FROM (SELECT nnmf.clustering_accuracy(1, i % 2) OVER (ORDER BY i) AS accuracy FROM generate_series(1, 4) i) w;
 
 SELECT is(nnmf.nmi(hashint4(i) % 17, hashint4(-i) % 13 ORDER BY i), nnmf.nmi(hashint4(i) % 17, hashint4(-i) % 13 ORDER BY -i),

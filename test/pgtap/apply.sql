@@ -53,7 +53,7 @@ SELECT is_empty($$SELECT nnmf.scores(image, 'SELECT * FROM b WHERE false') FROM 
 
 SELECT is(nnmf.assign(dense, '{1.5,2}'), 2, 'strength counts the component''s norm') FROM models;
 SELECT is(nnmf.assign(dense, '{2,2}'), 1, 'a tie goes to the lowest number') FROM models;
-SELECT is(max(nnmf.assign(m, ARRAY[x, x])), 1, 'also where rounding differs')
+SELECT is(max(nnmf.assign(m, ARRAY[x, x])), 1, 'a tie goes to the lowest number even where rounding differs')
 FROM nnmf.from_basis(arrays('{0.7,0}', '{0,1}')) m, generate_series(1, 200) x;
 SELECT is(nnmf.assign(sparse, '{"zebra": 1}'), NULL, 'no score, no component') FROM models;
 
@@ -74,10 +74,10 @@ SELECT results_eq('SELECT w.* FROM models, nnmf.basis(sparse) w',
                            ('refund', 1, 1, 'refund', NULL)$$, 'a known basis keeps its scale');
 SELECT results_eq('SELECT c.* FROM models, nnmf.components(sparse) c',
                   $$VALUES (1, 'billing', NULL::float8, '{refund}'::text[]), (2, 'shipping', NULL, '{late,parcel}')$$,
-                  'and is named and ordered by id');
+                  'the components of a known basis are named and ordered by id');
 SELECT ok(num_nonnulls(method, n_samples, n_nonzeros, iterations, converged, objective, error, relative_error) = 0
           AND (kind, shape, rank, n_features) = ('dense', '{2,3}', 2, 6) AND NOT EXISTS (SELECT nnmf.history(image)),
-          'and has nothing that only a fit can know') FROM models, nnmf.info(image);
+          'a known basis has nothing that only a fit can know') FROM models, nnmf.info(image);
 
 SELECT ok(count(*) = 12 AND max(abs(product - a[i][j])) <= 1e-5, method || ': factorize gives W and H as written')
 FROM (SELECT '{{1,3,0,0},{2,6,1,2},{0,0,4,8}}'::float8[] AS a) matrix, factorizations,

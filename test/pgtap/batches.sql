@@ -43,13 +43,13 @@ CREATE TABLE scanned AS
 SELECT nnmf.fit('plain', 4, 'mixture', '{"execution": "scan", "seed_words": {"post": ["courier"]}}') AS m;
 SELECT is((pairings(m), nnmf.assign(m, 'depot'), n_samples, converged)::text, '(4,1,20000,t)', 'a mixture fits by scan, with its seeds')
 FROM scanned, nnmf.info(m);
-SELECT is(count(*)::int, 4, 'and refits') FROM scanned, nnmf.compare(m, nnmf.refit(m, 'plain', NULL, '{"fixed": [2]}')) WHERE component = previous AND similarity > 0.99;
+SELECT is(count(*)::int, 4, 'a refit of a scanned mixture keeps its components') FROM scanned, nnmf.compare(m, nnmf.refit(m, 'plain', NULL, '{"fixed": [2]}')) WHERE component = previous AND similarity > 0.99;
 RESET nnmf.max_memory;
-SELECT is(pairings(nnmf.update(m, 'SELECT id, body FROM messages')), 4, 'and updates') FROM scanned;
-SELECT near(max(abs(a.weight - b.weight)), 0, 'its components are those of the fit in memory', 0.01)
+SELECT is(pairings(nnmf.update(m, 'SELECT id, body FROM messages')), 4, 'an update of a scanned mixture keeps its themes') FROM scanned;
+SELECT near(max(abs(a.weight - b.weight)), 0, 'a scanned mixture has the components of the fit in memory', 0.01)
 FROM scanned, nnmf.basis(m) a JOIN nnmf.basis(nnmf.fit('plain', 4, 'mixture', '{"seed_words": {"post": ["courier"]}}')) b USING (component, feature)
 WHERE component = 1;
-SELECT near(scan.objective / memory.objective, 1, 'and so is its objective', 1e-3)
+SELECT near(scan.objective / memory.objective, 1, 'a scanned mixture has the objective of the fit in memory', 1e-3)
 FROM nnmf.info(nnmf.fit('counts', 4, 'mixture')) memory, nnmf.info(nnmf.fit('counts', 4, 'mixture', '{"execution": "scan"}')) scan;
 
 SELECT is(((SELECT count(*) FROM nnmf.compare(memory, scan) WHERE similarity > 0.9999),
@@ -67,6 +67,6 @@ SELECT fit_refuses(format('SELECT id, x, %s AS n FROM b', weight), state, patter
 FROM (VALUES ('NULL::int', '22004', '%NULL sample_weight%'), ('-1', '22003', '%negative sample_weight%'), ('0', '22000', '%sample_weight 0%')) v(weight, state, pattern);
 
 SELECT refuses($$SELECT nnmf._scan_row('', 1)::text$$, '0A000', '%must go straight%', 'the argument for Citus is no value');
-SELECT refuses($$SELECT nnmf._scan_rows('x')$$, '0A000', '%must go straight%', 'and its aggregate takes no other');
+SELECT refuses($$SELECT nnmf._scan_rows('x')$$, '0A000', '%must go straight%', 'the aggregate for Citus refuses any argument but its own');
 
 SELECT * FROM finish();

@@ -35,19 +35,19 @@ FROM (VALUES ($$nnmf.fit('wide', 1)$$, 'nnmf.assign(model, x)', false),
 SELECT is(is_copied(query), copied, description)
 FROM (VALUES ($$SELECT nnmf.assign(m, x) FROM wide LEFT JOIN nnmf.fit('wide', 1) m ON true$$, false,
               'a function in FROM is not copied'),
-             ($$SELECT m FROM wide LEFT JOIN nnmf.fit('wide', 1) m ON true$$, true, 'unless it is a result'),
-             ($$INSERT INTO kept SELECT m FROM wide LEFT JOIN nnmf.fit('wide', 1) m ON true$$, true, 'or is stored'),
+             ($$SELECT m FROM wide LEFT JOIN nnmf.fit('wide', 1) m ON true$$, true, 'a model in FROM is copied if it is a result'),
+             ($$INSERT INTO kept SELECT m FROM wide LEFT JOIN nnmf.fit('wide', 1) m ON true$$, true, 'a model in FROM is copied if it is stored'),
              ($$WITH m AS (SELECT nnmf.fit('wide', 1) AS model), n AS (SELECT m AS r FROM m)
-                SELECT (r).model FROM wide LEFT JOIN n ON true$$, true, 'or leaves within a whole row'),
-             ($$SELECT * FROM inlined_rows()$$, true, 'or an inlined function passes it on'),
+                SELECT (r).model FROM wide LEFT JOIN n ON true$$, true, 'a model is copied if it leaves within a whole row'),
+             ($$SELECT * FROM inlined_rows()$$, true, 'a model is copied if an inlined function passes it on'),
              ($$WITH m AS (INSERT INTO kept SELECT nnmf.fit('wide', 1) RETURNING model)
-                SELECT nnmf.assign(model, x) FROM wide LEFT JOIN m ON true$$, true, 'or a trigger could see it'),
+                SELECT nnmf.assign(model, x) FROM wide LEFT JOIN m ON true$$, true, 'a model is copied if a trigger could see it'),
              ($$WITH m AS (SELECT nnmf.fit('wide', 1) AS model FROM generate_series(1, 3))
                 SELECT nnmf.assign(model, x) FROM wide LEFT JOIN m ON true$$, true, 'only the first of many stays in memory'))
      cases(query, copied, description);
 
 SELECT results_eq($$SELECT nnmf.project(m, x) FROM wide LEFT JOIN nnmf.fit('wide', 1) m ON true ORDER BY id$$,
-                  $$SELECT nnmf.project((SELECT model FROM kept LIMIT 1), x) FROM wide ORDER BY id$$, 'the scores are the same');
+                  $$SELECT nnmf.project((SELECT model FROM kept LIMIT 1), x) FROM wide ORDER BY id$$, 'a model that is passed by reference scores as a stored one');
 SELECT count(*) AS saved FROM nnmf.fit('wide', 1) m, nnmf.save('saved', m) \gset
 SELECT ok(nnmf.load('saved') = nnmf.fit('wide', 1), 'a model that was saved from a pointer is whole');
 

@@ -69,7 +69,7 @@ FROM fits WHERE method = 'centroid';
 CREATE TABLE lean AS SELECT nnmf.with_name(nnmf.fit('docs', options => '{"neighbors": 0}'), 1, 'renamed') AS m;
 SELECT is_empty($$SELECT * FROM lean, docs WHERE nnmf.classify(m, x) <> 'class ' || nnmf.assign(m, x) - 1$$,
                 'neighbors: 0 picks the strongest centroid, whatever its name');
-SELECT cmp_ok(pg_column_size(lean.m), '<', pg_column_size(fits.m) / 3, 'and stores no samples')
+SELECT cmp_ok(pg_column_size(lean.m), '<', pg_column_size(fits.m) / 3, 'neighbors: 0 stores no samples')
 FROM lean, fits WHERE method = 'centroid';
 
 CREATE TABLE routed AS

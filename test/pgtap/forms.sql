@@ -19,10 +19,10 @@ VALUES ('tags', 'object'), ('tags::tag[]', 'object'), ('tags::citext[]', 'object
 SELECT ok(nnmf.fit(format('SELECT id, %s FROM given', new), 2) = nnmf.fit(format('SELECT id, %s FROM given', plain), 2),
           format('%s fits as %s does', new, plain)) FROM alike;
 SELECT near(worst_match(nnmf.fit(format('SELECT id, %s FROM given', new), 2, NULL, '{"execution": "scan"}'),
-                        nnmf.fit(format('SELECT id, %s FROM given', plain), 2, NULL, '{"execution": "scan"}')), 1, 'and by scan: ' || new, 1e-5) FROM alike;
+                        nnmf.fit(format('SELECT id, %s FROM given', plain), 2, NULL, '{"execution": "scan"}')), 1, 'a scan fits the form as it fits the plain one: ' || new, 1e-5) FROM alike;
 SELECT results_eq(format('SELECT nnmf.project(m, %s) FROM nnmf.fit(%L, 2) m, given ORDER BY id', new, source),
                   format('SELECT array_agg(score ORDER BY component) FROM nnmf.scores_as(nnmf.fit(%1$L, 2), %1$L, 0) GROUP BY id ORDER BY id', source),
-                  'and as one sample: ' || new)
+                  'one sample scores as its row in a source does: ' || new)
 FROM alike, format('SELECT id, %s FROM given', plain) source;
 SELECT ok(nnmf.fit('SELECT id, id % 2 = 0 AS a, id AS b FROM given', 2, NULL, options) = nnmf.fit('SELECT id, 1 - id % 2 AS a, id AS b FROM given', 2, NULL, options),
           'a boolean is 0 or 1, with ' || options::text) FROM (VALUES ('{}'::jsonb), ('{"execution": "scan"}')) v(options);

@@ -10,7 +10,7 @@ SELECT sample, source, nnmf.fit(source, method => 'linear') AS m
 FROM unnest('{body,signed,x}'::text[]) sample, format('SELECT doc, label, %s FROM docs', sample) source;
 CREATE VIEW router AS SELECT m FROM routers WHERE sample = 'body';
 
-SELECT cmp_ok(error, '<', 0.3::float8, sample || ': it learns the labels, whatever the signs and units')
+SELECT cmp_ok(error, '<', 0.3::float8, sample || ': linear learns the labels, whatever the signs and units')
 FROM routers, nnmf.cross_validate(source, method => 'linear', neighbors => '{0}') WHERE metric = 'l2';
 SELECT ok(options @> '{"keep_stop_words": true, "keep_addresses": true, "pieces": true, "ngrams": 2, "neighbors": 0, "regularization": 1}'
           AND rank = 4 AND converged AND objective > 0 AND error IS NULL AND relative_error IS NULL, 'info')
@@ -18,7 +18,7 @@ FROM router, nnmf.info(m);
 SELECT is(array_agg(name ORDER BY component), '{class 0,class 1,class 2,class 3}', 'components are named and ordered by label')
 FROM router, nnmf.components(m);
 SELECT is_empty($$SELECT word FROM router, nnmf.components(m, 3), unnest(top_features) word WHERE word !~ '^w\d+( w\d+)?$'$$,
-                'and list no pieces');
+                'top features list no pieces');
 SET LOCAL nnmf.threads = 3;
 SELECT ok(bool_and(m::text::nnmf.model = nnmf.fit(source || ' ORDER BY noise(doc)', method => 'linear')),
           'a model survives I/O, and depends on neither the row order nor the threads') FROM routers;
@@ -46,7 +46,7 @@ SELECT is(words('mail bob@acme.org', '{"keep_addresses": true}'), 'acm:1 bob:1 m
 
 SELECT ok(avg((predicted = label)::int) BETWEEN 0.19 AND 0.31 AND avg(share) < 0.33, 'shuffled labels give chance, with honest shares')
 FROM nnmf.cross_predict('SELECT doc, row_number() OVER (ORDER BY noise(doc)) % 4 AS label, body FROM docs', method => 'linear');
-SELECT near(avg(share), avg((predicted = label)::int), 'and so do true ones', 0.05)
+SELECT near(avg(share), avg((predicted = label)::int), 'true labels give honest shares', 0.05)
 FROM nnmf.cross_predict('SELECT doc, label, body FROM docs', method => 'linear');
 
 CREATE VIEW lopsided AS
@@ -55,7 +55,7 @@ SELECT id, CASE WHEN id <= 2 THEN 'rare' WHEN id = 3 THEN 'alone' ELSE 'common' 
 SELECT ok(count(*) = 3 AND min(share) > 0 AND max(share) < 1, 'rare labels have finite shares')
 FROM nnmf.votes(nnmf.fit('lopsided', method => 'linear'), 'fraud');
 SELECT is(array_agg(nnmf.classify(nnmf.fit('lopsided', NULL, 'linear', jsonb_build_object('class_weight', w)), 'fraud')),
-          '{common,rare}', 'class_weight lifts them') FROM unnest('{none,balanced}'::text[]) w;
+          '{common,rare}', 'class_weight lifts rare labels') FROM unnest('{none,balanced}'::text[]) w;
 SELECT is(array_agg(r ORDER BY norm), '{100,1,0.01}', 'regularization shrinks the weights') FROM (
     SELECT r, sum(weight ^ 2) AS norm FROM unnest('{0.01,1,100}'::numeric[]) r,
          nnmf.basis(nnmf.fit('moods', NULL, 'linear', jsonb_build_object('regularization', r))) GROUP BY r) n;
@@ -70,11 +70,11 @@ FROM nnmf.fit('SELECT doc, label, body FROM docs', NULL, 'linear', '{"neighbors"
 SELECT version FROM nnmf.create_model('named', 'SELECT doc, label, body FROM docs', method => 'linear') \gset
 UPDATE docs SET label = 'a new class' WHERE doc % 4 = 0;
 SELECT is((version, relative_error)::text, '(2,)', 'a named model refreshes') FROM nnmf.refresh('named');
-SELECT is(array_agg(name ORDER BY component), '{class 0,class 1,class 2,class 3,a new class}', 'and keeps its labels'' numbers')
+SELECT is(array_agg(name ORDER BY component), '{class 0,class 1,class 2,class 3,a new class}', 'a refresh keeps the labels'' numbers')
 FROM nnmf.components(nnmf.load('named'));
 SELECT results_eq($$SELECT id, label, round(share::numeric, 9) FROM nnmf.predict(nnmf.load('named'), 'SELECT doc, body FROM docs')$$,
                   $$SELECT id, label, round(share::numeric, 9) FROM nnmf.predict(nnmf.fit('SELECT doc, label, body FROM docs', method => 'linear'),
-                                                                                 'SELECT doc, body FROM docs')$$, 'with the answers of a fresh fit');
+                                                                                 'SELECT doc, body FROM docs')$$, 'a refreshed model gives the answers of a fresh fit');
 SELECT ok(nnmf.report(m) ~ 'class 3' AND nnmf.report(m) !~* '\mnan\M' AND (SELECT count(*) FROM nnmf.compare(m, nnmf.load('named'))) = 5
           AND (SELECT objective FROM nnmf.history(m) ORDER BY iteration DESC LIMIT 1) = (SELECT objective FROM nnmf.info(m)),
           'report, compare and history') FROM router;
@@ -90,9 +90,9 @@ CREATE TABLE tagger AS SELECT nnmf.fit('tagged', method => 'linear') AS m;
 SELECT is(array_agg(name), '{billing,shipping}', 'an array is a set of labels') FROM tagger, nnmf.components(m);
 SELECT ok(nnmf.labels(m, 'refund parcel') @> '{billing,shipping}' AND nnmf.labels(m, 'late parcel') = '{shipping}'
           AND nnmf.labels(m, 'hello there') = '{}' AND nnmf.labels(m, 'late parcel', 0) = '{shipping,billing}'
-          AND nnmf.classify(m, 'refund please') = 'billing', 'each is decided by itself, best first') FROM tagger;
-SELECT cmp_ok(sum(share), '>', 1.8::float8, 'so shares need not sum to 1') FROM tagger, nnmf.votes(m, 'refund parcel');
-SELECT ok(m::text::nnmf.model = nnmf.fit('SELECT * FROM tagged ORDER BY id DESC', method => 'linear'), 'in any row order') FROM tagger;
+          AND nnmf.classify(m, 'refund please') = 'billing', 'each label of a set is decided by itself, best first') FROM tagger;
+SELECT cmp_ok(sum(share), '>', 1.8::float8, 'the shares of a set of labels need not sum to 1') FROM tagger, nnmf.votes(m, 'refund parcel');
+SELECT ok(m::text::nnmf.model = nnmf.fit('SELECT * FROM tagged ORDER BY id DESC', method => 'linear'), 'sets of labels give the same model in any row order') FROM tagger;
 SELECT bag_eq($$SELECT label, predicted, count(*) FROM nnmf.cross_predict('tagged', method => 'linear') GROUP BY 1, 2$$,
               $$SELECT s, s AS same, n FROM (VALUES ('{billing,shipping}', 40), ('{billing}', 20), ('{shipping}', 20), ('{}', 16)) t(s, n)$$,
               'cross_predict gives sets, and leaves out the unlabelled');
@@ -114,7 +114,7 @@ SELECT results_eq($$SELECT e.* FROM tagger, nnmf.evaluate(m, $s$
                                                                     (3, '{}', 'hello there')) t(id, label, body)$s$) e$$,
                   $$VALUES ('billing', 2::bigint, 1::float8, 0.5::float8, 2 / 3::float8), ('shipping', 1, 0.5, 1, 2 / 3::float8),
                            (NULL, 3, 2 / 3::float8, 2 / 3::float8, 2 / 3::float8)$$, 'evaluate on sets');
-SELECT is(recall, 1::float8, 'and on centroids') FROM nnmf.evaluate(nnmf.fit('tagged'), 'SELECT * FROM tagged WHERE id % 5 = 3') WHERE label IS NULL;
+SELECT is(recall, 1::float8, 'evaluate takes arrays as the labels of centroids') FROM nnmf.evaluate(nnmf.fit('tagged'), 'SELECT * FROM tagged WHERE id % 5 = 3') WHERE label IS NULL;
 
 SELECT refuses('SELECT ' || call, '22023', pattern, call)
 FROM (VALUES ($$nnmf.fit('SELECT id, 1 AS label, x FROM b', method => 'linear')$$, '%at least two labels, but the only one is "1"%'),

@@ -10,8 +10,8 @@ SELECT is((method, rank, n_samples, converged)::text, '(mixture,4,400,t)', 'info
 SELECT is(method, 'hals', 'the default stays hals') FROM nnmf.info(nnmf.fit('texts', 4));
 SELECT near(max(abs(total - 1)), 0, 'scores are probabilities', 1e-12)
 FROM (SELECT sum(score) AS total FROM fitted, nnmf.scores(m, 'texts') GROUP BY id) s;
-SELECT is(nnmf.project(m, 'zebra'), '{0,0,0,0}', 'or all zero, with no known word') FROM fitted;
-SELECT is(nnmf.assign(m, 'zebra'), NULL, 'and then nothing is assigned') FROM fitted;
+SELECT is(nnmf.project(m, 'zebra'), '{0,0,0,0}', 'a sample with no known word scores all zero') FROM fitted;
+SELECT is(nnmf.assign(m, 'zebra'), NULL, 'a sample with no known word is not assigned') FROM fitted;
 SELECT is((component, share)::text, (nnmf.assign(m, 'stolen card'), (nnmf.project(m, 'stolen card'))[component])::text,
           'the first row of explain is the decision and its probability')
 FROM fitted, nnmf.explain(m, 'stolen card', 1);
@@ -43,12 +43,12 @@ CREATE TABLE many AS SELECT id + 1000 * n AS id, body || ' x' || id * n % 977 AS
 SET LOCAL nnmf.threads = 1;
 SELECT nnmf.fit('many', 9, 'mixture') AS alone \gset
 SET LOCAL nnmf.threads = 3;
-SELECT ok(:'alone' = nnmf.fit('many', 9, 'mixture'), 'nor the number of threads');
+SELECT ok(:'alone' = nnmf.fit('many', 9, 'mixture'), 'the number of threads makes no difference');
 
 SELECT is(count(*)::int, 4, 'a refit keeps the numbers')
 FROM fitted, nnmf.compare(m, nnmf.refit(m, 'SELECT * FROM texts WHERE id % 5 > 0')) WHERE component = previous AND similarity > 0.95;
-SELECT is(rank, wanted, 'and takes the rank ' || wanted) FROM fitted, unnest('{3,6}'::int[]) wanted, nnmf.info(nnmf.refit(m, 'texts', wanted));
-SELECT is(nnmf.classify(nnmf.fit('SELECT id, body, theme AS label FROM messages', 4, 'mixture'), 'my courier'), 'parcel', 'its samples vote');
+SELECT is(rank, wanted, 'a refit takes the rank ' || wanted) FROM fitted, unnest('{3,6}'::int[]) wanted, nnmf.info(nnmf.refit(m, 'texts', wanted));
+SELECT is(nnmf.classify(nnmf.fit('SELECT id, body, theme AS label FROM messages', 4, 'mixture'), 'my courier'), 'parcel', 'the stored samples of a mixture vote');
 
 SELECT near(max(abs(a.weight - b.weight)), 0, 'a whole weight gives the basis of that many copies', 1e-3)
 FROM nnmf.basis(nnmf.fit('SELECT id, x, id AS n FROM b', 2, 'mixture', '{"sample_weight": "n"}')) a
@@ -59,7 +59,7 @@ SELECT 1000 + i, (ARRAY['No comment', 'nothing else', 'all fine'])[1 + i % 3] FR
 CREATE FUNCTION n_topics(m nnmf.model) RETURNS int LANGUAGE sql RETURN (SELECT count(DISTINCT nnmf.assign(m, body)) FROM texts);
 SELECT cmp_ok(n_topics(nnmf.fit('answers', 5, 'mixture')), '<', 4, 'repeated answers take topics over');
 SELECT cmp_ok(n_topics(nnmf.fit('SELECT min(id), body, 1 + ln(count(*)) AS n FROM answers GROUP BY body', 5, 'mixture', '{"sample_weight": "n"}')),
-              '>=', 4, 'unless they are grouped and weighed by their logarithm');
+              '>=', 4, 'repeated answers leave the topics alone if grouped and weighed by their logarithm');
 
 SELECT is(rank, 4, 'choose_rank finds the themes by held-out words')
 FROM nnmf.choose_rank('counts', '{2,4,12}', 'mixture') WHERE best;

@@ -27,7 +27,7 @@ EXCEPTION WHEN OTHERS THEN
 END $$;
 
 SELECT is(encode(substr(bytes(m), 9, 32), 'hex'), digest, 'info shows the digest') FROM stored, nnmf.info(m);
-SELECT is(resigned(bytes(m)), bytes(m), 'which is the SHA-256 of the other bytes') FROM stored;
+SELECT is(resigned(bytes(m)), bytes(m), 'the digest is the SHA-256 of the other bytes') FROM stored;
 SELECT is(nnmf._model_send(m), bytes(m), 'binary output is the same bytes') FROM stored;
 
 CREATE TABLE released (name text, sample text, scores float8[], label text, m nnmf.model);
@@ -37,15 +37,15 @@ SELECT set_byte(bytes, i, get_byte(bytes, i) # flip) AS flipped, substr(bytes, 1
 FROM (TABLE stored UNION ALL SELECT m FROM released WHERE name = 'sparse centroid') both_formats,
      bytes(m), generate_series(0, length(bytes) - 1) i, unnest('{1,64,128,255}'::int[]) flip;
 SELECT is(array_agg(DISTINCT fate(flipped)), '{22}', 'any changed byte is refused') FROM damaged;
-SELECT is(array_agg(DISTINCT fate(cut)), '{22}', 'so is any truncation') FROM damaged;
-SELECT is(array_agg(DISTINCT fate(resigned(cut))), '{22}', 'also with a matching checksum') FROM damaged WHERE i >= 40;
+SELECT is(array_agg(DISTINCT fate(cut)), '{22}', 'any truncation is refused') FROM damaged;
+SELECT is(array_agg(DISTINCT fate(resigned(cut))), '{22}', 'a truncation with a matching checksum is refused') FROM damaged WHERE i >= 40;
 SELECT is(array_agg(DISTINCT fate(resigned(flipped))), '{22,works}',
           'a changed byte with a matching checksum is refused or harmless') FROM damaged;
 SELECT is(fate(resigned(bytes(m) || '\x00')), '22', 'trailing bytes are refused') FROM stored;
 SELECT is(fate(resigned(overlay(bytes(m) PLACING '\x7fc00000' FROM length(bytes(m)) - 3))), '22',
           'a weight of NaN is refused') FROM stored;
 SELECT is(array_agg(DISTINCT get_byte(bytes(m), 7)), '{1}', 'a released value stays in format 1') FROM released;
-SELECT is(array_agg(DISTINCT get_byte(bytes(made), 7)), '{2}', 'and all that is made from one is in format 2')
+SELECT is(array_agg(DISTINCT get_byte(bytes(made), 7)), '{2}', 'all that is made from a value of format 1 is in format 2')
 FROM released, unnest(ARRAY[nnmf.with_name(m, 1, 'x'), nnmf.refit(m, arrays('{1,2,0,3}', '{0,1,1,1}'))]) made
 WHERE name = 'dense hals';
 SELECT is(fate(resigned(overlay(bytes(m) PLACING 'sede' FROM position('seed' IN bytes(m))))), 'works',

@@ -9,11 +9,11 @@ END $$;
 SELECT results_eq($$SELECT version, active, n_samples, n_features, converged, seconds > 0
                     FROM nnmf.create_model('m', 'counts', 4, options => '{"weighting": "tfidf"}')$$,
                   'VALUES (1, true, 600::bigint, 60::bigint, true, true)', 'create_model');
-SELECT ok(nnmf.load('m') = nnmf.fit('counts', 4, options => '{"weighting": "tfidf"}'), 'stores an ordinary model');
+SELECT ok(nnmf.load('m') = nnmf.fit('counts', 4, options => '{"weighting": "tfidf"}'), 'create_model stores an ordinary model');
 SELECT columns_are('m'::name, '{version,active,model,fitted_at,seconds}'::name[]);
 SELECT results_eq('SELECT name, owner::text, version, method, rank, n_samples, source, options, keep_versions FROM nnmf.models',
                   $$VALUES ('m'::regclass, current_user::text COLLATE "default", 1, 'hals', 4, 600::bigint, 'counts', '{"weighting": "tfidf"}'::jsonb, 3)$$,
-                  'the view');
+                  'nnmf.models lists a new model with its settings');
 
 \o /dev/null
 SELECT nnmf.set_name('m', 2, 'billing');
@@ -21,28 +21,28 @@ SELECT nnmf.refresh('m', '{"seed": 7}');
 SELECT nnmf.refresh('m', activate => false);
 \o
 SELECT is(versions('m'), '1 2* 3', 'a refresh need not activate');
-SELECT is(ARRAY(SELECT options ->> 'seed' FROM m, nnmf.info(model) ORDER BY version), '{0,7,0}', 'its options hold for one run');
+SELECT is(ARRAY(SELECT options ->> 'seed' FROM m, nnmf.info(model) ORDER BY version), '{0,7,0}', 'the options of a refresh hold for one run');
 SELECT is(name, 'billing', 'names carry over') FROM nnmf.components(nnmf.load('m', 3)) WHERE component = 2;
-SELECT is(count(*), 3::bigint, 'three more') FROM generate_series(1, 3) i, nnmf.refresh('m', activate => i < 0);
+SELECT is(count(*), 3::bigint, 'three inactive refreshes each return a row') FROM generate_series(1, 3) i, nnmf.refresh('m', activate => i < 0);
 SELECT is(versions('m'), '2* 4 5 6', 'old versions are pruned, but never the active one');
 SELECT lives_ok($$SELECT nnmf.activate('m', 5); DELETE FROM m WHERE version = 6$$, 'activate');
 SELECT is(version, 7, 'a number is never reused') FROM nnmf.refresh('m');
 
 SELECT lives_ok($$SELECT nnmf.alter_model('m', 'SELECT * FROM counts WHERE doc <= 50', 2, '{"weighting": null, "seed": 1}', 1)$$, 'alter_model');
-SELECT ok(rank = 4 AND options = '{"seed": 1}' AND keep_versions = 1, 'changes the settings, and no version') FROM nnmf.models;
-SELECT is(n_samples, 50::bigint, 'until the next refresh') FROM nnmf.refresh('m');
-SELECT ok(rank = 2 AND versions('m') = '8*', 'which follows them') FROM nnmf.models;
+SELECT ok(rank = 4 AND options = '{"seed": 1}' AND keep_versions = 1, 'alter_model changes the settings, and no version') FROM nnmf.models;
+SELECT is(n_samples, 50::bigint, 'a refresh reads the altered source') FROM nnmf.refresh('m');
+SELECT ok(rank = 2 AND versions('m') = '8*', 'a refresh follows the altered rank and keep_versions') FROM nnmf.models;
 
 SELECT is(version, 8, 'if_exists skip') FROM nnmf.create_model('m', 'b', 1, if_exists => 'skip');
 SELECT is(version, 9, 'if_exists replace') FROM nnmf.create_model('M', 'b', 2, 'anls', keep_versions => 0, if_exists => 'replace');
-SELECT ok(nnmf.load('m') = nnmf.fit('b', 2, 'anls') AND source = 'b' AND versions('m') = '8 9*', 'fits afresh with new settings') FROM nnmf.models;
+SELECT ok(nnmf.load('m') = nnmf.fit('b', 2, 'anls') AND source = 'b' AND versions('m') = '8 9*', 'if_exists replace fits afresh with new settings') FROM nnmf.models;
 SELECT lives_ok($$SELECT nnmf.alter_model('m', 'counts'); SELECT nnmf.refresh('m')$$, 'a source of another kind starts afresh');
 
 SELECT is(version, 1, 'save creates a named model') FROM nnmf.save('saved', nnmf.fit('b', 2, 'mu', '{"seed": 4}'), false);
-SELECT refuses($$SELECT nnmf.load('saved')$$, '55000', '%has no active version%', 'with no active version');
-SELECT refuses($$SELECT nnmf.refresh('saved')$$, '55000', '%has no source%', 'and no source');
-SELECT lives_ok($$SELECT nnmf.alter_model('saved', 'b'); SELECT nnmf.refresh('saved')$$, 'until it gets one');
-SELECT ok(method = 'mu' AND rank = 2 AND options ->> 'seed' = '4', 'and then fits as the saved model did') FROM nnmf.info(nnmf.load('saved'));
+SELECT refuses($$SELECT nnmf.load('saved')$$, '55000', '%has no active version%', 'a model that save created has no active version');
+SELECT refuses($$SELECT nnmf.refresh('saved')$$, '55000', '%has no source%', 'a model that save created has no source to refresh from');
+SELECT lives_ok($$SELECT nnmf.alter_model('saved', 'b'); SELECT nnmf.refresh('saved')$$, 'a model that save created refreshes once it has a source');
+SELECT ok(method = 'mu' AND rank = 2 AND options ->> 'seed' = '4', 'a refresh keeps the method, rank and options of the saved model') FROM nnmf.info(nnmf.load('saved'));
 
 CREATE TEMP TABLE fleeting AS TABLE b;
 SELECT refuses('SELECT nnmf.' || call, state, pattern, call)
@@ -75,13 +75,13 @@ SET LOCAL search_path = app, public;
 SELECT is(n_samples, 4::bigint, 'a model in another schema') FROM nnmf.create_model('topics', 'data', 1);
 RESET search_path;
 CREATE TEMP TABLE data AS SELECT * FROM b LIMIT 1;
-SELECT is(n_samples, 4::bigint, 'refreshes under its own search path, past temporary tables') FROM nnmf.refresh('app.topics');
+SELECT is(n_samples, 4::bigint, 'a model refreshes under its own search path, past temporary tables') FROM nnmf.refresh('app.topics');
 SELECT lives_ok($$ALTER TABLE app.data ALTER x TYPE numeric[]; SELECT nnmf.refresh('app.topics')$$, 'a source column may change its type');
 CREATE TABLE app.rebuilt AS SELECT * FROM b LIMIT 3;
 DROP TABLE app.data CASCADE;
 DROP TABLE pg_temp.data;
 SELECT throws_ok($$SELECT nnmf.refresh('app.topics')$$, '42P01', 'relation "data" does not exist', 'a missing source says so');
-SELECT is(versions('app.topics'), '1 2 3*', 'and changes nothing');
+SELECT is(versions('app.topics'), '1 2 3*', 'a refresh without its source changes no version');
 ALTER TABLE app.rebuilt RENAME TO data;
 SELECT is(n_samples, 3::bigint, 'a source may be swapped') FROM nnmf.refresh('app.topics');
 
@@ -119,20 +119,20 @@ ALTER TABLE owned ADD CHECK (as_owner());
 RESET ROLE;
 RESET work_mem;
 SELECT is(n_samples, 4::bigint, 'a superuser''s refresh runs the source and the table''s code as the owner') FROM nnmf.refresh('owned');
-SELECT isnt(current_setting('work_mem'), '77MB', 'whose settings do not stay');
+SELECT isnt(current_setting('work_mem'), '77MB', 'settings that the owner''s code makes end with the refresh');
 REVOKE SELECT ON b FROM nnmf_test_owner;
-SELECT throws_ok($$SELECT nnmf.refresh('owned')$$, '42501', 'permission denied for table b', 'with the owner''s rights alone');
+SELECT throws_ok($$SELECT nnmf.refresh('owned')$$, '42501', 'permission denied for table b', 'a superuser''s refresh has the owner''s rights alone');
 CREATE FUNCTION escape() RETURNS int LANGUAGE sql RETURN length(set_config('role', 'none', false));
-SELECT throws_ok($$SELECT nnmf.alter_model('owned', 'SELECT 1, escape()'); SELECT nnmf.refresh('owned')$$, '42501', NULL, 'which it cannot shed');
+SELECT throws_ok($$SELECT nnmf.alter_model('owned', 'SELECT 1, escape()'); SELECT nnmf.refresh('owned')$$, '42501', NULL, 'a source cannot shed the owner''s role');
 
 SET LOCAL ROLE nnmf_test_writer;
 SELECT throws_ok($$SELECT nnmf.load('owned')$$, '42501', NULL, 'a role with no grant cannot load');
-SELECT is_empty('TABLE nnmf.models', 'or see the model');
+SELECT is_empty('TABLE nnmf.models', 'a role with no grant does not see the model');
 RESET ROLE;
 GRANT ALL ON owned TO nnmf_test_writer;
 SET LOCAL ROLE nnmf_test_writer;
-SELECT is(count(nnmf.load(name)), 1::bigint, 'with one it can') FROM nnmf.models;
-SELECT throws_ok(statement, '42501', NULL, 'but writing rows is not owning: ' || statement)
+SELECT is(count(nnmf.load(name)), 1::bigint, 'a role with a grant sees and loads the model') FROM nnmf.models;
+SELECT throws_ok(statement, '42501', NULL, 'a role that may write rows does not own the model: ' || statement)
 FROM unnest(ARRAY[$$SELECT nnmf.alter_model('owned', 'counts')$$, $$SELECT nnmf.refresh('owned')$$, $$SELECT nnmf.drop_model('owned')$$,
                   $$SELECT nnmf.activate('owned', 1)$$, 'ALTER TABLE owned DROP CONSTRAINT nnmf_settings']) statement;
 RESET ROLE;
@@ -148,7 +148,7 @@ ALTER TABLE owned ENABLE ROW LEVEL SECURITY;
 CREATE POLICY only_first ON owned USING (version = 1);
 SET LOCAL ROLE nnmf_test_writer;
 SELECT isnt(nnmf.load('owned', 1), NULL, 'a policy can show a version');
-SELECT throws_ok($$SELECT nnmf.load('owned', 2)$$, '22023', NULL, 'and hide another');
+SELECT throws_ok($$SELECT nnmf.load('owned', 2)$$, '22023', NULL, 'a policy can hide a version');
 SELECT is(version, NULL, 'the view runs no policy') FROM nnmf.models;
 RESET ROLE;
 

@@ -40,14 +40,14 @@ FROM factorizations t, unnest('{1e-170,1e-12,1e12,1e170}'::float8[]) factor,
 
 SELECT ok(i.error >= 0 AND i.relative_error < 1e-6 AND i.converged, t.method || ' fits B as a term table')
 FROM factorizations t, nnmf.fit('b_terms', 2, t.method) m, nnmf.info(m) i WHERE t.method <> 'mu';
-SELECT ok(error >= 0 AND relative_error < 1e-3, 'so does mu, more slowly')
+SELECT ok(error >= 0 AND relative_error < 1e-3, 'mu fits B as a term table, less closely')
 FROM nnmf.info(nnmf.fit('b_terms', 2, 'mu'));
 
 CREATE TABLE stopped AS SELECT nnmf.fit('b', 2, 'mu', '{"max_iterations": 1}') AS m;
 SELECT ok(NOT converged AND iterations = 1, 'max_iterations ends a fit') FROM stopped, nnmf.info(m);
 SELECT results_eq($$SELECT array_agg(score ORDER BY component) FROM stopped, nnmf.scores(m, 'b') GROUP BY id ORDER BY id$$,
                   'SELECT nnmf.project(m, x) FROM stopped, b ORDER BY id',
-                  'whose scores still equal project');
+                  'the scores of a fit that was stopped early equal project');
 
 CREATE TABLE long_fit AS SELECT nnmf.fit('counts', 8, 'mu', '{"tolerance": 0, "max_iterations": 3000}') AS m;
 SELECT is(iterations, 3000::bigint, 'a tolerance of 0 never stops early') FROM long_fit, nnmf.info(m);

@@ -105,7 +105,7 @@ FROM (SELECT DISTINCT method, options FROM fits) cases;
 
 SELECT count(*) AS created FROM nnmf.create_model('rated', 'listed', 3, options => '{"missing": "absent", "l2_scores": 0.01}') \gset
 SELECT is(version, 2, 'a named model refreshes') FROM nnmf.refresh('rated');
-SELECT ok(options @> '{"missing": "absent", "l2_scores": 0.01}', 'with its objective') FROM nnmf.info(nnmf.load('rated'));
+SELECT ok(options @> '{"missing": "absent", "l2_scores": 0.01}', 'a refresh keeps the options of the objective') FROM nnmf.info(nnmf.load('rated'));
 
 -- Missing values.
 SELECT near((nnmf.reconstruct(m, nnmf.project(m, '{2,NULL}')))[2], 4, method || ' fills a gap', 1e-3)

@@ -20,7 +20,7 @@ FROM (VALUES ('{"max_iteration": 5}', NULL, 'unknown option "max_iteration"%Did 
              ('{"negatives": "allow"}', 'mu', '%"negatives"%"mu"%'),
              ('{}', 'als', 'invalid value for method: "als"%"hals", "anls"%')) cases(options, method, pattern);
 SELECT refuses($$SELECT nnmf.from_basis('b', '{"seed": 1}')$$, '22023', 'option "seed" does not apply%', 'from_basis has no seed');
-SELECT refuses($$SELECT nnmf.from_basis('b', '{"weighting": "tfidf"}')$$, '22023', '%"weighting"%', 'and no weighting');
+SELECT refuses($$SELECT nnmf.from_basis('b', '{"weighting": "tfidf"}')$$, '22023', '%"weighting"%', 'from_basis has no weighting');
 
 SELECT fit_refuses('b', '22023', pattern, format('rank %L', rank), rank)
 FROM (VALUES (0, 'rank must be at least 1, not 0%'), (-1, 'rank must be at least 1, not -1%'),
@@ -34,7 +34,7 @@ SELECT fit_refuses('SELECT i, i AS term FROM generate_series(1, 1001) i', '54000
 SELECT ok(options @> '{"seed": 3, "init": "random", "tolerance": 0.0001, "restarts": 1, "max_features": null}'
           AND NOT options ? 'verbose', 'info fills in the defaults')
 FROM nnmf.info(nnmf.fit('b_terms', 1, 'ANLS', '{"seed": 3.0, "restarts": null, "verbose": false}'));
-SELECT lives_ok(format('SELECT nnmf.fit(%L, 1, NULL, %L)', source, options), 'and they can be given back for ' || source)
+SELECT lives_ok(format('SELECT nnmf.fit(%L, 1, NULL, %L)', source, options), 'the options in info can be given back for ' || source)
 FROM unnest('{b,b_terms}'::text[]) source, nnmf.info(nnmf.fit(source, 1));
 SELECT ok(nnmf.fit('b', 1, NULL, NULL) = nnmf.fit('b', 1), 'NULL options are none');
 SELECT is_empty($$SELECT * FROM nnmf.options WHERE description = '' OR methods = '{}' OR type IS NULL$$,
@@ -45,7 +45,7 @@ SELECT near(nnmf.residual(nnmf.fit('signed', 1, NULL, '{"negatives": "clip"}'), 
             'clip applies when fitting and scoring');
 SELECT near(relative_error, 2 / 3.0, 'allow leaves negative values in the error')
 FROM nnmf.info(nnmf.fit('signed', 1, NULL, '{"negatives": "allow"}'));
-SELECT near(relative_error, 0, 'where a free basis can fit them')
+SELECT near(relative_error, 0, 'a free basis fits negative values that are allowed')
 FROM nnmf.info(nnmf.fit('signed', 1, 'onmf_r', '{"negatives": "allow"}'));
 SELECT ok(i.relative_error = 1 AND c.share = 0 AND c.top_features = '{}', t.method || ' on nothing but negatives')
 FROM unnest('{hals,anls}'::text[]) t(method), nnmf.fit(arrays('{-1,-2}'), 1, t.method, '{"negatives": "allow"}') m, nnmf.info(m) i, nnmf.components(m) c;

@@ -20,7 +20,7 @@ FROM (VALUES ('one value', nnmf.fit(arrays('{5}'), 1)),
      nnmf.report(m) page;
 
 SELECT is(occurrences(nnmf.report(nnmf.fit('SELECT id, ARRAY[x, x] FROM b', 2)), '<img'), 2, 'two dimensions make images');
-SELECT is(occurrences(nnmf.report(nnmf.fit('b', 2), '{"shape": [3, 1]}'), '<img'), 2, 'so does a shape');
+SELECT is(occurrences(nnmf.report(nnmf.fit('b', 2), '{"shape": [3, 1]}'), '<img'), 2, 'the option shape makes images');
 SELECT is(nnmf.report(m, '{"shape": null}'), nnmf.report(m, NULL), 'a null is the default') FROM nnmf.fit('b', 2) m;
 SELECT is(nnmf.report(NULL), NULL, 'no model has no report');
 SELECT cmp_ok(length(nnmf.report(nnmf.from_basis($$SELECT 1, array_fill(1, '{1000,1001}')$$))), '<', 40000,

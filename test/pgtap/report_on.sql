@@ -12,18 +12,18 @@ CREATE TABLE topics AS SELECT nnmf.fit('SELECT id, body FROM messages', 4, 'mixt
 CREATE TABLE pages AS SELECT nnmf.report_on(m, 'dated', '{"time": "day", "title": "Q1 <b>"}') AS page FROM topics;
 
 SELECT is(occurrences(page, '<article id'), 4, 'a card for each topic') FROM pages;
-SELECT is(occurrences(page, '100 rows, 25.0% of all'), 4, 'with its count of rows') FROM pages;
-SELECT ok(bool_and(strpos(page, title) > 0 AND strpos(page, examples[1]) > 0), 'and its title and examples')
+SELECT is(occurrences(page, '100 rows, 25.0% of all'), 4, 'each card has its count of rows') FROM pages;
+SELECT ok(bool_and(strpos(page, title) > 0 AND strpos(page, examples[1]) > 0), 'each card has its title and examples')
 FROM pages, topics, nnmf.summarize(m, 'SELECT id, body FROM dated');
 SELECT is(ARRAY(SELECT (regexp_matches(page, 'class="rising"><h4><a href="#c(\d+)', 'g'))[1]::int), ARRAY[nnmf.assign(m, 'refund')],
           'only the topic that rises is listed as rising') FROM pages, topics;
 SELECT ok(page LIKE '%<title>Q1 &#60;b&#62;</title>%' AND page NOT LIKE '%Q1 <b>%', 'a title stays text') FROM pages;
-SELECT alike(nnmf.report(m, '{"title": "Q1"}'), '%<title>Q1</title>%', 'report has one too') FROM topics;
+SELECT alike(nnmf.report(m, '{"title": "Q1"}'), '%<title>Q1</title>%', 'report takes a title') FROM topics;
 SELECT is(nnmf.report_on(m, 'SELECT id, body, day::timestamp + ''5h'' AS day FROM dated ORDER BY id DESC', '{"time": "day", "title": "Q1 <b>"}'), page,
           'timestamps count by their day, in any order') FROM topics, pages;
 SET LOCAL nnmf.max_memory = '8MB';
 SELECT alike(nnmf.report_on(m, 'SELECT id * 1000 + i, body FROM dated, generate_series(1, 200) i'), '%<dd>80,000</dd>%',
-             'it works in batches') FROM topics;
+             'report_on works in batches') FROM topics;
 RESET nnmf.max_memory;
 
 SELECT ok(page ~ '</html>$' AND page !~* '[^a-z](nan|inf(inity)?)[%", ]', description || ': a whole page with finite coordinates')

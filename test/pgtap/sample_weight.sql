@@ -25,12 +25,12 @@ FROM pairs, LATERAL (SELECT a, b FROM nnmf.basis(weighted) a FULL JOIN nnmf.basi
 GROUP BY method, options;
 SELECT is((a.n_samples, a.n_features, round((a.objective / b.objective)::numeric, 4), round((a.relative_error - b.relative_error)::numeric, 4))::text,
           (80, b.n_features, 1.0000, CASE WHEN pairs.method <> 'linear' THEN 0.0000 END)::text,
-          pairs.method || ': and their features, objective and error, but not their number')
+          pairs.method || ': a whole weight gives the features, objective and error of copies, but not their number')
 FROM pairs, nnmf.info(weighted) a, nnmf.info(copied) b;
 
 SELECT bag_eq($$SELECT doc, v.label, round(share::numeric, 9) FROM pairs, docs, nnmf.votes(weighted, body) v WHERE method = 'centroid'$$,
               $$SELECT doc, v.label, round(share::numeric, 9) FROM pairs, docs, nnmf.votes(copied, body) v WHERE method = 'centroid'$$,
-              'and their votes');
+              'a whole weight gives the votes of that many copies');
 SELECT results_eq($$SELECT s.* FROM pairs, nnmf.scores(weighted, 'SELECT doc, body, NULL::int AS times FROM docs') s$$,
                   $$SELECT s.* FROM pairs, nnmf.scores(weighted, 'SELECT doc, body FROM docs') s$$,
                   'scoring sets the column aside');
@@ -39,7 +39,7 @@ SELECT results_eq($$SELECT id, fold FROM nnmf.cross_predict('docs', options => '
                   $$SELECT id, fold FROM nnmf.cross_predict('SELECT doc, label, body FROM docs')$$, 'folds ignore weights');
 SELECT is(n_features, 3::bigint, 'a term table, whose small weights prune nothing')
 FROM nnmf.info(nnmf.fit('SELECT *, id / 100.0 AS w FROM b_terms', 2, NULL, '{"sample_weight": "w"}'));
-SELECT is(count(*), 2::bigint, 'choose_rank takes them')
+SELECT is(count(*), 2::bigint, 'choose_rank takes sample weights')
 FROM nnmf.choose_rank('SELECT *, doc % 3 AS w FROM counts', '{2,4}', NULL, '{"sample_weight": "w"}');
 
 SELECT fit_refuses(source, state, pattern, pattern, 1, NULL, '{"sample_weight": "w"}')
@@ -51,7 +51,7 @@ FROM (VALUES ('SELECT *, nullif(id, 2) AS w FROM b', '22004', 'sample "2" has a 
              ('SELECT *, feature AS w FROM b_terms', '22000', 'sample "1" has two weights, 1 and 2%'),
              ('b', '22023', 'source has no column "w" for the option "sample_weight"%'),
              ($$SELECT *, 'x'::text AS w FROM b$$, '42804', '%"w"%of type text%')) cases(source, state, pattern);
-SELECT fit_refuses('SELECT *, 1 AS w FROM b', '22023', '%"sample_weight" does not apply to method "mu"%', 'other methods', 1, 'mu', '{"sample_weight": "w"}');
-SELECT refuses($$SELECT nnmf.factorize('{{1,2}}', 1, NULL, '{"sample_weight": "w"}')$$, '22023', '%"sample_weight"%factorize%', 'an array');
+SELECT fit_refuses('SELECT *, 1 AS w FROM b', '22023', '%"sample_weight" does not apply to method "mu"%', 'mu refuses sample_weight', 1, 'mu', '{"sample_weight": "w"}');
+SELECT refuses($$SELECT nnmf.factorize('{{1,2}}', 1, NULL, '{"sample_weight": "w"}')$$, '22023', '%"sample_weight"%factorize%', 'factorize refuses sample_weight');
 
 SELECT * FROM finish();

@@ -84,7 +84,7 @@ SELECT lives_ok($$SELECT scan('SELECT repeat(md5(id::text), 6), id % 3 AS a, id 
 CREATE TABLE stratified AS SELECT scan('large', NULL, '{"max_features": 65}') AS m;
 SET nnmf.max_memory = '64MB';
 SELECT lives_ok($$SELECT scan('SELECT id, id % 4 AS part, array_fill(id % 7, ''{100}'') FROM large', 1, '{"shard": "part"}')$$,
-                'so do the batches of shard values that take turns');
+                'the batches of shard values that take turns count against the limit');
 RESET nnmf.max_memory;
 SELECT near(count(*), 50000, 'with more labels than room, some keep a neighbour', 1)
 FROM scan('SELECT id, id AS label, 1 + id % 3 AS a, id % 5 AS b FROM large WHERE id <= 60000', 1) m,
@@ -98,17 +98,17 @@ SELECT near(error(scanned) / error(held), 1, source || ': within the limit, the 
 CREATE TABLE kept AS
 SELECT label, count(*) AS n FROM stratified, nnmf.neighbors(m, '{"1": 1}', 100000) GROUP BY label;
 SELECT cmp_ok(sum(n), '<=', 50000::numeric, 'a labelled model keeps a bounded sample') FROM kept;
-SELECT is((SELECT n FROM kept WHERE label = 'rare'), 9::bigint, 'with all of a rare label');
-SELECT cmp_ok(max(n) - min(n), '<', 10::bigint, 'and the others in proportion') FROM kept WHERE label <> 'rare';
+SELECT is((SELECT n FROM kept WHERE label = 'rare'), 9::bigint, 'the bounded sample has all of a rare label');
+SELECT cmp_ok(max(n) - min(n), '<', 10::bigint, 'the bounded sample has the common labels in proportion') FROM kept WHERE label <> 'rare';
 
 -- Lineage.
 SELECT count(*) AS created FROM nnmf.create_model('scanned', 'counts', 4, options => '{"execution": "scan"}') \gset
 SELECT nnmf.set_name('scanned', 2, 'billing') \gset
 DELETE FROM counts WHERE doc % 4 = 1 AND doc > 200;
 SELECT is(n_samples, 500::bigint, 'a named model refreshes by scan') FROM nnmf.refresh('scanned');
-SELECT ok(bool_and(component = previous AND status = 'kept'), 'and keeps its numbers')
+SELECT ok(bool_and(component = previous AND status = 'kept'), 'a refresh by scan keeps the components'' numbers')
 FROM nnmf.compare(nnmf.load('scanned', 1), nnmf.load('scanned'));
-SELECT is(name, 'billing', 'and names') FROM nnmf.components(nnmf.load('scanned')) WHERE component = 2;
+SELECT is(name, 'billing', 'a refresh by scan keeps the components'' names') FROM nnmf.components(nnmf.load('scanned')) WHERE component = 2;
 SELECT is((rank, options ->> 'execution')::text, '(5,scan)', 'a model from memory can be refitted by scan')
 FROM nnmf.info(nnmf.refit(nnmf.fit('counts', 4), 'counts', 5, '{"execution": "scan"}'));
 SELECT is((iterations, converged)::text, '(3,f)', 'max_iterations counts the solving passes')

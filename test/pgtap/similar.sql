@@ -7,13 +7,13 @@ CREATE TABLE fitted AS SELECT nnmf.fit('texts', 4, 'mixture', '{"neighbors": 10}
 
 SELECT is((count(*), count(label), max(id) <= 100)::text, '(10,0,t)', 'an unlabelled model finds similar rows, with no label')
 FROM fitted, nnmf.neighbors_as(m, 'stolen wallet', NULL::int);
-SELECT refuses($$SELECT nnmf.neighbors(nnmf.fit('texts', 4), 'card')$$, '22023', '%"neighbors": 10%', 'only if it keeps its samples');
-SELECT refuses($$SELECT nnmf.classify(m, 'card') FROM fitted$$, '22023', 'the model has no labels%', 'and it does not classify');
+SELECT refuses($$SELECT nnmf.neighbors(nnmf.fit('texts', 4), 'card')$$, '22023', '%"neighbors": 10%', 'a model that keeps no samples finds no similar rows');
+SELECT refuses($$SELECT nnmf.classify(m, 'card') FROM fitted$$, '22023', 'the model has no labels%', 'an unlabelled model with samples does not classify');
 SELECT is(id, '0', 'an update adds rows') FROM fitted, nnmf.neighbors(nnmf.update(m, $$SELECT 0, 'depot login'$$), 'depot login', 1);
 
 SELECT set_eq($$SELECT display FROM fitted, nnmf.similar_features(m, 'Couriers', 4)$$, '{parcel,depot,tracking,damaged}'::text[],
               'a word is read as the model reads text, and is left out itself');
-SELECT is_empty($$SELECT s.* FROM fitted, nnmf.similar_features(m, 'zebra') s$$, 'an unknown word has none');
+SELECT is_empty($$SELECT s.* FROM fitted, nnmf.similar_features(m, 'zebra') s$$, 'an unknown word has no similar features');
 
 -- Naive sums over the basis, for a model that is larger than one tile of features.
 CREATE TABLE wide AS
@@ -36,7 +36,7 @@ SELECT is(ARRAY(SELECT round(600 * score) FROM nnmf.recommend(m, '{}', 3)),
           ARRAY(SELECT count(*)::float8 FROM wide GROUP BY term ORDER BY 1 DESC LIMIT 3), 'an empty sample gets the commonest features')
 FROM searched WHERE method = 'hals';
 SELECT is(feature, '2', 'a dense sample lacks its zeros') FROM nnmf.recommend(nnmf.fit('b', 2), '{1,0,0}', 1);
-SELECT is(feature, '2', 'and its features are positions') FROM nnmf.similar_features(nnmf.fit('b', 2), '1', 1);
+SELECT is(feature, '2', 'the similar features of a dense model are positions') FROM nnmf.similar_features(nnmf.fit('b', 2), '1', 1);
 SELECT is((count(*) > 9, count(*) - count(display))::text, '(t,0)', 'pieces are never listed')
 FROM nnmf.fit('texts', 4, options => '{"pieces": true}') m,
      LATERAL (SELECT display FROM nnmf.recommend(m, 'card', 99) UNION ALL SELECT display FROM nnmf.similar_features(m, 'card', 99)) both_lists;

@@ -20,7 +20,7 @@ SELECT fit_refuses(NULL, '22023', 'source must not be NULL%', 'a NULL source');
 
 CREATE FUNCTION erase() RETURNS int LANGUAGE sql AS 'DELETE FROM b RETURNING 1';
 SELECT throws_ok($$SELECT nnmf.fit('SELECT 1, erase()', 1)$$, '25006', NULL, 'a function in a source cannot write');
-SELECT lives_ok('UPDATE b SET id = id', 'and the caller can again');
+SELECT lives_ok('UPDATE b SET id = id', 'the caller can write again after a source was refused');
 SELECT lives_ok($q$SELECT nnmf.fit($$SELECT id, nnmf.project(m, x) FROM b, nnmf.fit('b', 2) m$$, 1)$q$,
                 'a source may fit a model itself');
 
@@ -93,10 +93,10 @@ SET LOCAL TimeZone = 'Asia/Tokyo';
 SET LOCAL DateStyle = 'German';
 SET LOCAL extra_float_digits = -10;
 SELECT ok(nnmf.fit('events', 2) = m, 'time zone and date style do not change a model') FROM in_utc;
-SELECT is(min(feature), '2024-03-02 01:00:00+00', 'whose names are ISO and UTC') FROM in_utc, nnmf.basis(m);
-SELECT is(min(id), '13.02.2024', 'while the source runs under the caller''s settings')
+SELECT is(min(feature), '2024-03-02 01:00:00+00', 'timestamps name features in ISO and UTC') FROM in_utc, nnmf.basis(m);
+SELECT is(min(id), '13.02.2024', 'a source runs under the caller''s time zone and date style')
 FROM in_utc, nnmf.scores(m, 'SELECT id::date::text, feature, value FROM events WHERE id = (SELECT min(id) FROM events)');
-SELECT is(current_setting('TimeZone'), 'Asia/Tokyo', 'which stay as they were');
+SELECT is(current_setting('TimeZone'), 'Asia/Tokyo', 'a fit leaves the caller''s time zone as it was');
 
 SET LOCAL parallel_setup_cost = 0;
 SET LOCAL parallel_tuple_cost = 0;
@@ -109,7 +109,7 @@ GRANT SELECT ON b TO nnmf_test_reader;
 SET LOCAL ROLE nnmf_test_reader;
 SELECT lives_ok($$SELECT nnmf.scores(nnmf.fit('b', 2), 'b') FROM nnmf.options LEFT JOIN nnmf.progress ON true$$,
                 'any role can fit what it can read');
-SELECT throws_ok($$SELECT nnmf.fit('counts', 2)$$, '42501', NULL, 'and nothing else');
-SELECT throws_ok($$SET nnmf.max_memory = '9GB'$$, '42501', NULL, 'and cannot raise the memory limit');
+SELECT throws_ok($$SELECT nnmf.fit('counts', 2)$$, '42501', NULL, 'a role cannot fit what it cannot read');
+SELECT throws_ok($$SET nnmf.max_memory = '9GB'$$, '42501', NULL, 'an ordinary role cannot raise the memory limit');
 
 SELECT * FROM finish();

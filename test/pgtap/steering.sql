@@ -14,8 +14,8 @@ CREATE TABLE seeded AS
 SELECT method, nnmf.fit('texts', 4, method, '{"seed_words": {"post": ["Couriers"], "Theft": ["stolen", "wallet"]}}') AS m FROM steerable;
 SELECT is(names(m), 'Theft post - -', method || ': seeded components come first, by the bytes of their names') FROM seeded;
 SELECT is((nnmf.assign(m, 'blocked card'), nnmf.assign(m, 'parcel depot'))::text, '(1,2)',
-          method || ': they take in the words that go with their seeds') FROM seeded;
-SELECT is(rank, 2, 'the rank defaults to their number')
+          method || ': seeded components take in the words that go with their seeds') FROM seeded;
+SELECT is(rank, 2, 'the rank defaults to the number of seeded topics')
 FROM nnmf.info(nnmf.fit('texts', NULL, 'mixture', '{"seed_words": {"a": ["card"], "b": ["refund"]}}'));
 SELECT is(nnmf.assign(nnmf.fit('counts', 4, 'mixture', '{"seed_words": {"third": ["w3", "w7"]}}'), '{"w11": 1, "w15": 1}'), 1,
           'features seed a sparse model');
@@ -33,8 +33,8 @@ FROM nnmf.from_basis(arrays('{1,1,0,0}')) known,
      nnmf.refit(known, arrays('{1,1,0,0}', '{1,2,1,0}', '{0,1,2,1}', '{0,0,1,1}'), 3, '{"fixed": [1]}') m, nnmf.info(m);
 CREATE TABLE pinned AS
 SELECT method, m AS before, nnmf.refit(m, 'SELECT * FROM texts WHERE id > 100', NULL, '{"fixed": [1, 4]}') AS m FROM seeded;
-SELECT is(weights(m, 1), weights(before, 1), method || ': it stays, though its words have left the source') FROM pinned;
-SELECT is(weights(nnmf.refit(m, 'texts'), 4), weights(before, 4), method || ': and the option is inherited') FROM pinned;
+SELECT is(weights(m, 1), weights(before, 1), method || ': a fixed component stays, though its words have left the source') FROM pinned;
+SELECT is(weights(nnmf.refit(m, 'texts'), 4), weights(before, 4), method || ': a refit inherits the option fixed') FROM pinned;
 SELECT refuses($$SELECT nnmf.refit(m, 'texts', 3) FROM pinned$$, '22023', '%"fixed" has the component 4%', 'a fixed component above the rank');
 
 CREATE TABLE edited AS
@@ -44,7 +44,7 @@ SELECT is((names(merged), option(merged, 'seed_words'), option(merged, 'fixed'))
           method || ': a merge keeps the lowest name, unites seeds, and fixed follows') FROM edited;
 SELECT is((weights(merged, 2), weights(merged, 3))::text, (weights(before, 4), weights(before, 3))::text,
           method || ': the last moves into the gap, and no other changes') FROM edited;
-SELECT is((nnmf.assign(e, 'stolen wallet'), nnmf.assign(e, 'courier depot'))::text, '(1,1)', method || ': it gets the samples of both')
+SELECT is((nnmf.assign(e, 'stolen wallet'), nnmf.assign(e, 'courier depot'))::text, '(1,1)', method || ': a merged component gets the samples of both')
 FROM seeded, nnmf.merge_components(m, '{1,2}') e;
 SELECT is((names(dropped), option(dropped, 'seed_words'), weights(dropped, 2) = weights(before, 4))::text,
           ('Theft - -', '{"Theft": ["stolen", "wallet"]}', true)::text, method || ': a dropped component takes its seeds along') FROM edited;
@@ -77,7 +77,7 @@ FROM seeded, nnmf.adopt('topics', nnmf.merge_components(m, '{3,4}')) WHERE metho
 SELECT nnmf.set_name('topics', 2, 'mail') AS renamed, nnmf.set_name('topics', 1, 'fraud') AS too \gset
 SELECT count(*) AS refreshed FROM generate_series(1, 10) i, nnmf.refresh('topics', jsonb_build_object('seed', i)) \gset
 SELECT is((method, rank, names(nnmf.load(name)), nnmf.assign(nnmf.load(name), 'stolen'), nnmf.assign(nnmf.load(name), 'depot'))::text,
-          '(mixture,3,"fraud mail -",1,2)', 'and refreshes keep its method, its rank and its renamed seeds') FROM nnmf.models;
+          '(mixture,3,"fraud mail -",1,2)', 'refreshes keep the method, rank and renamed seeds of an adopted model') FROM nnmf.models;
 SELECT is((iterations, (SELECT count(*) FROM nnmf.compare(edit, later) WHERE component = previous AND similarity > 0.85))::text, '(2,3)',
           method || ': the first refit after an edit takes two steps, and keeps it')
 FROM seeded, nnmf.merge_components(m, '{3,4}') edit, nnmf.refit(edit, 'texts') later, LATERAL (SELECT iterations FROM nnmf.info(later)) i;

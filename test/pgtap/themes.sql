@@ -10,7 +10,7 @@ CREATE TABLE fitted AS SELECT nnmf.fit('texts', 2, 'mixture') AS m;
 CREATE VIEW summary AS SELECT s.* FROM fitted, nnmf.summarize(m, 'texts') s;
 
 SELECT set_eq('SELECT phrases[1] FROM summary', ARRAY['top up', 'exchange rate'], 'phrases are as people wrote them');
-SELECT is_empty($$SELECT * FROM summary WHERE title NOT LIKE phrases[1] || '%'$$, 'and make the titles');
+SELECT is_empty($$SELECT * FROM summary WHERE title NOT LIKE phrases[1] || '%'$$, 'a title begins with the first phrase');
 SELECT results_eq('SELECT component, samples FROM summary', 'SELECT nnmf.assign(m, body), count(*) FROM fitted, texts GROUP BY 1 ORDER BY 1',
                   'samples are counted by assign');
 SELECT is(count(DISTINCT body)::int, 6, 'examples are distinct members, with their ids')
@@ -48,9 +48,9 @@ SELECT 1000 + i, 'The app crashes. ' || (ARRAY['today', 'please help', 'this wee
 SELECT 2000 + i, 'Voucher expired, ' || (ARRAY['today', 'please', 'help'])[1 + i % 3] FROM generate_series(1, 22) i;
 SELECT results_eq($$SELECT phrases[1], samples, lift > 10, left(example_ids[1], 1) FROM usual, nnmf.emerging(m, 'week')$$,
                   $$VALUES ('app crashes', 30::bigint, true, '1'), ('voucher expired', 22, true, '2')$$, 'themes of unknown words emerge, the most marked first');
-SELECT is(count(*)::int, 1, 'top limits them') FROM usual, nnmf.emerging(m, 'week', 1);
+SELECT is(count(*)::int, 1, 'top limits the emerging themes') FROM usual, nnmf.emerging(m, 'week', 1);
 SELECT is_empty(format('SELECT e.* FROM usual, nnmf.emerging(m, %L) e', source), description)
-FROM (VALUES ('SELECT * FROM week WHERE id < 1000', 'usual rows give nothing'), ('SELECT * FROM week LIMIT 0', 'nor do no rows')) v(source, description);
+FROM (VALUES ('SELECT * FROM week WHERE id < 1000', 'usual rows give nothing'), ('SELECT * FROM week LIMIT 0', 'an empty source gives nothing')) v(source, description);
 SELECT is(count(*)::int, 0, 'what has been learned is no longer new') FROM usual, nnmf.emerging(nnmf.update(m, 'week'), 'week');
 SELECT is((phrases, samples, examples)::text, '({novel},100,)', 'a sparse model')
 FROM sparse, nnmf.emerging(m, $$TABLE counts UNION ALL SELECT generate_series(1, 100), 'novel', 1$$);
@@ -59,7 +59,7 @@ FROM sparse, nnmf.emerging(m, $$TABLE counts UNION ALL SELECT generate_series(1,
 SELECT is(phrases[1], 'voucher', 'format 1 tells its counts by its idf')
 FROM format_1, nnmf.emerging(model, $$SELECT generate_series(1, 50), 'voucher'$$) WHERE name = 'document hals';
 SELECT refuses($$SELECT nnmf.emerging(model, 'counts') FROM format_1 WHERE name = 'sparse hals'$$,
-               '55000', '%Refit or refresh it once%', 'but not without one');
+               '55000', '%Refit or refresh it once%', 'format 1 without an idf cannot tell what emerges');
 SELECT refuses($$SELECT nnmf.emerging(nnmf.fit('b', 1), 'b')$$, '22023', '%not a dense one%', 'a dense model');
 
 SELECT is(title, 'lost card', 'the end of a text is never part of a phrase')

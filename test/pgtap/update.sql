@@ -15,12 +15,12 @@ SELECT set_eq($$SELECT feature, samples, round(idf::numeric, 9) FROM whole, nnmf
 SELECT set_eq(format('SELECT v.* FROM models, nnmf.vocabulary(m) v WHERE method = %L', method), 'SELECT v.* FROM whole, nnmf.vocabulary(m) v',
               method || ': an update has the words, counts and idf of a fit of all rows') FROM models;
 SELECT is((n_samples, error, (SELECT name FROM nnmf.components(m) WHERE component = 2))::text, '(400,,second)',
-          models.method || ': it counts all samples, and keeps names') FROM models, nnmf.info(m);
-SELECT is(nnmf.assign(m, 'courier depot'), nnmf.assign(before, 'courier depot'), method || ': and numbers') FROM models;
+          models.method || ': an update counts all samples, and keeps names') FROM models, nnmf.info(m);
+SELECT is(nnmf.assign(m, 'courier depot'), nnmf.assign(before, 'courier depot'), method || ': an update keeps the components'' numbers') FROM models;
 SELECT is(nnmf.classify(m, 'invoice from the seller'), 'refund', 'a new label is learned') FROM models WHERE method = 'centroid';
 SELECT cmp_ok(min(similarity), '>', 0.99::float8, 'centroids are those of a fit of all rows')
 FROM models, whole, nnmf.compare(whole.m, models.m) WHERE method = 'centroid';
-SELECT near(weight, want, 'unweighted ones are exact means, with decay ' || decay)
+SELECT near(weight, want, 'unweighted centroids are exact means, with decay ' || decay)
 FROM (VALUES (1, 4), (0.5, 5.5), (0, 10)) v(decay, want),
      nnmf.basis(nnmf.update(nnmf.fit($$SELECT i, 1 AS x, 'a' AS label FROM generate_series(1, 2) i$$),
                             $$SELECT 9, 10 AS x, 'a' AS label$$, jsonb_build_object('decay', decay)));
@@ -66,11 +66,11 @@ SELECT version FROM nnmf.create_model('update_owner.m', 'early', 3, 'mixture') \
 RESET ROLE;
 SELECT is((version, active, n_samples)::text, '(2,f,400)', 'update_model can leave its version inactive')
 FROM nnmf.update_model('update_owner.m', 'late', activate => false);
-SELECT is((version, active, n_samples)::text, '(3,t,400)', 'and builds on the active one') FROM nnmf.update_model('update_owner.m', 'late');
+SELECT is((version, active, n_samples)::text, '(3,t,400)', 'update_model builds on the active version') FROM nnmf.update_model('update_owner.m', 'late');
 SELECT is(version, 3, 'a quiet night gives the active version') FROM nnmf.update_model('update_owner.m', 'SELECT * FROM late LIMIT 0');
 SELECT throws_ok($$SELECT nnmf.update_model('update_owner.m', 'SELECT id, body FROM messages')$$, '42501', NULL, 'the source runs as the owner');
 SELECT throws_ok($$SELECT nnmf.update_model('update_owner.m', 'SELECT id + 0 / (id - 399), body FROM late')$$, '22012', NULL, 'a source may fail');
-SELECT is((version, source)::text, '(3,early)', 'which changes nothing') FROM nnmf.models;
+SELECT is((version, source)::text, '(3,early)', 'a failed update changes neither the version nor the source') FROM nnmf.models;
 
 SELECT is(iterations::int, 2, 'a refit keeps an edit that an update came after')
 FROM nnmf.info(nnmf.refit(nnmf.update(nnmf.drop_components(nnmf.fit('SELECT id, body FROM messages', 4), '{1}'), 'SELECT id, body FROM messages LIMIT 1'),

@@ -17,7 +17,7 @@ SELECT * FROM (VALUES (1, 'billing', 'refund'), (2, 'billing', 'invoice'), (3, '
 SELECT results_eq(format($$SELECT label, share FROM nnmf.votes(nnmf.fit('apart', %L), 'parcel', 10, %L)$$, rank, metric),
                   $$VALUES ('shipping', 1::float8)$$, format('%s, rank %L: a sample with nothing in common does not vote', metric, rank))
 FROM unnest('{cosine,l2}'::text[]) metric, unnest('{NULL,5}'::int[]) rank;
-SELECT is(count(*), 5::bigint, 'though it is still a neighbour') FROM nnmf.neighbors(nnmf.fit('apart'), 'parcel');
+SELECT is(count(*), 5::bigint, 'a sample with nothing in common is still a neighbour') FROM nnmf.neighbors(nnmf.fit('apart'), 'parcel');
 
 -- Points on a small grid tie all the time, and each label's centroid is one axis.
 CREATE TABLE grid AS

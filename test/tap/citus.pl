@@ -40,20 +40,20 @@ for my $case ([ 'id, body FROM docs', '' ], [ 'id, tenant, body FROM by_tenant',
     my $rows = 2 * (2 + $iterations);
 
     is($n_samples, 12000, "a scan of $case->[0] reads every row, without a warning");
-    cmp_ok($own, '>=', 0.98 * $in_memory, 'and captures what the fit in memory does');
+    cmp_ok($own, '>=', 0.98 * $in_memory, "a scan of $case->[0] captures what the fit in memory does");
     is($_->safe_psql('postgres', q{SELECT sum(calls), sum(rows), bool_and(query LIKE '%worker_partial_agg%') FROM pg_stat_statements WHERE query ~ '(docs|by_tenant)_\d'}),
         "$rows|$rows|t", 'each shard of ' . $_->name . ' returns one summary in a pass') for @workers;
 }
 is($session->run(q{SELECT rank, n_samples FROM nnmf.info(nnmf.fit('SELECT id, id % 6 AS label, body, tenant AS n FROM docs', NULL, NULL,
                                                        '{"execution": "scan", "neighbors": 0, "sample_weight": "n"}'))}),
-    '6|12000', 'weighted centroids are summed there too');
+    '6|12000', 'weighted centroids are summed on the workers');
 for my $source ('id, body FROM docs ORDER BY id LIMIT 500', 'id, tenant, id % 7 AS n FROM docs WHERE id <= 500', 'id, l.body FROM docs JOIN local_docs l USING (id) WHERE id <= 500')
 {
-    is($session->run(qq{SELECT n_samples FROM nnmf.info(nnmf.fit('SELECT $source', 2, NULL, '{"execution": "scan"}'))}), 500, "and so is $source");
+    is($session->run(qq{SELECT n_samples FROM nnmf.info(nnmf.fit('SELECT $source', 2, NULL, '{"execution": "scan"}'))}), 500, "a scan reads every row of SELECT $source");
 }
 
 like($session->run($fit =~ s/rank => \d+/rank => 6/r), qr/^1\|t\|12000\|/, "the page's named mixture fits");
-is($session->run($score) =~ /ERROR/ ? 'error' : $session->run('SELECT nnmf.nmi(topic, id % 6) > 0.95 FROM (SELECT * FROM docs OFFSET 0) d'), 't', 'and scores on the workers');
+is($session->run($score) =~ /ERROR/ ? 'error' : $session->run('SELECT nnmf.nmi(topic, id % 6) > 0.95 FROM (SELECT * FROM docs OFFSET 0) d'), 't', 'the named mixture scores on the workers');
 is($session->run(q{SELECT count(*) FROM nnmf.scores(nnmf.load('topics'), 'SELECT id, body FROM docs')}), 72000, 'a source scores on the coordinator');
 is($session->run(q{SELECT nnmf.set_name('topics', 1, 'first'); SELECT version FROM nnmf.refresh('topics');
                    SELECT nnmf.alter_model('topics', keep_versions => 2); SELECT version, keep_versions FROM nnmf.models}), "\n2\n\n2|2", 'the named model refreshes');
@@ -73,13 +73,13 @@ $session->begin($endless);
 $coordinator->poll_query_until('postgres', $solving) or die 'the fit never began';
 $coordinator->safe_psql('postgres', "SELECT pg_cancel_backend($session->{pid})");
 like($session->result, qr/canceling statement due to user request/, 'a cancel ends the fit');
-is($session->run($serving), '2|t', 'and the active version serves');
+is($session->run($serving), '2|t', 'the active version serves after a cancel');
 
 $session->begin($endless);
 $coordinator->poll_query_until('postgres', $solving) or die 'the fit never began';
 $workers[1]->stop('immediate');
 like($session->result, qr/ERROR:.*pass \d+ of an nnmf scan/s, 'a worker that dies ends the fit');
-is($session->run($serving), '2|t', 'and the active version serves');
+is($session->run($serving), '2|t', 'the active version serves after a worker died');
 $session->quit;
 
 done_testing();

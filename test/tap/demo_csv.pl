@@ -21,7 +21,7 @@ for (
     [ 'no header', $rows, '', qr/no header/ ],
     [ 'an unknown name', "id,body\n$rows", 'text', qr/no column is named "text"/ ],
     [ 'another delimiter', "id;body\n7;lost\n", '', qr/--delimiter/ ],
-    [ 'and with commas in the text', "id;body\n7;late, parcel\n", '', qr/line 1 .* --delimiter/ ],
+    [ 'another delimiter, with commas in the text', "id;body\n7;late, parcel\n", '', qr/line 1 .* --delimiter/ ],
     [ 'the id last', "body,id\nlost,7\n", '', qr/"id" has only numbers/ ],
     [ 'missing quotes', "id,body\n7,late, parcel\n", '', qr/line 2 has 3 columns/ ],
     [ 'another encoding', "id,body\n7,caf\xE9\n", '', qr/--encoding/ ])

@@ -45,10 +45,10 @@ $late->run("BEGIN; INSERT INTO messages VALUES (5000, NULL, NULL, 'My parcel is 
 $node->safe_psql('docs_tutorial_md', "INSERT INTO messages VALUES (5001, NULL, NULL, 'I lost my card')");
 is($node->safe_psql('docs_tutorial_md', $night), 0, 'the nightly job learns the rows that are committed');
 $late->run('COMMIT');
-is($node->safe_psql('docs_tutorial_md', $night), 0, 'and the next night one that committed late');
-is($node->safe_psql('docs_tutorial_md', $night), 0, 'and none twice');
+is($node->safe_psql('docs_tutorial_md', $night), 0, 'the nightly job learns a row that committed late on the next night');
+is($node->safe_psql('docs_tutorial_md', $night), 0, 'the nightly job learns no row twice');
 $late->run("INSERT INTO messages VALUES (5002, NULL, NULL, 'Where is my refund'); SELECT nnmf.refresh('topics')");
-is($node->safe_psql('docs_tutorial_md', $night), 0, 'not even after a refresh');
+is($node->safe_psql('docs_tutorial_md', $night), 0, 'the nightly job does not learn again what a refresh has read');
 $late->quit;
 
 done_testing();

@@ -90,7 +90,7 @@ for my $call (
     ok($errors > 20 && $wrong eq '0' && $rounds[1][1] eq '0', "$call: each of $errors failures is an ordinary error");
 
     # The server's own caches may grow in some round, but a leak would show in each.
-    cmp_ok(min(map { $rounds[$_][2] - $rounds[ $_ - 1 ][2] } 1, 2), '<', 1000, 'and leaks nothing');
+    cmp_ok(min(map { $rounds[$_][2] - $rounds[ $_ - 1 ][2] } 1, 2), '<', 1000, "$call: failures leak nothing");
 }
 is($session->status('Threads'), 1, 'no thread is left');
 $session->quit;

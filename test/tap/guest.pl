@@ -56,13 +56,13 @@ wait_for($session, "iteration > $iteration + 20");
 $node->safe_psql('postgres', "SELECT pg_cancel_backend($session->{pid})");
 like($session->result, qr/canceling statement due to user request/,
     'a fit goes on after a harmless interrupt, and stops on a cancel');
-is($node->safe_psql('postgres', 'SELECT count(*) FROM nnmf.progress'), 0, 'and leaves the view');
+is($node->safe_psql('postgres', 'SELECT count(*) FROM nnmf.progress'), 0, 'a cancelled fit leaves nnmf.progress');
 
 $session->begin("SELECT nnmf.fit('SELECT i, 1 FROM generate_series(1, 9) i WHERE i < 3 OR pg_sleep(999 + i) IS NULL', 1)");
 wait_for($session, "phase = 'reading' AND samples = 2 AND relative_error IS NULL");
 $node->safe_psql('postgres', "SELECT pg_cancel_backend($session->{pid})");
 like($session->result, qr/canceling statement/, 'reading shows, and can be cancelled');
-is($session->run('SHOW transaction_read_only'), 'off', 'after which the session can write');
+is($session->run('SHOW transaction_read_only'), 'off', 'the session can write after its reading was cancelled');
 
 # A method without iterations ends by itself, so each fit is repeated until the timeout comes.
 sub repeated
@@ -81,7 +81,7 @@ for my $round (1 .. 3)
       map { repeated('terms', 'doc', $_), repeated('images', 'id', $_) } @methods;
 
     is_deeply(\@unstopped, [], "round $round: statement_timeout stops every method");
-    is($session->status('Threads'), 1, 'and joins its threads');
+    is($session->status('Threads'), 1, "round $round: a fit that timed out joins its threads");
     push @resident, $session->status('RssAnon');
 }
 
@@ -90,12 +90,12 @@ is(scalar(grep { $session->run(endless('terms', $_ % 2 ? 'hals' : 'mixture')) =~
     20, 'the memory limit stops a fit');
 cmp_ok($session->status('RssAnon') - $resident[0], '<', 30_000, 'memory comes back after errors');
 is($session->run("SELECT count(*) FROM pg_backend_memory_contexts WHERE name LIKE 'nnmf%'"),
-    0, 'and no context is left');
+    0, 'no memory context is left after errors');
 $session->run('RESET nnmf.max_memory');
 
 is( $session->run(qq{DO \$\$ BEGIN PERFORM nnmf.fit('terms', 9999); EXCEPTION WHEN OTHERS THEN END \$\$;
                      SELECT count(*) FROM pg_backend_memory_contexts WHERE name LIKE 'nnmf%'}),
-    0, 'nor after an error that is caught');
+    0, 'no memory context is left after an error that is caught');
 
 my $forever = '"tolerance": 0, "max_iterations": 1000000';
 my $labelled = 'SELECT *, doc % 7 AS label FROM terms';
@@ -123,8 +123,8 @@ wait_for($session, "phase = 'reading'");
 $node->poll_query_until('postgres', "SELECT state = 'active' AND clock_timestamp() > query_start + '3 s' FROM pg_stat_activity WHERE pid = $session->{pid}");
 $node->safe_psql('postgres', 'DROP DATABASE unrelated');
 is($node->safe_psql('postgres', "SELECT pg_cancel_backend(pid) FROM nnmf.progress"), 't', 'DROP DATABASE does not wait for a long task');
-like($session->result, qr/canceling statement/, 'which goes on until it is cancelled');
-is($session->run("SELECT 1e-300::float8 / 1e15 > 0"), 't', 'and the processor keeps its denormals');
+like($session->result, qr/canceling statement/, 'a long task goes on after DROP DATABASE, until it is cancelled');
+is($session->run("SELECT 1e-300::float8 / 1e15 > 0"), 't', 'the processor keeps its denormals after a cancelled task');
 
 $session->begin(qq{SELECT nnmf.choose_rank('terms', '{9}', NULL, '{$forever}')});
 wait_for($session, "phase = 'solving' AND samples = 5000 AND iteration > 1");
@@ -135,7 +135,7 @@ $session->begin(endless('terms', 'anls'));
 wait_for($session, "phase = 'solving'");
 $node->safe_psql('postgres', "SELECT pg_terminate_backend($session->{pid})");
 like($session->result, qr/terminating connection due to administrator command/, 'terminate ends a fit');
-unlike(slurp_file($node->logfile), qr/terminated by signal|leak/, 'and the server never crashed');
+unlike(slurp_file($node->logfile), qr/terminated by signal|leak/, 'the server never crashed or reported a leak');
 
 $session = open_session($node);
 $session->run("SELECT count(*) FROM nnmf.options");
@@ -150,7 +150,7 @@ $session = open_session($node);
 $session->run("SET nnmf.threads = 1; SELECT count(*) FROM nnmf.options");
 system_or_bail('prlimit', "--pid=$session->{pid}", '--as=' . ($session->status('VmSize') + 230_000) * 1024);
 like($session->run("SELECT nnmf.fit('SELECT i, i % 9999 AS term FROM generate_series(1, 60000) i', 200)"),
-    qr/out of memory/, 'nor when the solver would take the space that OpenBLAS needs');
+    qr/out of memory/, 'a solver that would take the address space of OpenBLAS is an error, not a hang');
 $session->quit;
 
 my ($openmp) = glob '/usr/lib/*/openblas-openmp';
@@ -163,9 +163,9 @@ SKIP:
     $session = open_session($node);
     $session->run("SELECT count(*) FROM nnmf.options");
     system_or_bail('prlimit', "--pid=$session->{pid}", '--as=' . ($session->status('VmSize') + 100_000) * 1024);
-    like($session->run("SELECT nnmf.fit('images', 5)"), qr/OpenBLAS needs .* of address space/, 'nor while the OpenMP build loads');
+    like($session->run("SELECT nnmf.fit('images', 5)"), qr/OpenBLAS needs .* of address space/, 'too little address space to load the OpenMP build is an error, not a hang');
     $session->quit;
-    is($node->safe_psql('postgres', "SELECT rank FROM nnmf.info(nnmf.fit('images', 300, NULL, '{\"tolerance\": 0.5}'))"), 300, 'which fits when it has room');
+    is($node->safe_psql('postgres', "SELECT rank FROM nnmf.info(nnmf.fit('images', 300, NULL, '{\"tolerance\": 0.5}'))"), 300, 'the OpenMP build fits when it has room');
 }
 
 for my $name (qw(libopenblasp.so.0 libopenblas.so.3))

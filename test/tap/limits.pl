@@ -30,9 +30,9 @@ my $parallel = q{SELECT set_config(name, 'on', false) AS forced FROM pg_settings
 is(as_capped($limits, $greedy), '2GB 64 256MB', 'start-up options do not raise the defaults');
 $node->append_conf('postgresql.conf', "nnmf.max_memory = 11MB\nnnmf.max_threads = 2\nnnmf.cache_size = 3MB");
 $node->restart;
-is(as_capped($limits, $greedy), '11MB 2 3MB', 'nor what is in postgresql.conf');
-is(as_capped("SET nnmf.max_memory = '9GB'; $limits"), '11MB 2 3MB', 'and neither does SET');
-is(as_capped("${parallel}SELECT first_call()", $greedy), '11MB', 'even if the library loads in a parallel worker');
+is(as_capped($limits, $greedy), '11MB 2 3MB', 'start-up options do not raise the limits in postgresql.conf');
+is(as_capped("SET nnmf.max_memory = '9GB'; $limits"), '11MB 2 3MB', 'SET does not raise the limits in postgresql.conf');
+is(as_capped("${parallel}SELECT first_call()", $greedy), '11MB', 'the limits hold if the library loads in a parallel worker');
 
 $node->stop;
 system_or_bail('pg_ctl', 'start', '--silent', '--wait', '-D', $node->data_dir, '-l', $node->logfile, '-o', '-c nnmf.max_memory=12MB --nnmf.max-threads=3');
@@ -51,7 +51,7 @@ for my $preloading (qw(session_preload_libraries shared_preload_libraries))
 {
     $node->append_conf('postgresql.conf', "$preloading = nnmf");
     $node->restart;
-    like(as_capped("SELECT nnmf.fit('SELECT generate_series(1, 99999), 1', 1)", $greedy), qr/max_memory allows 1024 kB|permission denied to set/, "and so with $preloading");
+    like(as_capped("SELECT nnmf.fit('SELECT generate_series(1, 99999), 1', 1)", $greedy), qr/max_memory allows 1024 kB|permission denied to set/, "the memory limit holds with $preloading");
 }
 $node->safe_psql('postgres', 'ALTER ROLE capped IN DATABASE postgres RESET ALL');
 
@@ -88,10 +88,10 @@ $node->safe_psql('postgres', q{
     CREATE POLICY open ON topics USING (unsafe())});
 my $in_workers = "SELECT set_config('my.leader', pg_backend_pid()::text, false) AS leader \\gset\n$parallel";
 is(as_capped("${in_workers}SELECT count(nnmf.assign(nnmf.load('topics'), body)) FROM tickets"), 400, 'a model with row security loads where workers would be used');
-like(as_capped("${in_workers}SELECT loads()"), qr/policy is not parallel safe/, 'and is refused in a worker that the planner could not spare');
-is(scalar(grep { /policy in (\d+) of (\d+)/ && $1 != $2 } split /\n/, slurp_file($node->logfile)), 0, 'so no worker runs its policy');
+like(as_capped("${in_workers}SELECT loads()"), qr/policy is not parallel safe/, 'a model with row security is refused in a worker that the planner could not spare');
+is(scalar(grep { /policy in (\d+) of (\d+)/ && $1 != $2 } split /\n/, slurp_file($node->logfile)), 0, 'no worker runs a policy that is parallel unsafe');
 $node->safe_psql('postgres', 'ALTER FUNCTION unsafe PARALLEL SAFE');
-like(as_capped("${in_workers}SELECT loads()"), qr/^\d$/, 'unless that is safe');
+like(as_capped("${in_workers}SELECT loads()"), qr/^\d$/, 'a worker loads a model whose policy is parallel safe');
 
 my ($recipe) = slurp_file('docs/operations.md') =~ /^## Let a role score but not fit\n.*?^```pgsql\n(.*?)^```$/ms;
 my @fitting = qw(activate adopt alter_model choose_rank create_model cross_predict cross_validate drop_components drop_model factorize fit
@@ -102,8 +102,8 @@ is( $node->safe_psql('postgres', q{
         SELECT string_agg(proname, ' ' ORDER BY proname) FROM pg_proc
         WHERE pronamespace = 'nnmf'::regnamespace AND NOT has_function_privilege('capped', oid, 'EXECUTE')}),
     join(' ', sort @fitting), 'the recipe allows every function but those that make or change models');
-is(as_capped(q{SELECT count(*) FROM nnmf.models, nnmf.summarize(nnmf.load(name), 'tickets') WHERE nnmf.load(name) = nnmf.load(name)}), 4, 'a role then scores');
-like(as_capped("SELECT nnmf.choose_rank('tickets', '{2}')"), qr/permission denied/, 'but does not fit');
-is($node->safe_psql('postgres', "SET ROLE analyst; SELECT rank FROM nnmf.info(nnmf.fit('SELECT 1, 2', 1, NULL, '{\"execution\": \"scan\"}'))"), 1, 'while the chosen role does');
+is(as_capped(q{SELECT count(*) FROM nnmf.models, nnmf.summarize(nnmf.load(name), 'tickets') WHERE nnmf.load(name) = nnmf.load(name)}), 4, 'under the recipe, an ordinary role scores');
+like(as_capped("SELECT nnmf.choose_rank('tickets', '{2}')"), qr/permission denied/, 'under the recipe, an ordinary role does not fit');
+is($node->safe_psql('postgres', "SET ROLE analyst; SELECT rank FROM nnmf.info(nnmf.fit('SELECT 1, 2', 1, NULL, '{\"execution\": \"scan\"}'))"), 1, 'under the recipe, the chosen role fits');
 
 done_testing();

@@ -85,7 +85,7 @@ $first->run('COMMIT; SELECT 1');
 
 reset_model();
 $first->run('BEGIN; LOCK m');
-is($reader->run('SELECT name, version FROM nnmf.models'), 'm|', 'and waits for none');
+is($reader->run('SELECT name, version FROM nnmf.models'), 'm|', 'listing the models waits for no lock');
 $first->run('COMMIT; SELECT 1');
 
 $first->run("BEGIN; $reading");
@@ -110,7 +110,7 @@ wait_for_lock($first);
 is($second->run("BEGIN ISOLATION LEVEL SERIALIZABLE; INSERT INTO tickets SELECT 99, 'w1', nnmf.assign(nnmf.load('m'), 'w1') RETURNING id; COMMIT"),
     99, 'under SERIALIZABLE, a row is scored and inserted');
 $watcher->run('SELECT pg_advisory_unlock(1)');
-is($first->result, 't', 'during a refresh that succeeds');
+is($first->result, 't', 'under SERIALIZABLE, a refresh succeeds beside a row that is scored and inserted');
 
 $_->quit for $first, $second, $reader, $watcher;
 done_testing();

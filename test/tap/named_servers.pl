@@ -66,22 +66,22 @@ my $standby = PostgreSQL::Test::Cluster->new('standby');
 $standby->init_from_backup($node, 'base', has_streaming => 1);
 $standby->start;
 is($standby->safe_psql('original', $scores), $node->safe_psql('original', $scores), 'a standby scores');
-is($standby->safe_psql('original', "SELECT rank FROM nnmf.info(nnmf.refit(nnmf.load('ticket_topics'), 'tickets', 5))"), 5, 'and fits values');
+is($standby->safe_psql('original', "SELECT rank FROM nnmf.info(nnmf.refit(nnmf.load('ticket_topics'), 'tickets', 5))"), 5, 'a standby fits values');
 
 my $reader = open_session($standby, '-d', $standby->connstr('original'));
 my $rank = "SELECT rank FROM nnmf.info(nnmf.load('ticket_topics'))";
-is($reader->run($rank), 4, 'a session on it loads');
+is($reader->run($rank), 4, 'a session on a standby loads');
 $node->safe_psql('original', "SELECT nnmf.alter_model('ticket_topics', rank => 3); $refresh");
 $node->wait_for_catchup($standby);
-is($reader->run($rank), 3, 'and sees a new version');
-like($reader->run($refresh), qr/read-only transaction/, 'but cannot refresh');
+is($reader->run($rank), 3, 'a session on a standby sees a new version');
+like($reader->run($refresh), qr/read-only transaction/, 'a standby cannot refresh');
 $node->safe_psql('original', 'ALTER TABLE ticket_topics SET UNLOGGED');
 $node->wait_for_catchup($standby);
 like($reader->run("SELECT count(*) FROM nnmf.models; $rank"), qr/^1\n.*unlogged relations during recovery/s,
-    'nor load an unlogged model, which it still lists');
+    'a standby lists an unlogged model, but cannot load it');
 $reader->quit;
 
 ok($node->poll_query_until('scheduled', 'SELECT version > 1 FROM ticket_topics WHERE active'), 'pg_cron fires a refresh, and its version becomes active');
-ok($node->poll_query_until('scheduled', "SELECT n_samples = (SELECT count(*) FROM messages) FROM nnmf.info(nnmf.load('topics'))"), "and the tutorial's nightly job");
+ok($node->poll_query_until('scheduled', "SELECT n_samples = (SELECT count(*) FROM messages) FROM nnmf.info(nnmf.load('topics'))"), "pg_cron fires the tutorial's nightly job");
 
 done_testing();

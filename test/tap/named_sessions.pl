@@ -45,20 +45,20 @@ is($first->result . ' ' . $second->result, '2|400 3|401', 'two refreshes queue u
 is($reader->run("$loaded; COMMIT; $loaded"), "1\n3", 'one snapshot sees one version');
 
 is($first->run("BEGIN; SELECT version FROM nnmf.refresh('m'); $loaded"), "4\n4", 'a transaction sees its own refresh');
-is($reader->run("SET lock_timeout = 1; $loaded"), 3, 'others do not, and do not wait');
-is($first->run("ROLLBACK; $loaded"), 3, 'and a rollback takes it back');
+is($reader->run("SET lock_timeout = 1; $loaded"), 3, 'other sessions neither see an uncommitted refresh nor wait for it');
+is($first->run("ROLLBACK; $loaded"), 3, 'a rollback takes a refresh back');
 
 $first->run(q{CREATE FUNCTION loads() RETURNS bool LANGUAGE plpgsql AS $$ BEGIN RETURN nnmf.load('m') IS NOT NULL; END $$});
 is($reader->run('SET ROLE reader; BEGIN; SELECT loads()'), 't', 'a granted role loads');
 $first->run('REVOKE SELECT ON m FROM reader');
-like($reader->run('SELECT count(*) FROM pg_am; SELECT loads(); ROLLBACK'), qr/permission denied/, 'until a revoke, even within a transaction');
+like($reader->run('SELECT count(*) FROM pg_am; SELECT loads(); ROLLBACK'), qr/permission denied/, 'a revoke stops a role from loading, even within a transaction');
 like($reader->run("RESET ROLE; BEGIN READ ONLY; SELECT nnmf.refresh('m'); ROLLBACK"), qr/read-only transaction/, 'a read-only refresh is refused');
 
 begin_held_refresh($first);
 $gate->run("SELECT pg_cancel_backend($first->{pid})");
 like($first->result, qr/canceling statement/, 'a refresh can be cancelled');
 $gate->run('SELECT pg_advisory_unlock(1)');
-is($reader->run($loaded), 3, 'and leaves the active version');
+is($reader->run($loaded), 3, 'a cancelled refresh leaves the active version');
 
 $reader->run("BEGIN; $loaded");
 is($second->run("SELECT nnmf.alter_model('m', keep_versions => 6)") . $reader->run("SELECT active FROM nnmf.refresh('m'); ROLLBACK"), 't',
@@ -89,8 +89,8 @@ my $clients = IPC::Run::start([ 'pgbench', '-n', '-c8', '-T120', '-f', $script, 
 my $n_clients = "SELECT count(*) = 8 FROM pg_stat_activity WHERE query LIKE 'SELECT 1 /%'";
 $node->poll_query_until('postgres', $n_clients) or die 'the clients never started';
 is(scalar(grep { $first->run("SELECT active FROM nnmf.refresh('m', '{\"seed\": $_}'); VACUUM m") eq 't' } 1 .. 20), 20, '20 refreshes run');
-is($node->safe_psql('postgres', $n_clients), 't', 'while 8 clients score');
-unlike(slurp_file($node->logfile), qr/STATEMENT:  SELECT 1 \//, 'without one error');
+is($node->safe_psql('postgres', $n_clients), 't', '8 clients go on scoring through 20 refreshes');
+unlike(slurp_file($node->logfile), qr/STATEMENT:  SELECT 1 \//, 'no client gets an error while the refreshes run');
 $clients->kill_kill;
 
 my $state = "SELECT version, md5(model::text) FROM m ORDER BY 1; $version";
@@ -100,6 +100,6 @@ begin_held_refresh($first);
 kill 'KILL', $first->{pid};
 $node->wait_for_log(qr/all server processes terminated.*ready to accept connections/s);
 is($node->safe_psql('postgres', $state), $before, 'kill -9 of a refreshing backend loses nothing');
-is($node->safe_psql('postgres', "SELECT active FROM nnmf.refresh('m')"), 't', 'and the next refresh works');
+is($node->safe_psql('postgres', "SELECT active FROM nnmf.refresh('m')"), 't', 'the next refresh after kill -9 works');
 
 done_testing();

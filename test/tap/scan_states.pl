@@ -62,8 +62,8 @@ sub check_damage
 
     is(fates($query, resigned($message)), 'works', "$name is accepted");
     is(fates($query, @flipped, @resized, map { resigned($_) } grep { length >= 12 } @resized),
-        'refused', 'but not with a changed byte or length');
-    is(fates($query, map { resigned($_) } @flipped), 'refused or works', 'and with a matching checksum it does no harm');
+        'refused', "$name is refused with a changed byte or length");
+    is(fates($query, map { resigned($_) } @flipped), 'refused or works', "$name does no harm with a changed byte and a matching checksum");
 }
 
 my $dense_overview;

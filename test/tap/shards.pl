@@ -40,7 +40,7 @@ like($session->run($fit), qr/^1\|t\|12000\|[^\n]*\z/, 'the fit over shards reads
 
 my ($error, $iterations) = split /\|/, $session->run("SELECT error, iterations FROM nnmf.info(nnmf.load('topics'))");
 my $passes = 2 + $iterations;
-cmp_ok(abs($error / $single - 1), '<', 0.005, "its error is within 0.5% of a single server's");
+cmp_ok(abs($error / $single - 1), '<', 0.005, "the error over shards is within 0.5% of a single server's");
 for my $shard (@shards)
 {
     is( $shard->safe_psql('postgres', q{
@@ -106,13 +106,13 @@ $session->begin($endless);
 wait_until($coordinator, $solving);
 $coordinator->safe_psql('postgres', "SELECT pg_cancel_backend($session->{pid})");
 like($session->result, qr/canceling statement due to user request/, 'a cancel ends the fit');
-is($session->run($serving), '1|t', 'and the active version serves');
+is($session->run($serving), '1|t', 'the active version serves after a cancel');
 
 $session->begin($endless);
 wait_until($coordinator, $solving);
 $shards[1]->stop('immediate');
 like($session->result, qr/ERROR:.*(connection|server).*pass \d+ of an nnmf scan/s, 'a shard that dies ends the fit');
-is($session->run($serving), '1|t', 'and the active version serves');
+is($session->run($serving), '1|t', 'the active version serves after a shard died');
 
 $session->begin(q{RESET nnmf.max_memory; SET nnmf.threads = 2; SET max_parallel_workers_per_gather = 0;
                   SELECT nnmf.fit('SELECT id, id % 12 AS part, body FROM local_docs', 6, NULL,
@@ -143,7 +143,7 @@ for my $table (qw(local_docs parted))
     my $parallel = $session->run(qq{SELECT error FROM nnmf.info(nnmf.fit('SELECT noted(id), body FROM $table', 6, NULL, '{"execution": "scan"}'))});
 
     ok(scalar(grep { $_ != $session->{pid} } slurp_file($coordinator->logfile, $offset) =~ /read by (\d+)/g), "workers read $table");
-    cmp_ok(abs($parallel / $single - 1), '<', 0.005, 'with the same error');
+    cmp_ok(abs($parallel / $single - 1), '<', 0.005, "a parallel scan of $table has the error of a single process");
 }
 $session->quit;
 

@@ -41,7 +41,7 @@ my $score_texts = q{
     SELECT count(nnmf.assign(nnmf.fit(format('SELECT 1, %L::text', 'parcel w' || i), 1, NULL, 'OPTIONS'), 'parcels'))
     FROM generate_series(1, 5) i};
 is($session->run($score_texts =~ s/OPTIONS/{}/r . "; $words"), "5\n1", 'models of one language share their words');
-is($session->run($score_texts =~ s/OPTIONS/{"stop_words": ["parcel"]}/r . "; $words"), "0\n2", 'but not with other stop words');
+is($session->run($score_texts =~ s/OPTIONS/{"stop_words": ["parcel"]}/r . "; $words"), "0\n2", 'models with other stop words do not share their words');
 is( $session->run(q{
         SELECT count(*) FROM generate_series(1, 12000) i, nnmf.from_basis('SELECT 1, ' || i) m
         WHERE nnmf.project(m, ARRAY[i]) = '{1}';
@@ -75,15 +75,15 @@ $node->safe_psql('latin', "CREATE EXTENSION nnmf; $tables");
 my $digest = 'SELECT digest FROM models, nnmf.info(m)';
 is($node->safe_psql('latin', $digest), $node->safe_psql('postgres', $digest),
     'a LATIN1 database gives the same model');
-is($node->safe_psql('latin', $scores), $expected, 'the same scores');
+is($node->safe_psql('latin', $scores), $expected, 'a LATIN1 database gives the same scores');
 is($node->safe_psql('latin', q{SELECT bool_and(feature LIKE U&'caf\00E9%') FROM models, nnmf.basis(m)}),
-    't', 'and names in its own encoding');
+    't', 'a LATIN1 database gets names in its own encoding');
 
 $node->backup('base');
 my $standby = PostgreSQL::Test::Cluster->new('standby');
 $standby->init_from_backup($node, 'base', has_streaming => 1);
 $standby->start;
 is($standby->safe_psql('postgres', $scores), $expected, 'a standby scores');
-is($standby->safe_psql('postgres', "SELECT nnmf.fit('docs', 6) = m FROM models"), 't', 'and fits');
+is($standby->safe_psql('postgres', "SELECT nnmf.fit('docs', 6) = m FROM models"), 't', 'a standby fits the same model');
 
 done_testing();

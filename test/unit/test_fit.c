@@ -148,8 +148,8 @@ static void test_recovery(const char *name, const Method *method)
     check(fit.converged && fit.error < 1e-6 * matrix_summarize(runtime, &matrix).norm,
           "%s fits planted factors exactly, in %d iterations", name, fit.iterations);
     if (!method->signed_basis && !method->signed_scores)
-        check(worst_match(&planted.basis, &fit.learned.basis.values) > 1 - 1e-6, "%s recovers them",
-              name);
+        check(worst_match(&planted.basis, &fit.learned.basis.values) > 1 - 1e-6,
+              "%s recovers the planted factors", name);
     host_end(&host);
 }
 

@@ -75,8 +75,9 @@ static void test_components(Planted *planted)
           "each parent lacks a planted component");
     check(crossed_whole > TRIALS / 2, "crossover gives a child with both in %d of %d trials",
           crossed_whole, TRIALS);
-    check(mutated_whole > TRIALS / 4, "mutation finds it in the residuals in %d of %d",
-          mutated_whole, TRIALS);
+    check(mutated_whole > TRIALS / 4,
+          "mutation finds the missing component in the residuals in %d of %d", mutated_whole,
+          TRIALS);
 
     Factors twin = factors_copy(planted->runtime, &parent);
 
@@ -112,7 +113,7 @@ static void test_rows(const Planted *planted)
     check(own + taken == N_SAMPLES && own > 70 && taken > 70,
           "rows come from both parents: %d and %d", own, taken);
     check(factors_identical(&child.basis, &planted->truth.basis),
-          "after their components are matched");
+          "crossover of rows matches the components of the parents first");
 
     for (Random seed = 0; seed < TRIALS; seed++) {
         child = factors_copy(planted->runtime, &planted->truth);

@@ -71,7 +71,7 @@ static void test_from_random_start(bool dense)
     check(worst_match(&planted, &fit.learned.basis.values) > 0.99,
           "%s: the passes find the planted basis", kind);
     check(fabs(fit.error / naive_error(&matrix, &fit.learned.basis.values, &scores) - 1) < 1e-9,
-          "%s: its error is that of the obvious loops", kind);
+          "%s: the error is that of the obvious loops", kind);
     host_end(&host);
 }
 
