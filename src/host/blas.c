@@ -16,7 +16,10 @@
 /* OpenBLAS keeps these until the session ends. */
 static int n_buffers;
 
-/* Where OpenBLAS cannot map a buffer it retries for ever, so find out first, and as it would. */
+/*
+ * OpenBLAS retries for ever where it cannot map a buffer. So this maps as many first, and raises an
+ * error if that fails.
+ */
 static void probe_buffers(int count, size_t bytes)
 {
     void *probes[MAX_THREADS];

@@ -3,8 +3,7 @@
 
 #include "core/runtime.h"
 
-/* Makes them ready for this many concurrent callers, or raises an error. Call blas_release()
- * afterwards. */
+/* Readies both for this many concurrent callers, or raises an error. Pair it with blas_release. */
 const Blas *blas_acquire(int callers);
 
 /* The rest is in blas_calls.c, which needs no server, so that unit tests can use it too. */
@@ -20,5 +19,5 @@ void blas_release(void);
 /* Has OpenBLAS map, and keep, the buffers of this many concurrent callers, if it can. */
 bool blas_map_buffers(int callers);
 
-/* Valid once they are loaded. */
+/* These functions may be called only after blas_load has succeeded. */
 extern const Blas loaded_blas;

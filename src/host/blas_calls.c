@@ -52,6 +52,7 @@ static void *open_openblas(void)
     return openblas ? openblas : dlopen(names[count / 2], RTLD_NOW | RTLD_LOCAL);
 }
 
+/* Finds the functions that nnmf calls. Returns NULL, or the name of the library that failed. */
 static const char *open_libraries(void)
 {
     void *openblas = open_openblas();

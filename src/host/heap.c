@@ -16,7 +16,7 @@
 #define HUGE_PAGE ((size_t)2 << 20)
 #define LARGE_BLOCK (HUGE_PAGE / 2)
 
-/* Sits just before each block. */
+/* A header sits just before each block, and says how to give it back. */
 typedef struct Header {
     dlist_node link;
     void *allocation;
@@ -67,6 +67,7 @@ static void check_limit(const Heap *heap, double bytes)
                               "fit's memory does not grow with the samples."));
 }
 
+/* Finds the aligned start of a block within its allocation, and writes the header before it. */
 static Header *place_header(void *allocation, size_t alignment, size_t mapped, size_t counted)
 {
     /* A mapping's header is within its first huge page, so that it touches no page of its own. */

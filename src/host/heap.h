@@ -20,10 +20,10 @@ typedef struct Heap {
 /* Counts the heap's blocks in this budget from now on. The budget must outlive the heap. */
 void heap_use_budget(Heap *heap, Budget *budget);
 
-/* What is left below the limit. */
+/* Returns how many bytes are left below the limit. */
 size_t heap_room(const Heap *heap);
 
-/* Zeroed and aligned to a cache line. Raises an error past the limit. */
+/* Returns a block that is zeroed and aligned to a cache line. Past the limit it raises an error. */
 void *heap_allocate(Heap *heap, size_t count, size_t size);
 void heap_release(Heap *heap, void *block);
 

@@ -14,6 +14,7 @@ static Pool pool;
 static int n_jobs_with_threads;
 static pthread_t backend_thread;
 
+/* Returns the pool, and notes that the job uses it, so that the last such job stops the threads. */
 static Pool *pool_for(Job *job)
 {
     /* A cached model's job lasts as long as the session, but it has only one worker. */
@@ -56,6 +57,7 @@ static void serve_interrupts(void)
     denormals_restore(mode);
 }
 
+/* Only the backend's thread can serve an interrupt. The others see that the work was abandoned. */
 static bool cancelled(void)
 {
     if (InterruptPending && pthread_equal(pthread_self(), backend_thread))
@@ -102,6 +104,7 @@ static void acquire_blas(Runtime *runtime)
     }
 }
 
+/* Runs when the job's context is deleted, so also after an error. */
 static void clean_up(void *argument)
 {
     Job *job = argument;

@@ -15,7 +15,7 @@ typedef struct Job {
     Progress progress;
 } Job;
 
-/* Call it once, when the library loads. */
+/* Notes which thread is the backend's. The library calls it once, when it loads. */
 void jobs_init(void);
 
 /* A job lives in a memory context of its own, and deleting that gives back all that it holds. */
@@ -40,4 +40,5 @@ void job_on_end(Job *job, MemoryContextCallbackFunction function, void *argument
  * so it must be short. Whoever owns its memory must call finish_background before freeing it.
  */
 void job_begin_background(Job *job, int64 count, int64 grain, Task task, void *argument);
+/* Does what is left of the work in the background, and waits for the other threads. */
 void finish_background(void);

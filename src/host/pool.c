@@ -10,6 +10,7 @@
 #define NANOSECONDS_BETWEEN_POLLS 20000000
 #define NANOSECONDS_PER_SECOND 1000000000
 
+/* Wakes every thread that sleeps in wait_until. */
 static void announce(Pool *pool)
 {
     pthread_mutex_lock(&pool->lock);
@@ -28,6 +29,9 @@ static void sleep_briefly(Pool *pool)
     pthread_cond_timedwait(&pool->changed, &pool->lock, &deadline);
 }
 
+/*
+ * Yields and then sleeps until the condition holds. With a poll, it wakes now and then to call it.
+ */
 static void wait_until(Pool *pool, bool (*holds)(Pool *, unsigned), unsigned round,
                        void (*poll)(void))
 {
@@ -57,6 +61,7 @@ static bool helpers_are_idle(Pool *pool, unsigned round)
     return pool->n_working == 0;
 }
 
+/* Takes ranges until none is left. Which thread gets which is a matter of chance. */
 static void run_ranges(const PoolWork *work, _Atomic int64_t *next, int worker)
 {
     for (int64_t first; (first = atomic_fetch_add(next, work->grain)) < work->count;) {
@@ -66,6 +71,7 @@ static void run_ranges(const PoolWork *work, _Atomic int64_t *next, int worker)
     }
 }
 
+/* A helper's whole life: it joins in each round of work, until the pool stops. */
 static void *help(void *argument)
 {
     Pool *pool = argument;
@@ -74,7 +80,7 @@ static void *help(void *argument)
     while (!pool->stopping) {
         unsigned round = pool->round;
 
-        /* Counted before it looks, so the work cannot change under a helper that comes late. */
+        /* A helper is counted before it looks, so the work cannot change under a late one. */
         pool->n_working++;
         if (pool->open && worker < pool->workers)
             run_ranges(&pool->work, &pool->next, worker);
@@ -85,7 +91,10 @@ static void *help(void *argument)
     return NULL;
 }
 
-/* Results do not depend on the thread count, so it makes do with the threads that it can get. */
+/*
+ * Threads inherit a mask that blocks all signals, which are for the backend alone. Results do not
+ * depend on the thread count, so the pool makes do with the threads that it can get.
+ */
 static void start_helpers(Pool *pool, int workers)
 {
     sigset_t all, previous;

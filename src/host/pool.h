@@ -30,7 +30,7 @@ typedef struct Pool {
     atomic_int n_named;   /* hands out worker numbers */
     atomic_uint round;    /* rises with each piece of work */
     atomic_bool open;     /* helpers may join in */
-    atomic_int n_working; /* helpers that have */
+    atomic_int n_working; /* helpers that have joined in */
     atomic_bool stopping, abandoned;
     bool unfinished; /* between pool_begin and pool_finish */
     int workers;     /* that the work has memory for */

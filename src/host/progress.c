@@ -17,12 +17,15 @@ enum { SLOT_MARK = 15, SLOT_PHASE, SLOT_SAMPLES, SLOT_ITERATION, SLOT_ERROR };
 #define ERROR_UNIT 1e15
 #define NO_ERROR (-1)
 
-/* After this many iterations, verbose tells only of its multiples. */
+/* With verbose, each of the first iterations gets a notice, and later only multiples of this. */
 #define NOTICE_INTERVAL 10
 
 static const char *const phase_names[] = {"reading", "starting", "solving", "projecting"};
 
-/* Also takes the slots back after an exception block in the source has cleared them. */
+/*
+ * Starts a report unless one is running, and returns whether the running one is nnmf's. Every
+ * update calls it, because an exception block in the source clears the slots.
+ */
 static bool claim_slots(void)
 {
     if (MyBEEntry->st_progress_command == PROGRESS_COMMAND_INVALID) {

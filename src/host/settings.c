@@ -7,9 +7,9 @@
 #include "miscadmin.h"
 #include "utils/guc.h"
 
-#include "host/workarounds/configured.h"
 #include "host/pool.h"
 #include "host/settings.h"
+#include "host/workarounds/configured.h"
 
 #if PG_VERSION_NUM < 150000
 #define MarkGUCPrefixReserved EmitWarningsOnPlaceholders
@@ -37,6 +37,10 @@ typedef struct Range {
     int least, usual, most, unit;
 } Range;
 
+/*
+ * Defines a setting that only superusers may change. A client may have overwritten its placeholder
+ * before the library loaded, and then the value that the administrator gave is restored.
+ */
 static void define_limit(const char *name, const char *description, int *setting, Range range)
 {
     bool was_set = GetConfigOption(name, true, false) != NULL;

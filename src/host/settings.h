@@ -5,11 +5,14 @@ extern int max_memory_setting, cache_size_setting; /* in kB */
 
 void settings_define(void);
 
-/* The lower of nnmf.threads and nnmf.max_threads. */
+/* Returns the lower of nnmf.threads and nnmf.max_threads. */
 int allowed_threads(void);
 
-/* Until the current GUC nest level ends. */
+/* Changes one of the server's settings until the current GUC nest level ends. */
 void set_for_now(const char *name, const char *value);
 
-/* Until AtEOXact_GUC(true, the result), values and their text do not depend on the session. */
+/*
+ * Pins the settings that decide how values are read from text and written to it, so that a model
+ * does not depend on the session. Pass the result to AtEOXact_GUC(true, …) to undo that.
+ */
 int fix_text_settings(void);

@@ -58,7 +58,10 @@ typedef struct Canvas {
     uint8 *levels;
 } Canvas;
 
-/* Zero is white and the largest weight black. With negative weights, zero is grey. */
+/*
+ * Sets the canvas's levels from one component. Zero is white and the largest weight black, but with
+ * negative weights zero is grey.
+ */
 static void paint(const HtmlPage *page, int component, const Canvas *canvas)
 {
     int size = canvas->rows * canvas->columns;

@@ -12,6 +12,7 @@ typedef struct Cover {
     int64 answered, right;
 } Cover;
 
+/* Counts the rows whose share is at least step / SHARE_STEPS. */
 static Cover cover_from(const Mistakes *mistakes, int step)
 {
     Cover cover = {0};
@@ -33,6 +34,7 @@ static const char *percent(int64 part, int64 whole)
     return psprintf("%.1f%%", 100 * ratio(part, whole));
 }
 
+/* Writes the accuracy, and how many rows the lowest threshold with the wanted precision routes. */
 static void write_headline(const HtmlPage *page, const Evaluation *evaluation)
 {
     Cover cover = cover_from(evaluation->mistakes, 0);

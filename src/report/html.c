@@ -10,6 +10,7 @@
 #define LONGEST_TEXT 300
 #define REPLACEMENT_CHARACTER 0xFFFD
 
+/* Writes markup and all that is not ASCII as references, and replaces control characters. */
 static void write_characters(const HtmlPage *page, const char *utf8, bool is_name)
 {
     const unsigned char *next = (const unsigned char *)utf8;
@@ -98,7 +99,7 @@ static void add_little_endian(StringInfo file, uint32 value)
         appendStringInfoChar(file, (char)(value >> shift));
 }
 
-/* BMP, since every browser shows it and it needs no compression library. */
+/* The format is BMP, since every browser shows it and it needs no compression library. */
 void write_bitmap(const HtmlPage *page, const uint8 *levels, int height, int width)
 {
     enum { FILE_HEADER = 14, INFO_HEADER = 40, GREYS = 256, ONE_PLANE_OF_BYTES = 8 << 16 | 1 };

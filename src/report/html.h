@@ -18,32 +18,31 @@ typedef struct HtmlPage {
 /* This is for our own markup and numbers. Whatever a model holds goes through write_text. */
 #define WRITE(page, ...) appendStringInfo((page)->html, __VA_ARGS__)
 
-/* UTF-8 as text, also inside a quoted attribute. What is very long is cut short. */
+/* Writes UTF-8 escaped, so that it is safe even in a quoted attribute. Long text is cut short. */
 void write_text(const HtmlPage *page, const char *utf8);
 
-/* The same as an element, which may wrap after an underscore, and is cut short rather than broken.
- */
+/* Writes text as an element that wraps only after an underscore, and is otherwise cut short. */
 void write_name(const HtmlPage *page, const char *utf8);
 
-/* With commas between the thousands. */
+/* Spells a count with commas between the thousands. */
 const char *spell_count(int64 count);
 
 void begin_page(const HtmlPage *page, const char *title);
 char *end_page(const HtmlPage *page);
 
-/* An entry of a definition list. */
+/* Writes an entry of a definition list. */
 void write_fact(const HtmlPage *page, const char *name, const char *value);
 
 extern const char report_style[];
 
-/* A data URL of grey levels, row by row from the top. */
+/* Writes an image as a data URL. The grey levels go row by row from the top. */
 void write_bitmap(const HtmlPage *page, const uint8 *levels, int height, int width);
 
-/* A component's name, or else its heaviest feature. */
+/* Returns a component's name, or else the given feature, or else an empty string. */
 const char *caption_of(const HtmlPage *page, int component, const char *feature);
 
-/* The members' texts as quotations, or else their ids. */
+/* Writes the members' texts as quotations, or else their ids. */
 void write_examples(const HtmlPage *page, const Member *members, int32 count);
 
-/* A cell with a part of a whole as a number and a bar, which is full at the given part. */
+/* Writes a table cell with count / whole as a percentage and a bar. The bar is scaled to full. */
 void write_part(const HtmlPage *page, int64 count, int64 whole, double full);

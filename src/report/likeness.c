@@ -18,7 +18,7 @@ typedef struct Likeness {
     Ranking closest; /* an index is row × rank + column */
 } Likeness;
 
-static Likeness measure(const HtmlPage *page)
+static Likeness measure_likeness(const HtmlPage *page)
 {
     int rank = page->model->rank;
     Likeness likeness = {rank, gram_of(page->runtime, &page->basis->values),
@@ -42,7 +42,10 @@ static Likeness measure(const HtmlPage *page)
     return likeness;
 }
 
-/* A chain that grows from the closest pair, each time at the end that has the closer partner. */
+/*
+ * Orders the components so that like ones lie side by side. A chain grows from the closest pair,
+ * each time at the end that has the closer partner.
+ */
 static const int *arrange(Runtime *runtime, const Likeness *likeness)
 {
     int rank = likeness->rank, ends[2] = {rank, rank};
@@ -130,7 +133,7 @@ static void write_pairs(const HtmlPage *page, const Likeness *likeness, const ch
 
 void write_likeness(const HtmlPage *page, const char *const *features)
 {
-    Likeness likeness = measure(page);
+    Likeness likeness = measure_likeness(page);
 
     WRITE(page, "<h2>Which components are alike</h2>\n");
     if (likeness.closest.count == 0) {

@@ -1,5 +1,4 @@
-/* A model, or rows as it sees them, as one ASCII page of HTML, which needs no network and no
- * script. */
+/* A model, or rows as it sees them, as one ASCII page of HTML that needs no network or script. */
 #pragma once
 
 #include "score/sources.h"

@@ -3,19 +3,21 @@
 
 #include "report/html.h"
 
-/* What a component's share is a share of. */
+/* Says in words what a component's share is a share of, as in "all samples". */
 const char *whole_of_shares(const Model *model);
 
 /* The labels of a chart are beside its SVG, whose coordinates run from 0 to 100. */
 void begin_chart(const HtmlPage *page, const char *top, const char *bottom, const char *title);
 void end_chart(const HtmlPage *page, const char *left, const char *middle, const char *right);
 
-/* Returns each component's heaviest feature, or NULL where it has none. */
+/*
+ * Writes a card of bars for each component. Returns each one's heaviest feature, or NULL for none.
+ */
 const char **write_bars(const HtmlPage *page);
 
 void write_images(const HtmlPage *page, int32 height, int32 width);
 
-/* The features stand in for names, and may each be NULL. */
+/* A component without a name is captioned by its entry in features, which may be NULL. */
 void write_shares(const HtmlPage *page, const char *const *features);
 void write_likeness(const HtmlPage *page, const char *const *features);
 

@@ -31,7 +31,7 @@ static bool has_trends(const Topics *self)
     return self->trends->n_periods > 1;
 }
 
-/* NaN for a period without rows. */
+/* Returns a topic's part of a period's rows, or NaN for a period without rows. */
 static double part_in(const Topics *self, int period, int component)
 {
     int64 all = trend_count(self->trends, period, self->page->model->rank);
@@ -39,6 +39,7 @@ static double part_in(const Topics *self, int period, int component)
     return all > 0 ? (double)trend_count(self->trends, period, component) / (double)all : NAN;
 }
 
+/* Returns the top of a topic's chart, which is never 0. */
 static double largest_part(const Topics *self, int component)
 {
     double largest = 0.001;
@@ -48,6 +49,7 @@ static double largest_part(const Topics *self, int component)
     return largest;
 }
 
+/* Draws a topic's part of the rows over the periods, inside an SVG that the caller has begun. */
 static void write_line(const Topics *self, int component)
 {
     double largest = largest_part(self, component);

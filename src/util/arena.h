@@ -9,7 +9,7 @@ typedef struct Arena {
     size_t used, room, chunk_size; /* of the newest chunk */
 } Arena;
 
-/* Zeroed, and aligned for a double. */
+/* Returns a piece that is zeroed, and aligned for a double. */
 void *arena_take(Runtime *runtime, Arena *arena, size_t bytes);
 
 /* Tasks may claim the room that the backend has reserved. They get NULL once it is used up. */
@@ -20,12 +20,13 @@ char *arena_copy_string(Runtime *runtime, Arena *arena, const char *bytes, size_
 Sample arena_copy_sample(Runtime *runtime, Arena *arena, Sample sample);
 void arena_release(Runtime *runtime, Arena *arena);
 
-/* The copies last as long as the runtime. A string may be NULL. */
+/* Copies a list of strings, of which any may be NULL. The copies last as long as the runtime. */
 const char **copy_strings(Runtime *runtime, const char *const *strings, int32_t count);
 
-/* Returns the array, moved if need be so that it has room for needed items. New room is zero. */
+/* Moves an array to a larger block, whose new room is zero. Call it through RESERVE. */
 void *array_reserve(Runtime *runtime, void *items, int64_t *capacity, int64_t needed, size_t size);
 
+/* Makes room for the needed number of items, which may move the array. */
 #define RESERVE(runtime, items, capacity, needed)                                                  \
     do {                                                                                           \
         if ((needed) > (capacity))                                                                 \

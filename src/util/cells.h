@@ -9,6 +9,7 @@ static inline NullableDatum datum_cell(Datum value)
     return (NullableDatum){.value = value};
 }
 
+/* Returns the cell, or NULL unless it is known. */
 static inline NullableDatum cell_if(bool known, NullableDatum cell)
 {
     return (NullableDatum){.value = cell.value, .isnull = cell.isnull || !known};
@@ -25,7 +26,7 @@ static inline NullableDatum text_cell(const char *utf8)
     return utf8 ? datum_cell(utf8_to_text(utf8)) : NULL_CELL;
 }
 
-/* NaN stands for what is not known. */
+/* A measure that is not known is NaN in C, and NULL in SQL. */
 static inline NullableDatum measure_cell(double value)
 {
     return cell_if(!isnan(value), float_cell(value));

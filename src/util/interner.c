@@ -120,7 +120,10 @@ void interner_release(Interner *interner)
     RELEASE(runtime, interner);
 }
 
-/* Overlapping loads cover every length with few branches; with the length, they are unique. */
+/*
+ * Packs up to eight bytes into a word, by overlapping loads that need few branches. Strings of one
+ * length give different words.
+ */
 static inline uint64 pack_short(const char *bytes, int32 length)
 {
     uint32 head, tail;
@@ -194,7 +197,10 @@ static void index_key(slots_hash *table, const StoredKey *stored, int32 number)
     slots_insert(table, make_key(stored->bytes, stored->length), &found)->number = number;
 }
 
-/* The table could grow by itself, but that could not be cancelled. */
+/*
+ * Moves the keys to a larger table. The table could grow by itself, but that could not be
+ * cancelled.
+ */
 static void grow(Interner *interner)
 {
     int32 count = interner_count(interner);

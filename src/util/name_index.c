@@ -25,6 +25,7 @@ static int32 position_in(const NameIndex *index, const uint32 *slot)
     return (int32)(*slot & index->mask) - 1;
 }
 
+/* Returns the name's slot, or the empty one where it would go. */
 static uint32 *slot_of(const NameIndex *index, uint32 hash, const char *name)
 {
     uint32 *slot = likely_slot(index, hash, hash);

@@ -1,4 +1,8 @@
-/* Finds names in a list that is already there, with a few bytes for each and no copy. */
+/*
+ * Finds names in a list that is already there, such as the features of a model. An interner looks
+ * up faster, but it copies every name. For a million names it takes ten times the memory, which
+ * each session would hold for each cached model, and three times as long to build.
+ */
 #pragma once
 
 #include "core/runtime.h"
@@ -12,11 +16,12 @@ typedef struct NameIndex {
     uint32 *slots; /* 0, or a position in names plus 1, and above the mask the bits of its hash */
 } NameIndex;
 
+/* The index borrows the names, so they must outlive it. */
 NameIndex name_index_create(Runtime *runtime, const char *const *names, int32 count);
 
 /* Returns the name's first position, or NOT_FOUND. */
 int32 name_index_find(const NameIndex *index, const char *name);
 
-/* These lookups wait for memory together. For tasks too. */
+/* Looks up many names with their cache misses overlapping. Tasks may call it. */
 void name_index_find_all(const NameIndex *index, const char *const *names, int32 count,
                          int32 *positions);

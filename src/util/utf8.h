@@ -18,7 +18,7 @@ static inline const char *from_utf8(const char *string)
     return pg_any_to_server(string, (int)strlen(string), PG_UTF8);
 }
 
-/* For bytes that need not end in a zero. Updates the length. */
+/* Converts bytes that need not end in a zero, and updates the length. */
 static inline const char *bytes_to_utf8(const char *bytes, int32 *length)
 {
     const char *converted = pg_server_to_any(bytes, *length, PG_UTF8);
@@ -28,13 +28,13 @@ static inline const char *bytes_to_utf8(const char *bytes, int32 *length)
     return converted;
 }
 
-/* For documents, which in an SQL_ASCII database may hold any bytes. */
+/* Converts a document. In an SQL_ASCII database it may hold any bytes, and is left as it is. */
 static inline const char *text_to_utf8(const char *bytes, int32 *length)
 {
     return GetDatabaseEncoding() == PG_SQL_ASCII ? bytes : bytes_to_utf8(bytes, length);
 }
 
-/* NULL if the database's encoding cannot hold the string. */
+/* Returns NULL, not an error, if the database's encoding cannot hold the string. */
 const char *try_from_utf8(const char *string);
 
 static inline Datum utf8_to_text(const char *string)

@@ -16,7 +16,7 @@
 /* Adding this rounds to a whole number, and leaves that in the low bits. */
 #define ROUNDER 0x1.8p52
 
-/* For x of at most 0. Results near the smallest double are 0. */
+/* Takes an x of at most 0. Results near the smallest double come out as 0. */
 static inline double exponential(double x)
 {
     uint64_t is_normal = -((DoubleBits){.value = -700 - x}.bits >> 63);
@@ -37,7 +37,7 @@ static inline double exponential(double x)
     return series * scale.value;
 }
 
-/* For a finite x of at least the smallest normal double. */
+/* Takes a finite x of at least the smallest normal double. */
 static inline double logarithm(double x)
 {
     const uint64_t root_of_half = UINT64_C(0x3FE6A09E667F3BCD), one = UINT64_C(0x3FF0000000000000);
@@ -52,7 +52,7 @@ static inline double logarithm(double x)
     return twos * LN_2_HEAD + (twos * LN_2_TAIL + ratio * series);
 }
 
-/* Probabilities in proportion to the exponential of slope × value. It may work in place. */
+/* Gives probabilities in proportion to exp(slope × value). They may overwrite the values. */
 static inline void softmax(const double *values, double slope, int count, double *probabilities)
 {
     double largest = -INFINITY, total = 0;

@@ -33,7 +33,7 @@ void factors_release(Runtime *runtime, Factors *factors)
     factor_release(runtime, &factors->scores);
 }
 
-/* The arguments of an operation on each row; it uses those that it needs. */
+/* All operations on rows share these arguments, and each sets only those that it needs. */
 typedef struct RowTask {
     const Factor *target, *source;
     const double *multipliers;

@@ -70,6 +70,7 @@ static inline void factor_set(const Factor *factor, int64_t item, int component,
     real_set(factor->values, factor->precision, item * factor->stride + component, value);
 }
 
+/* A new factor is all zero. */
 Factor factor_create(Runtime *runtime, int32_t count, int rank, Precision precision);
 
 /* A rank × rank matrix in which the padding has rows too, as Gram matrices need. */
@@ -82,6 +83,7 @@ void factors_release(Runtime *runtime, Factors *factors);
 void factor_assign(Runtime *runtime, const Factor *target, const Factor *source);
 Factor factor_copy(Runtime *runtime, const Factor *factor);
 Factors factors_copy(Runtime *runtime, const Factors *factors);
+/* Replaces the values by a copy in that precision, unless they are in it already. */
 void factor_convert(Runtime *runtime, Factor *factor, Precision precision);
 void factors_convert(Runtime *runtime, Factors *factors, Precision precision);
 
@@ -92,14 +94,14 @@ void factor_randomize(Runtime *runtime, const Factor *factor, Random stream, dou
 /* Multiplies each component by its own multiplier. */
 void factor_scale(Runtime *runtime, const Factor *factor, const double *multipliers);
 
-/* Exact where multiplying by reciprocals would round or overflow. For double precision. */
+/* Divides each component, where a reciprocal would round or overflow. The factor must be double. */
 void factor_divide(Runtime *runtime, const Factor *factor, const double *divisors);
 
 /* Makes component c what component order[c] was, or zero where order[c] is negative. */
 void factor_reorder(Runtime *runtime, const Factor *factor, const int *order);
 
-/* Each component's largest magnitude. */
+/* Finds each component's largest magnitude. */
 void factor_largest(Runtime *runtime, const Factor *factor, double *largest);
 
-/* Each component's sum over the items, in double precision. Items may have weights. */
+/* Sums each component over the items, in double precision. The items' weights may be NULL. */
 void factor_sums(Runtime *runtime, const Factor *factor, const double *weights, double *sums);

@@ -9,13 +9,14 @@ typedef struct LabelSet {
     int32_t *members; /* ascending */
 } LabelSet;
 
+/* A class is a label, or a set of labels that some sample has. */
 typedef struct Targets {
     int32_t n_labels, n_classes;
     int32_t *classes;     /* by sample, or NO_LABEL */
     const LabelSet *sets; /* by class; NULL if each class is the label of its number */
 } Targets;
 
-/* The sample must have a class. */
+/* Returns a sample's labels as a set, even if it has just one. Its class must not be NO_LABEL. */
 static inline LabelSet target_labels(const Targets *targets, int32_t sample)
 {
     int32_t *own = &targets->classes[sample];

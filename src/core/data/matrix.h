@@ -3,18 +3,19 @@
 
 #include "core/runtime.h"
 
-/* Leaves room to add up any number of values, or of products with a weight, without overflow. */
+/* Any number of values below this, or of their products with a weight, add up without overflow. */
 #define MAX_MAGNITUDE 1e290
 
 #define MAX_SAMPLE_WEIGHT 1e9
 
 #define NO_LABEL (-1)
 
+/* To hold entries out, the features and the samples are each dealt into this many groups. */
 #define N_GROUPS 10
 
 typedef enum Side { FEATURES, SAMPLES } Side;
 
-/* Packed, because entries are most of a sparse fit's memory. */
+/* Entries are packed, because they are most of a sparse fit's memory. */
 typedef struct __attribute__((packed, aligned(4))) Entry {
     int32_t index;
     double value;
@@ -41,7 +42,7 @@ typedef struct Matrix {
     Sample *samples;
     const double *weights; /* optional: how many times each sample counts */
 
-    /* Three optional ways to mark entries as unknown. Among the samples, those are zero. */
+    /* Entries can be marked as unknown in three ways. In the samples, an unknown entry is zero. */
     bool only_listed;         /* all that sparse samples leave out */
     Sample *gaps;             /* by sample: their features, in entries of value 0 */
     const uint8_t *groups[2]; /* by Side: where the feature and the sample are in one group */
@@ -83,7 +84,7 @@ static inline void sample_set_value(Sample *sample, int32_t i, double value)
         sample->entries[i].value = value;
 }
 
-/* The L2 norm, also where the squares would overflow or vanish. */
+/* Returns the L2 norm, which is right even where the squares would overflow or vanish. */
 double sample_norm(const Sample *sample);
 double vector_norm(const double *values, int32_t count);
 
@@ -91,6 +92,7 @@ double vector_norm(const double *values, int32_t count);
 void sample_renumber(Sample *sample, const int32_t *numbers);
 void matrix_renumber(Runtime *runtime, Matrix *matrix, const int32_t *numbers);
 
+/* Counts the values that the samples hold, zeros included. */
 int64_t matrix_stored(const Matrix *matrix);
 double matrix_total_weight(const Matrix *matrix);
 
@@ -99,6 +101,6 @@ int64_t matrix_grain(const Matrix *matrix, int64_t value_work);
 
 MatrixSummary matrix_summarize(Runtime *runtime, const Matrix *matrix);
 
-/* A copy of the samples, which shares the rest. Dense samples can be copied as sparse ones. */
+/* Copies the samples and shares the rest. Dense samples can be copied as sparse ones. */
 Matrix matrix_copy(Runtime *runtime, const Matrix *matrix, bool dense);
 void matrix_copy_release(Runtime *runtime, Matrix *copy);

@@ -15,7 +15,7 @@ static inline Random random_branch(Random stream, uint64_t index)
     return bits ^ (bits >> 31);
 }
 
-/* Uniform on (0, 1]. */
+/* Draws uniformly from (0, 1]. */
 static inline double random_uniform(Random stream, uint64_t index)
 {
     return (double)(int64_t)((random_branch(stream, index) >> 11) + 1) * 0x1p-53;

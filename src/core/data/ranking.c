@@ -7,6 +7,7 @@ static bool is_worse(Ranked a, Ranked b)
     return a.value < b.value || (a.value == b.value && a.index > b.index);
 }
 
+/* Puts the item in place of the heap's worst, and sifts it down. */
 static void replace_top(Ranked *heap, int64_t count, Ranked item)
 {
     int64_t hole = 0;

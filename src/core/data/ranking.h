@@ -19,6 +19,7 @@ static inline Ranking ranking_create(Runtime *runtime, int64_t capacity)
     return (Ranking){ALLOCATE(runtime, Ranked, capacity), (int32_t)capacity, 0, runtime->cancelled};
 }
 
+/* Keeps the value if there is room, or if it beats the worst one kept. */
 void ranking_offer(Ranking *ranking, double value, int32_t index);
 
 /* Orders the items best first. Set count to 0 before offering more. */

@@ -45,13 +45,19 @@
 /* A gain below this fraction of ‖A‖² may be rounding, and does not unseat the founder. */
 #define NOISE 2e-7
 
-/* Mostly within the first third. Worth ignores how the others would adapt, so it only guides. */
+/*
+ * Draws a place in a ranking, mostly within its first third. Worth ignores how the other components
+ * would adapt, so the first place is not always the best.
+ */
 static int early_place(Random random, int count)
 {
     return (int)(-log(random_uniform(random, 0)) * (count - 1) / 3) % count;
 }
 
-/* Of the components with a finite value, one of the highest; the index is -1 if there is none. */
+/*
+ * Picks one of the highest finite values, and makes it infinite so that it is not picked again. The
+ * index is -1 if there is none.
+ */
 static Ranked take_high(double *values, int rank, Random random)
 {
     Ranked items[MAX_RANK];
@@ -70,6 +76,7 @@ static Ranked take_high(double *values, int rank, Random random)
     return chosen;
 }
 
+/* The less a component is worth, the higher its rating. */
 static void rate_as_spare(const Workload *workload, const Factors *factors, double *ratings)
 {
     components_worth(workload, factors, ratings);
@@ -116,7 +123,9 @@ void mutate_components(Workload *workload, const Factors *child, Random random)
         component_from_residuals(workload, child, weakest, random_branch(random, 1));
 }
 
-/* Some steps of hals. Once one individual needs double precision, all follow it. */
+/*
+ * Takes some steps of the local solver. Once one individual needs double precision, all follow it.
+ */
 static void improve(Population *population, Run *run, int steps, double tolerance)
 {
     Runtime *runtime = population->workload->runtime;
@@ -140,6 +149,9 @@ static bool are_twins(Runtime *runtime, const Run *a, const Run *b)
     return twins;
 }
 
+/*
+ * The child replaces its twin, or else the worst member, if it is better. Otherwise it is released.
+ */
 static void admit(Population *population, Run child)
 {
     Runtime *runtime = population->workload->runtime;
@@ -157,6 +169,7 @@ static void admit(Population *population, Run child)
     }
 }
 
+/* Improves a child for as long as it has a hope of beating the worst member. */
 static void polish(Population *population, Run *child)
 {
     double tolerance = FINER * population->settings->tolerance;
@@ -192,7 +205,8 @@ static void breed(Population *population, Random random)
     admit(population, child);
 }
 
-static void found(Population *population, const Run *founder, Random random)
+/* Fills the population with a copy of the founder, and with short runs from random starts. */
+static void fill_population(Population *population, const Run *founder, Random random)
 {
     Workload *workload = population->workload;
     Runtime *runtime = workload->runtime;
@@ -238,7 +252,7 @@ Run evolve_components(Workload *workload, const SolveSettings *settings, Run fou
     };
     bool is_last = false;
 
-    found(&population, &founder, random_branch(random, 0));
+    fill_population(&population, &founder, random_branch(random, 0));
     while (!is_last) {
         int done = search.iterations;
 

@@ -28,6 +28,7 @@ void population_select_survivors(Population *population)
     population->members = sorted;
 }
 
+/* Members are sorted best first, so the lower of two random places wins. */
 static int tournament(Random random, int among)
 {
     return (int)smaller((int64_t)(random_branch(random, 0) % among),

@@ -15,7 +15,7 @@ Population population_create(Workload *workload, const SolveSettings *settings);
 /* Sorts by error, and lets only the best settings->population survive. */
 void population_select_survivors(Population *population);
 
-/* Two different members, each the winner of a tournament of two; the better one first. */
+/* Picks two different members, each the winner of a tournament of two, the better one first. */
 void population_choose_parents(const Population *population, int among, Random random,
                                int parents[2]);
 

@@ -7,6 +7,7 @@
 Run evolve_components(Workload *workload, const SolveSettings *settings, Run founder,
                       Random random);
 
+/* The paper's scheme, which starts its own population. is_first is as for choose_start. */
 Run evolve_rows(Workload *workload, const SolveSettings *settings, bool is_first, Random random);
 
 /* The operators. They change a child, which starts as a copy of its better parent. */

@@ -65,10 +65,13 @@ typedef struct DivergenceStep {
     void *scratch; /* divergence_scratch_rows() rows */
 } DivergenceStep;
 
-/* Added to every y, so that an entry that nothing fits yet pulls hard but not infinitely. */
+/* Every y gains this, so that an entry that nothing fits yet pulls hard but not infinitely. */
 #define LEAST_FITTED(real) ((real)(sizeof(real) == sizeof(float) ? 1e-12 : 1e-100))
 
-/* The other factor's rows transposed, with a line of padding, and three values for each entry. */
+/*
+ * A step's scratch holds the other factor's rows, transposed and padded, and three values for each
+ * entry. Longest is the most entries that an item has.
+ */
 static inline int32_t divergence_scratch_rows(int64_t longest)
 {
     return (int32_t)((longest + 32) * 11 / 8 + 1);
@@ -120,7 +123,7 @@ typedef struct Kernels {
     /* Returns the samples' part of the objective, by the margins that they had when visited. */
     double (*dual_step)(const DualStep *step);
 
-    /* In place: exponentials of values of at most 0, and logarithms of values of at least 1. */
+    /* Both work in place. Exponentials take values of at most 0, and logarithms of at least 1. */
     void (*exponentials)(int64_t count, void *values);
     void (*logarithms)(int64_t count, void *values);
 } Kernels;
@@ -139,11 +142,16 @@ extern const Kernels avx512_kernels[2];
 int kernels_supported(const Kernels *sets[MAX_KERNEL_SETS]);
 const Kernels *kernels_fastest(void);
 
-/* A set for the same processor with four doubles in a vector, so that all add in one order. */
+/*
+ * Returns a set for the same processor with four doubles in a vector. Scoring uses it where the
+ * order of a sum depends on the lanes, so that every processor gives the same bits.
+ */
 const Kernels *kernels_with_four_lanes(const Kernels *set);
 
-/* Denormals are up to a hundred times slower, and mean nothing to a solver. Both return the mode to
- * restore. */
+/*
+ * Denormals are up to a hundred times slower, and mean nothing to a solver. These two switch them
+ * off and on for the calling thread, and return the mode to restore.
+ */
 unsigned denormals_flush(void);
 unsigned denormals_keep(void);
 void denormals_restore(unsigned mode);

@@ -53,7 +53,7 @@ static void NAMED(gram)(const Factor *x, int64_t first, int rows, void *out)
     }
 }
 
-/* b − Gx at one component. */
+/* Returns b − Gx at one component. */
 static REAL NAMED(descent)(const Factor *gram, int component, const REAL *b, const REAL *x)
 {
     const REAL *row = factor_row(gram, component);
@@ -110,6 +110,7 @@ static REAL NAMED(fitted)(const DivergenceStep *step, int64_t e)
     return y;
 }
 
+/* Returns where one step on the divergence takes component c. */
 static REAL NAMED(next_value)(const DivergenceStep *step, int c)
 {
     const REAL_ENTRY *entries = step->entries;

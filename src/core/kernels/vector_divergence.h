@@ -7,6 +7,7 @@
 
 #define Line NAMED(Line)
 
+/* One item's entries a, their fitted values y, each 1 / y, and a column for each component. */
 typedef struct Line {
     int64_t length, pitch; /* in vectors */
     Vector *values, *fitted, *reciprocals, *columns;
@@ -36,7 +37,7 @@ INLINE REAL NAMED(largest_lane)(Vector values)
     return values[0];
 }
 
-/* The last vector is filled up with entries of value 0, on the last one's row. */
+/* Lays an item out in the scratch. Entries of value 0 fill up the last vector. */
 static TARGET Line NAMED(load_line)(const DivergenceStep *step)
 {
     const REAL_ENTRY *entries = step->entries;
@@ -74,6 +75,7 @@ static TARGET Line NAMED(load_line)(const DivergenceStep *step)
     return line;
 }
 
+/* Works out each y afresh from x. */
 static TARGET void NAMED(fit_line)(const Line *line, const REAL *x, int rank)
 {
     for (int64_t v = 0; v < line->length; v++) {
@@ -95,6 +97,7 @@ INLINE REAL NAMED(pull_on)(const Line *line, const Vector *column)
     return NAMED(sum_of_lanes)(pull);
 }
 
+/* Returns one component's next value, and brings each y up to date with it. */
 INLINE REAL NAMED(move_coordinate)(const Line *line, const Vector *column, double total, REAL x)
 {
     Vector pulls = {0}, bends = {0}, largest = {0};

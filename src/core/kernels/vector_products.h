@@ -6,6 +6,7 @@
 /* Prefetches go far ahead into the L2 cache, which can await more lines than the L1 cache. */
 #define PREFETCH_ENTRIES 96
 
+/* Computes as many columns of a sparse product as the registers can hold. */
 INLINE void NAMED(sparse_panel)(const SparseProduct *product, int column, int vectors)
 {
     const REAL_ENTRY *entries = product->entries;
@@ -47,7 +48,7 @@ static TARGET void NAMED(sparse_product)(const SparseProduct *product)
     }
 }
 
-/* Some rows and columns of a dense product. */
+/* Computes as many rows and columns of a dense product as the registers can hold. */
 INLINE void NAMED(dense_tile)(const DenseProduct *product, int rows, int column, int vectors)
 {
     int64_t stride = product->stride, step = product->gap + 1;
@@ -82,7 +83,7 @@ INLINE void NAMED(dense_tile)(const DenseProduct *product, int rows, int column,
     }
 }
 
-/* A product of one row or of TILE_ROWS rows, from a column on. */
+/* Computes a product that has one row or TILE_ROWS rows, from the given column on. */
 static TARGET void NAMED(dense_strip)(const DenseProduct *product, int first_column)
 {
     for (int column = first_column; column < product->width; column += TILE_VECTORS * LANES) {

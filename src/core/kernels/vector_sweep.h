@@ -12,7 +12,7 @@
 #define LOW_LANE(i, n) ((i) & (n) ? (i) - (n) + LANES : (i))
 #define HIGH_LANE(i, n) ((i) & (n) ? (i) + LANES : ((i) + (n)) % LANES)
 
-/* The same where their first or second halves are interleaved. */
+/* Which lane goes to lane i, where the first or second halves of a and b are interleaved. */
 #define ZIPPED_LANE(i, first) ((first) + (i) / 2 + (i) % 2 * LANES)
 #define ZIP_LOW EACH_LANE(ZIPPED_LANE, 0)
 #define ZIP_HIGH EACH_LANE(ZIPPED_LANE, LANES / 2)
@@ -115,6 +115,7 @@ INLINE void NAMED(add_gram_product)(TileRow sums[SWEEP_COMPONENTS], const Factor
     }
 }
 
+/* Moves each component once. Those that share a load of x pass their moves on to the later ones. */
 static TARGET void NAMED(sweep_tile)(const Sweep *sweep, TileRow *b, TileRow *x)
 {
     const Factor gram = *sweep->gram;

@@ -10,7 +10,7 @@
 #define splat NAMED(splat)
 #define positive_part NAMED(positive_part)
 
-/* Inlined with constant sizes and unrolled, so that small arrays of vectors live in registers. */
+/* Inlining makes sizes constant, so that loops unroll and arrays of vectors stay in registers. */
 #define INLINE static inline __attribute__((always_inline)) TARGET
 
 typedef REAL Vector __attribute__((vector_size(VECTOR_BYTES), may_alias));

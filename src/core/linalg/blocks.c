@@ -21,6 +21,7 @@ struct Blocks {
     GramSum *gram_sum;
 };
 
+/* Dense blocks are of equal size, and their number is a multiple that shares out well. */
 static int32_t dense_block_end(const Operand *operand, Side side, int32_t first, int stride)
 {
     int64_t count = operand->count[side], depth = operand->count[!side];
@@ -31,6 +32,7 @@ static int32_t dense_block_end(const Operand *operand, Side side, int32_t first,
     return (int32_t)smaller(count, first + items);
 }
 
+/* Sparse blocks hold about equal work, however unequal their items are. */
 static int32_t sparse_block_end(const Operand *operand, Side side, int32_t first, int stride)
 {
     const int64_t *offsets = operand->lines[side].offsets;

@@ -4,12 +4,13 @@
  * while the block is in cache.
  *
  * The blocks depend on the data alone and their sums are added in order, so the thread count does
- * not change a bit of the result.
+ * not change a bit of the result. They have nothing to do with the blocks of a model's input.
  */
 #pragma once
 
 #include "core/linalg/operand.h"
 
+/* A run of features or of samples, as one task gets it. */
 typedef struct ItemBlock {
     int32_t first;
     int count;
@@ -33,6 +34,7 @@ typedef struct Blocks Blocks;
 
 Blocks *blocks_create(Runtime *runtime, const Operand *operand, int rank);
 void blocks_release(Blocks *blocks);
+/* Takes every block of the step's side through the step, in parallel. */
 double blocks_run(Blocks *blocks, const BlockUpdate *step);
 
 /* The block's part of ⟨A, WH⟩, from its products and its rows of a factor in double precision. */

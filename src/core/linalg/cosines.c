@@ -1,9 +1,10 @@
+/* Compares the components of two bases. The declarations are in matching.h. */
 #include "core/linalg/matching.h"
 
 #include "core/kernels/kernels.h"
 #include "core/linalg/gram.h"
 
-/* Few enough sums to add up in order, each of many short BLAS calls. */
+/* AᵀB is summed in a fixed number of parts, and by calls of BLAS short enough to cancel between. */
 #define PARTS 4
 #define CALL_ROWS 1024
 

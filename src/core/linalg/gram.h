@@ -9,6 +9,7 @@
 /* Writes one block's upper triangle, and returns a number to be added up alongside. */
 typedef double (*GramPart)(void *argument, int64_t block, int worker, void *partial);
 
+/* Holds the blocks' parts until they are added. One sum can be run many times. */
 typedef struct GramSum GramSum;
 
 GramSum *gram_sum_create(Runtime *runtime, int rank, Precision precision, int64_t most_blocks);
@@ -21,6 +22,7 @@ double gram_sum_run(GramSum *sum, int64_t n_blocks, GramPart part, void *argumen
 /* Copies the upper triangle to the lower. */
 void gram_mirror(const Factor *gram);
 
+/* Returns XᵀX as a new square factor in double precision. */
 Factor gram_of(Runtime *runtime, const Factor *factor);
 
 void component_norms(Runtime *runtime, const Factor *factor, double *norms);

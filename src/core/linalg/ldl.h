@@ -19,6 +19,7 @@ typedef struct Ldl {
 
 Ldl ldl_create(Runtime *runtime, int rank);
 void ldl_release(Runtime *runtime, Ldl *ldl);
+/* Factors the members' rows and columns of the Gram matrix. Tasks may call it. */
 void ldl_factor(Ldl *ldl, const Kernels *kernels, const Factor *gram);
 
 /* Takes the products of all variables, and gives x for the members alone, in their order. */

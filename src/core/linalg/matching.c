@@ -28,8 +28,10 @@ static double cost(const Market *market, int32_t item, int32_t place)
            market->gains[item * market->item_step + place * market->place_step];
 }
 
-/* Offers every unsettled place to the item, which leaves from. Returns the nearest, a free one if
- * it can. */
+/*
+ * The item would leave the place "from". This shortens the path to each unsettled place that it
+ * could move to, and returns the nearest place. Among equally near ones it prefers a free one.
+ */
 static int32_t relax(const Market *market, int32_t item, int32_t from)
 {
     Place *places = market->places;
@@ -51,6 +53,7 @@ static int32_t relax(const Market *market, int32_t item, int32_t from)
     return nearest;
 }
 
+/* Adds one item to the matching, and moves others along the cheapest chain to make room. */
 static void place_item(const Market *market, int32_t item)
 {
     Place *places = market->places;

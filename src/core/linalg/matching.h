@@ -26,4 +26,5 @@ double *component_cosines(Runtime *runtime, const Factor *a, const Factor *b);
 void match_by_cosine(Runtime *runtime, const double *cosines, int rows, int columns,
                      ComponentMatch *matches);
 
+/* Does both steps: it pairs each of a's components with one of b's. */
 void match_components(Runtime *runtime, const Factor *a, const Factor *b, ComponentMatch *matches);

@@ -104,6 +104,7 @@ static inline void toggle_if(Word *set, int variable, bool condition)
     set[variable / WORD_BITS] ^= (Word)condition << (variable % WORD_BITS);
 }
 
+/* Factors the equations of the passive variables. Those of all variables are factored already. */
 static const Ldl *factor_passive(NnlsWorkspace *work, const Word *passive)
 {
     Ldl *ldl = &work->own;
@@ -118,7 +119,10 @@ static const Ldl *factor_passive(NnlsWorkspace *work, const Word *passive)
     return ldl;
 }
 
-/* Makes the workspace's solution the problem's x. Returns the noise in a unit column's terms. */
+/*
+ * Makes the workspace's solution the problem's x, and works out BᵀB·x. Returns the size below which
+ * a gradient, over its column's norm, is rounding.
+ */
 static double adopt_solution(NnlsWorkspace *work, const Ldl *ldl, const Problem *problem)
 {
     double size = 0;
@@ -156,7 +160,9 @@ static int drop_infeasible(const NnlsWorkspace *work, const Ldl *ldl, Word *pass
     return dropped;
 }
 
-/* The variable outside both sets along which the residual falls fastest, or -1. */
+/*
+ * Returns the variable, neither passive nor barred, along which the residual falls fastest, or -1.
+ */
 static int most_promising(const NnlsWorkspace *work, const Problem *problem, const Word *barred,
                           double noise)
 {
@@ -209,6 +215,7 @@ static const Ldl *solve_passive(NnlsWorkspace *work, const Problem *problem)
     return ldl;
 }
 
+/* Finishes a problem on which pivoting has stalled. It adds one variable at a time. */
 static void lawson_hanson(NnlsWorkspace *work, const Problem *problem)
 {
     Word barred[MAX_WORDS] = {0};
@@ -291,7 +298,7 @@ static int gather_group(const NnlsWorkspace *work, Problem *problems, int count)
     return size;
 }
 
-/* Returns how many problems remain, which it leaves at the front. */
+/* Pivots each unfinished problem once. Returns how many remain, which it leaves at the front. */
 static int run_round(NnlsWorkspace *work, int count)
 {
     Problem *problems = work->problems;

@@ -12,6 +12,7 @@ typedef struct NormalEquations {
 
 NormalEquations normal_equations_create(Runtime *runtime, int rank);
 void normal_equations_release(Runtime *runtime, NormalEquations *equations);
+/* Factors a Gram matrix, which must stay as it is while the equations are in use. */
 void normal_equations_set(const Runtime *runtime, NormalEquations *equations, const Factor *gram);
 
 typedef enum NnlsMode {

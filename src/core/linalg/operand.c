@@ -38,6 +38,7 @@ static void copy_samples(void *argument, int64_t first, int64_t end, int worker)
     self->squares[first / self->grain] = squares;
 }
 
+/* Fills in the side of the samples, and adds up the squared norm on the way. */
 static void copy_by_sample(Runtime *runtime, const Matrix *matrix, Operand *operand)
 {
     Copying self = {.matrix = matrix, .operand = operand, .grain = matrix_grain(matrix, 2)};
@@ -87,6 +88,7 @@ static void place_by_feature(void *argument, int64_t first, int64_t end, int wor
     }
 }
 
+/* Transposes by a counting sort, so each feature gets its samples in ascending order. */
 static void copy_by_feature(Runtime *runtime, const Matrix *matrix, const Operand *operand)
 {
     int64_t n_features = matrix->n_features, runs = runtime->workers, next = 0;
@@ -155,7 +157,9 @@ void operand_release(Runtime *runtime, Operand *operand)
 #define THIN_ROW_BYTES 512
 #define SLICE_BYTES (128 << 10)
 
-/* Reads A where it lies, a slice of the depth at a time. */
+/*
+ * Stands in for BLAS, which would mostly copy. It reads A in place, a slice of the depth at a time.
+ */
 static void multiply_thin(const Kernels *kernels, const BlasProduct *whole)
 {
     int64_t size = (int64_t)real_size(whole->precision),

@@ -7,6 +7,7 @@
 #include "core/data/factor.h"
 #include "core/data/matrix.h"
 
+/* Item i's entries run from offsets[i] to offsets[i + 1]. */
 typedef struct SparseLines {
     int64_t *offsets;
     void *entries; /* SingleEntry or Entry */
@@ -41,6 +42,9 @@ void operand_release(Runtime *runtime, Operand *operand);
 
 #define MAX_BLOCK_ITEMS 512
 
-/* Up to that many rows of A·Hᵀ (FEATURES) or Aᵀ·W (SAMPLES); other is H or W. For tasks. */
+/*
+ * Computes up to MAX_BLOCK_ITEMS rows of A·Hᵀ (FEATURES) or Aᵀ·W (SAMPLES), where other is H or W.
+ * Tasks may call it.
+ */
 void operand_multiply(const Runtime *runtime, const Operand *operand, Side side, int32_t first,
                       int rows, const Factor *other, void *out);

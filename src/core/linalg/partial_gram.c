@@ -31,6 +31,7 @@ void partial_gram_begin(PartialGram *partial, const Factor *factor)
     memset(partial->gram.values, 0, sizeof(double) * factor->rank * factor->stride);
 }
 
+/* Rows are gathered first, because the kernel is fast only on many that lie side by side. */
 static void add_gathered(PartialGram *partial)
 {
     int rank = partial->gram.rank, count = partial->n_rows;
@@ -65,6 +66,7 @@ void partial_gram_end(PartialGram *partial)
     gram_mirror(&partial->gram);
 }
 
+/* Replaces gram by whole − gram. A component of which only rounding is left becomes zero. */
 static void subtract_from(const Factor *whole, const Factor *gram)
 {
     double survives[MAX_RANK];

@@ -1,4 +1,7 @@
-/* The Gram matrix of some of a factor's rows, in doubles. All but its making is for tasks. */
+/*
+ * The Gram matrix of some of a factor's rows, in double precision. Tasks may call all of this but
+ * partial_gram_create and partial_gram_release.
+ */
 #pragma once
 
 #include "core/data/factor.h"
@@ -28,6 +31,9 @@ typedef struct Known {
     int group;
 } Known;
 
-/* All three steps. Whole is the Gram matrix if nothing were listed, and unused with only_listed. */
+/*
+ * Sums the Gram matrix of the rows that one item has known entries with. Whole is what that would
+ * be if nothing were listed; with only_listed it is not used.
+ */
 void partial_gram_of_known(PartialGram *partial, const Factor *factor, const Factor *whole,
                            Known known);

@@ -15,6 +15,7 @@ typedef struct Moments {
 
 typedef enum Round { FIND_LARGEST, FIND_MEAN, FIND_SQUARES, N_ROUNDS } Round;
 
+/* Each round needs the last one's result, so the samples are gone through three times. */
 static void add_sample(Round round, const Sample *sample, double weight, double total_weight,
                        Moments *features)
 {

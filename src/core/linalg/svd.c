@@ -107,6 +107,7 @@ static double trace(const Factor *square)
     return sum;
 }
 
+/* Drops the oversampled components, and releases the wide factor. */
 static Factor leading_components(Runtime *runtime, Factor *wide, int rank)
 {
     Factor leading = factor_create(runtime, wide->count, rank, wide->precision);

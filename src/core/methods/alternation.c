@@ -24,7 +24,10 @@ static double redraw_component(Alternation *self, int component)
     return sqrt(squares);
 }
 
-/* Leaves WH as it is. The Gram matrix of H goes stale, but the next update renews it. */
+/*
+ * Gives W unit columns and H their scale, so WH stays as it is. H's Gram matrix goes stale, but the
+ * next update renews it.
+ */
 static void normalize_basis(Alternation *self)
 {
     Solver *solver = self->solver;
@@ -61,7 +64,7 @@ void alternation_begin(Solver *solver, Alternation *self)
     normalize_basis(self);
 }
 
-/* Returns the rows' part of 2⟨A, WH⟩ − ‖WH‖², over the known entries. */
+/* Updates rows that have unknown entries. Returns their part of 2⟨A, WH⟩ − ‖WH‖². */
 static double update_known(void *argument, const SharedRows *rows)
 {
     Alternation *self = argument;
@@ -77,7 +80,10 @@ static double update_known(void *argument, const SharedRows *rows)
     return captured;
 }
 
-/* Returns the same, but leaves out ‖WH‖² where the Gram matrices give it. */
+/*
+ * Returns the block's part of 2⟨A, WH⟩, less its part of ‖WH‖² if some entries are unknown.
+ * Otherwise the caller gets ‖WH‖² from the Gram matrices.
+ */
 static double update_block(void *argument, const ItemBlock *block)
 {
     Alternation *self = argument;

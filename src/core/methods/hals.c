@@ -60,6 +60,7 @@ static int choose_sweeps(const Operand *operand, Side side, int rank)
     return (int)fmin(8, 2 + 0.25 * slowness * product_work / rank);
 }
 
+/* Renews the Gram matrix of a side's pushed copy. */
 static void take_gram(Solver *solver, Side side)
 {
     HalsSide *own = &((Hals *)solver->state)->sides[side];
@@ -112,6 +113,7 @@ static void hals_begin(Solver *solver)
     take_gram(solver, SAMPLES);
 }
 
+/* Sweeps rows that have unknown entries, and so a Gram matrix of their own. */
 static double sweep_known(void *argument, const SharedRows *rows)
 {
     const Hals *self = argument;
@@ -146,6 +148,7 @@ static double sweep_known(void *argument, const SharedRows *rows)
                                          .scratch = rows->scratch});
 }
 
+/* Sweeps a block and pushes the result. For H, it returns the block's part of what is captured. */
 static double sweep_block(void *argument, const ItemBlock *block)
 {
     const Hals *self = argument;
@@ -220,7 +223,10 @@ static double sweep_side(Solver *solver, Side side, const Factor *other, const F
                                       });
 }
 
-/* The targets are chosen so that the accepted pair survives until the new one is known better. */
+/*
+ * Updates W and then H, and keeps the result unless the misfit rose. Returns whether it did. The
+ * copies that it writes are chosen so that the accepted pair survives until then.
+ */
 static bool try_step(Solver *solver, double push)
 {
     Hals *self = solver->state;

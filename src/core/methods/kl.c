@@ -45,6 +45,10 @@ static void kl_begin(Solver *solver)
             factor_create(runtime, divergence_scratch_rows(longest), rank, operand->precision);
 }
 
+/*
+ * Sums each component of the other factor. With groups, each group's sums leave out its own items,
+ * whose entries are unknown. A total of 0 tells the kernel to leave that component alone.
+ */
 static void take_totals(const Kl *self, const Factor *other, const uint8_t *groups)
 {
     Runtime *runtime = self->solver->runtime;
@@ -82,7 +86,7 @@ static double update_block(void *argument, const ItemBlock *block)
             .other = solver_factor(solver, !self->side),
             .totals = factor_row(&self->totals, groups ? groups[i] : 0),
             .x = factor_row(solver_factor(solver, self->side), i),
-            .sweeps = solver->method == &kl_coordinate_method,
+            .sweeps = solver->method->multiplies ? 0 : 1,
             .measure = self->side == SAMPLES,
             .scratch = self->scratch[block->worker].values,
         });

@@ -20,7 +20,9 @@ static inline double basis_weight(const Basis *basis, int32_t feature, int compo
            basis->scales[component];
 }
 
-/* A solver's W with unit columns, negligible weights at zero, rounded to single precision. */
+/*
+ * Copies a solver's W with unit columns, in single precision and with negligible weights at zero.
+ */
 Basis basis_from_solver(Runtime *runtime, const Factor *fitted);
 
 /* Takes over a factor in double precision, and keeps its weights exactly. */
@@ -37,7 +39,9 @@ void basis_release(Runtime *runtime, Basis *basis);
 /* Makes component c what component order[c] was, or empty where order[c] is negative. */
 void basis_reorder(Runtime *runtime, Basis *basis, const int *order);
 
-/* The same for numbers that go by component. An empty component's becomes the given one. */
+/*
+ * Reorders one number for each component as basis_reorder would. An empty component gets of_empty.
+ */
 void reorder_values(double *values, const int *order, int rank, double of_empty);
 
 /* Copies a component exactly. Both bases must have the same features. */

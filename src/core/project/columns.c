@@ -39,6 +39,7 @@ typedef struct Ranker {
     Ranking *best;
 } Ranker;
 
+/* Returns one feature's entry of W·scores in double precision. */
 static double exact_product(const Ranker *self, int32_t feature)
 {
     int rank = self->packed->rank;
@@ -56,6 +57,7 @@ static double exact_product(const Ranker *self, int32_t feature)
     return sum;
 }
 
+/* A feature whose rough product is no more than this cannot enter the ranking. */
 static float least_to_enter(const Ranker *self)
 {
     const Ranking *best = self->best;

@@ -73,7 +73,7 @@ void kl_projection_release(Runtime *runtime, KlProjection *work)
     RELEASE(runtime, work);
 }
 
-/* Rows are padded, so the sums can go in fours. */
+/* Returns a feature's row of the basis times x. Rows are padded, so the sums can go in fours. */
 static double row_times(const Factor *basis, int32_t feature, const double *x)
 {
     const double *row = factor_row(basis, feature);
@@ -85,7 +85,10 @@ static double row_times(const Factor *basis, int32_t feature, const double *x)
     return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
-/* Starts from equal shares of the sample's sum, which it returns. */
+/*
+ * Keeps the sample's entries that can be fitted, at unit norm, and returns their sum. It starts x
+ * at equal shares of that sum.
+ */
 static double take_sample(KlProjection *work, const Sample *sample, double norm, double *x)
 {
     int rank = work->basis->rank;
@@ -107,7 +110,7 @@ static double take_sample(KlProjection *work, const Sample *sample, double norm,
     return sum;
 }
 
-/* Sets the ratios and the pulls, which equal the totals at an optimum. */
+/* At an optimum the pulls equal the totals. The pulls and ratios are kept for the Newton step. */
 static bool is_optimal(const KlProjection *work, const double *x)
 {
     const Factor *basis = work->basis;
@@ -135,7 +138,7 @@ static bool is_optimal(const KlProjection *work, const double *x)
     return optimal;
 }
 
-/* The move from x to the minimum of the quadratic model. */
+/* Returns the move from x to the minimum of the quadratic model. */
 static const double *newton_direction(KlProjection *work, const double *x)
 {
     const Factor *hessian = &work->hessian.gram;

@@ -23,7 +23,7 @@
 /* Scores with a smaller cosine have nothing in common but the dust that a fit leaves. */
 #define LEAST_COSINE 1e-6
 
-/* Brings a row into the index's terms. Returns its squared norm there. */
+/* Scales a row of scores as the index's points are scaled, and returns its squared norm then. */
 static double place_row(const NeighborIndex *index, const double *given, double *placed)
 {
     int rank = index->rank;
@@ -121,7 +121,10 @@ static double distance(const NeighborIndex *index, const Query *query, int32_t n
     return squares > SAME_DIRECTION ? squares / 2 : 0;
 }
 
-/* Under L2, signed scores on either side of zero can be near, so any shared component will do. */
+/*
+ * A point that shares nothing with the query must not vote. Under L2, signed scores on either side
+ * of zero can be near, so any shared component will do.
+ */
 static bool has_something_in_common(const NeighborIndex *index, const Query *query, int32_t number,
                                     double its_distance)
 {
@@ -145,7 +148,10 @@ static void forget_ties(Query *query)
         query->tied_weights[query->tied_labels[--query->n_tied_labels]] = 0;
 }
 
-/* Takes the point that has lost its place, or has got none. */
+/*
+ * Takes a point that has lost its place among the nearest, or has got none. If it is as near as the
+ * last of them, its label keeps its weight, so that the order of rows never decides a vote.
+ */
 static void note_tie(const NeighborSearch *request, Query *query, Ranked left_out)
 {
     int32_t label = request->labels[left_out.index];
@@ -159,6 +165,7 @@ static void note_tie(const NeighborSearch *request, Query *query, Ranked left_ou
     query->tied_weights[label] += request->weights ? request->weights[left_out.index] : 1;
 }
 
+/* Measures a point that could not be ruled out. If it enters, the bar for later points rises. */
 static void consider(const NeighborSearch *request, Query *query, int32_t point)
 {
     const NeighborIndex *index = request->index;
@@ -194,7 +201,7 @@ static inline bool rules_out(float least, const float *closeness, int count)
     return ruled_out == count;
 }
 
-/* Written so that a NaN, from a query that is huge beside the points, rules nothing out. */
+/* The tests are such that a NaN, from a query that is huge beside the points, rules nothing out. */
 static void scan_tile(const NeighborSearch *request, Query *query, int32_t first,
                       const float *closeness)
 {
@@ -209,6 +216,7 @@ static void scan_tile(const NeighborSearch *request, Query *query, int32_t first
     }
 }
 
+/* Sets the query's weights, whose product with a tile is its closeness to each of the points. */
 static Query prepare_query(const Search *search, int32_t number, int64_t slot)
 {
     const NeighborSearch *request = &search->request;

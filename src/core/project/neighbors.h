@@ -43,4 +43,5 @@ typedef struct NeighborSearch {
     void *argument;
 } NeighborSearch;
 
+/* Calls the handler once for each query, in no fixed order. */
 void neighbors_find(Runtime *runtime, const NeighborSearch *request);

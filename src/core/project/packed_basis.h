@@ -27,13 +27,16 @@ int64_t packed_find_rows(Runtime *runtime, PackedBasis *packed);
 /* Writes the values that are not zero. The rest of out stays as it is. */
 void packed_row(const PackedBasis *packed, int32_t row, double *out);
 
-/* Unpacking branches on each bit, so it cannot wait for several rows' memory by itself. */
+/*
+ * Starts to fetch a sample's rows. Unpacking branches on each bit, so it would wait for each in
+ * turn.
+ */
 void packed_prefetch_rows(const PackedBasis *packed, const Entry *entries, int32_t count);
 
-/* The result shares the scales. */
+/* The unpacked basis shares the scales of the packed one. */
 Basis basis_unpack(Runtime *runtime, const PackedBasis *packed);
 
-/* Equal to gram_of the unpacked values, of which it holds only a block at a time. */
+/* Gives the bits that gram_of would for the unpacked values, but unpacks only a block at a time. */
 Factor packed_gram(Runtime *runtime, const PackedBasis *packed);
 
 static inline uint32_t read_big_endian(const uint8_t *in)

@@ -13,6 +13,7 @@
 /* Among dependent components the L1 penalty has a preference, which NNLS sees only with this. */
 #define LEAST_RIDGE 1e-10
 
+/* Puts the L2 penalty on the diagonal, in proportion to each component's squared norm. */
 static void add_ridge(const Projector *projector, const Factor *gram)
 {
     const Objective *objective = &projector->objective;
@@ -116,6 +117,7 @@ static Known known_entries(const Matrix *matrix, int64_t j)
     return (Known){listed->entries, listed->count, matrix->only_listed};
 }
 
+/* Finds least-squares scores. A sample with unknown entries needs equations of its own. */
 static void solve_batch(const Projecting *self, Workspace *workspace, int64_t first, int count)
 {
     const Projector *projector = self->projector;
@@ -142,7 +144,7 @@ static void solve_batch(const Projecting *self, Workspace *workspace, int64_t fi
     }
 }
 
-/* (Wh)ᵢ / ‖x‖ */
+/* Returns (Wh)ᵢ / ‖x‖ for feature i. */
 static double fitted_value(const Factor *basis, int32_t feature, const double *scores, double norm)
 {
     const double *weights = factor_row(basis, feature);
@@ -153,7 +155,7 @@ static double fitted_value(const Factor *basis, int32_t feature, const double *s
     return sum / norm;
 }
 
-/* ‖x − Wh‖² / ‖x‖², feature by feature. */
+/* Returns ‖x − Wh‖² / ‖x‖², summed feature by feature, which is slow but loses no digits. */
 static double direct_squared_error(const Factor *basis, const Sample *sample, Known known,
                                    const double *scores, double norm)
 {
@@ -176,7 +178,7 @@ static double direct_squared_error(const Factor *basis, const Sample *sample, Kn
     return sum;
 }
 
-/* ‖x − Wh‖² / ‖x‖² from the sample's products, unless those have lost too many digits. */
+/* Returns ‖x − Wh‖² / ‖x‖² from the sample's products, unless those have lost too many digits. */
 static double squared_error(const Projecting *self, int64_t j, const double *products, double norm)
 {
     const Projector *projector = self->projector;
@@ -211,6 +213,7 @@ static double squared_error(const Projecting *self, int64_t j, const double *pro
     return fmax(0, left);
 }
 
+/* Sets a sample's error and, unless the loss is the divergence, its objective. */
 static void measure_sample(const Projecting *self, int64_t j, const double *products)
 {
     const Projector *projector = self->projector;
@@ -232,6 +235,7 @@ static void measure_sample(const Projecting *self, int64_t j, const double *prod
         self->result.objectives[j] = value;
 }
 
+/* Scores are found for the basis's values, and only at the end divided by its scales. */
 static void project_batch(void *argument, int64_t first, int64_t end, int worker)
 {
     const Projecting *self = argument;

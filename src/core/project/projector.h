@@ -6,6 +6,7 @@
 #include "core/linalg/nnls.h"
 #include "core/project/packed_basis.h"
 
+/* What scoring on one basis needs, worked out once for all samples. */
 typedef struct Projector {
     Basis basis;        /* borrowed */
     int32_t n_features; /* of the whole basis, of which the values may be only some rows */
@@ -33,7 +34,10 @@ typedef struct ProjectionRequest {
 } ProjectionRequest;
 
 Projector *projector_create(Runtime *runtime, const Basis *basis, Objective objective);
-/* Keeps no weights. For each projection, the caller puts the rows that it needs into a copy. */
+/*
+ * Keeps no weights, so that a large model is cheap to hold. For each projection, the caller copies
+ * the projector and puts in the rows of the basis that its samples need.
+ */
 Projector *projector_of_packed(Runtime *runtime, const PackedBasis *packed, Objective objective);
 void projector_release(Runtime *runtime, Projector *projector);
 
@@ -46,7 +50,7 @@ void projection_release(Runtime *runtime, Projection *projection);
 /* Whether an error is so small that only a visit to every feature can measure it. */
 bool errors_need_all_rows(const Matrix *matrix, const double *errors);
 
-/* False if components depend on each other, so that several scores fit equally well. */
+/* Returns false if components depend on each other, so that several scores fit equally well. */
 static inline bool projector_is_unique(const Projector *projector)
 {
     return projector->equations.whole.n_dependent == 0;

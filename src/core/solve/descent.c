@@ -61,6 +61,7 @@ static Verdict judge(Precision precision, double least_fall, double before, doub
     return has_converged(least_fall, before, now) ? CONVERGED : GO_ON;
 }
 
+/* Takes steps in one precision, until the run converges, reaches its limit or needs more digits. */
 static Verdict iterate(Workload *workload, const Method *method, Stopping stopping, Random random,
                        Run *run)
 {

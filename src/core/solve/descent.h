@@ -37,11 +37,15 @@ typedef struct Run {
 /* Below this, a misfit is rounding. */
 #define EXACT_FIT 2e-15
 
+/* Masking works in double precision alone, whatever the method would like. */
 static inline Precision starting_precision(const Workload *workload, const Method *method)
 {
     return matrix_is_complete(workload->matrix) ? method->precision : DOUBLE;
 }
 
+/*
+ * Returns the solver's copy of A. A change of precision replaces it, with its blocks and masking.
+ */
 const Operand *workload_operand(Workload *workload, Precision precision);
 void workload_release(Workload *workload);
 void run_release(Runtime *runtime, Run *run);

@@ -76,6 +76,7 @@ static size_t square_bytes(const Factor *square)
     return sizeof(double) * square->rank * square->stride;
 }
 
+/* Takes the Gram matrix of one group's rows of the other factor. */
 static void sum_within(void *argument, int64_t group, int64_t end, int worker)
 {
     const Masking *masking = argument;
@@ -90,7 +91,7 @@ static void sum_within(void *argument, int64_t group, int64_t end, int worker)
     memcpy(masking->within[group].values, partial->gram.values, square_bytes(&partial->gram));
 }
 
-/* By adding the others, since subtracting would lose a component that lies within the group. */
+/* Adds up all groups but one. Subtracting would lose a component that lies within that group. */
 static void sum_without(void *argument, int64_t group, int64_t end, int worker)
 {
     const Masking *masking = argument;
@@ -114,6 +115,7 @@ void masking_prepare(Masking *masking, Side side, const Factor *other, const Fac
     }
 }
 
+/* Gives one row of a block the Gram matrix of the items that it has known entries with. */
 static SharedRows single_row(const Masking *masking, const ItemBlock *block, double *x, int64_t row)
 {
     const SparseLines *lines = &masking->listed[masking->side];
@@ -140,17 +142,17 @@ static SharedRows single_row(const Masking *masking, const ItemBlock *block, dou
 
 /* Copies the rows of one group from a block to a workspace, or back. Returns how many. */
 static int move_group(const Masking *masking, const ItemBlock *block, int group, double *in_block,
-                      const Factor *on_desk, bool back)
+                      const Factor *gathered, bool back)
 {
     const uint8_t *groups = masking->matrix->groups[masking->side] + block->first;
     int count = 0;
 
-    for (int row = 0; row < block->count; row++, in_block += on_desk->stride) {
+    for (int row = 0; row < block->count; row++, in_block += gathered->stride) {
         if (groups[row] == group) {
-            double *place = factor_row(on_desk, count++);
+            double *place = factor_row(gathered, count++);
 
             memcpy(back ? in_block : place, back ? place : in_block,
-                   sizeof(double) * on_desk->stride);
+                   sizeof(double) * gathered->stride);
         }
     }
     return count;

@@ -23,6 +23,9 @@ void masking_release(Masking *masking);
 /* Call this before updating a side. Gram is the Gram matrix of the whole other factor. */
 void masking_prepare(Masking *masking, Side side, const Factor *other, const Factor *gram);
 
-/* Has a block's rows x updated, and adds up the results. The update may overwrite its input. */
+/*
+ * Calls update for each set of a block's rows x that share a Gram matrix, and adds up what it
+ * returns. The update may overwrite the products and the Gram matrix.
+ */
 double masking_update(const Masking *masking, const ItemBlock *block, double *x,
                       double (*update)(void *argument, const SharedRows *rows), void *argument);

@@ -13,7 +13,7 @@
  */
 double *sample_divisors(Runtime *runtime, const Matrix *matrix, bool ncw, Loss loss);
 
-/* One sample's ncw divisor, from the totals of all. */
+/* Returns one sample's ncw divisor. The totals are each feature's sum over all samples. */
 double ncw_divisor(const Sample *sample, const double *totals);
 
 /* A matrix_copy with each sample divided by its divisor. */

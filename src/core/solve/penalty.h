@@ -26,7 +26,10 @@ Penalty *penalty_create(Runtime *runtime, const Objective *objective, double squ
                         int32_t n_features, int rank);
 void penalty_release(Runtime *runtime, Penalty *penalty);
 
-/* The Gram matrices are by Side. Usage is each component's Σ ‖sample‖·score. */
+/*
+ * These two set the terms for an update of W or of H. The Gram matrices are by Side, and usage is
+ * each component's Σ ‖sample‖·score.
+ */
 void penalty_for_basis(Runtime *runtime, Penalty *penalty, const Factor *basis,
                        const Factor *const grams[2], const double *usage);
 void penalty_for_scores(Penalty *penalty, const Factor *basis_gram);
@@ -35,9 +38,10 @@ void penalty_for_scores(Penalty *penalty, const Factor *basis_gram);
 void prepare_diagonal(const Penalty *penalty, const Factor *gram, const Factor *reciprocals,
                       double least);
 
-/* Changes the products of some rows of a factor. For tasks. */
+/* Adds pull·x − shift to the products of some rows of a factor. Tasks may call it. */
 void penalty_apply(const Penalty *penalty, const Factor *factor, int32_t first, int count,
                    void *products);
 
+/* Returns the value of the L1 penalty on the basis, which the sweeps do not measure. */
 double penalty_on_basis(Runtime *runtime, const Penalty *penalty, const Factor *basis,
                         const Factor *gram);

@@ -32,12 +32,15 @@ static void fill_zeros(Runtime *runtime, const Factor *factor)
     }
 }
 
-/* Components of the earlier basis that are zero are grown from what the others leave over. */
+/*
+ * Starts from an earlier basis and its best scores. Components that are zero, or not frozen where
+ * only_frozen is set, are grown from what the others leave over.
+ */
 static Factors start_warm(Workload *workload, const Method *method, const Factor *earlier,
                           bool only_frozen, Random random)
 {
     Runtime *runtime = workload->runtime;
-    double ones[MAX_RANK], units[MAX_RANK], norms[MAX_RANK];
+    double ones[MAX_RANK], units[MAX_RANK], is_kept[MAX_RANK], norms[MAX_RANK];
     Basis basis = {factor_copy(runtime, earlier), ones};
 
     for (int c = 0; c < MAX_RANK; c++) {
@@ -45,9 +48,9 @@ static Factors start_warm(Workload *workload, const Method *method, const Factor
         units[c] = workload->summary->largest;
     }
     for (int c = 0; only_frozen && c < earlier->rank; c++)
-        norms[c] = workload->frozen[c];
+        is_kept[c] = workload->frozen[c];
     if (only_frozen)
-        factor_scale(runtime, &basis.values, norms);
+        factor_scale(runtime, &basis.values, is_kept);
     if (!method->signed_basis)
         runtime->parallel_for(runtime, earlier->count, grain_for(earlier->stride), clip_rows,
                               &basis.values);

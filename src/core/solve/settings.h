@@ -32,9 +32,15 @@ typedef struct SolveSettings {
     const bool *frozen; /* optional, by component: it stays as it is in the earlier basis */
 } SolveSettings;
 
-/* The start of the first run, or of a later one. */
+/*
+ * Only the first run starts from the earlier basis or by NNDSVD. Later runs start at random, apart
+ * from their frozen components.
+ */
 Factors choose_start(Workload *workload, const SolveSettings *settings, bool is_first,
                      Random random);
 
-/* The tolerance for the misfit's root. Unless it is least squares, users give the objective's. */
+/*
+ * Descent judges the misfit's root. Users give a tolerance for that under least squares, but
+ * otherwise for the objective itself, which this converts.
+ */
 double root_tolerance(const SolveSettings *settings);

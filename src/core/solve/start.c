@@ -7,7 +7,7 @@
 /* What stands in for a zero, beside a random start's values. */
 #define FILL_FRACTION 0.01
 
-/* Uniform values up to this give WH the mean of A. */
+/* Factors that are uniform up to this height give WH the mean of A. */
 static double random_height(const Operand *operand, int rank)
 {
     return 2 * sqrt(operand->mean / rank);

@@ -8,7 +8,8 @@ static int compare_with_entry(const void *feature, const void *entry)
     return *(const int32_t *)feature - ((const Entry *)entry)->index;
 }
 
-double seed_mass(Seeds seeds, const Sample *sample)
+/* Adds up a sample's positive values on the seeds. A dense sample has none. */
+static double seed_mass(Seeds seeds, const Sample *sample)
 {
     double mass = 0;
 

@@ -8,7 +8,7 @@ typedef struct Seeds {
     int32_t *features;
 } Seeds;
 
-/* All zero is none. */
+/* A steering that is all zero asks for nothing. */
 typedef struct Steering {
     int count;    /* they are the first components of a fit, and keep their places */
     int n_fixed;  /* these are the first of them */
@@ -16,14 +16,11 @@ typedef struct Steering {
     Seeds *seeds; /* by component */
 } Steering;
 
-/* How much of a sample's mass is on these features. */
-double seed_mass(Seeds seeds, const Sample *sample);
-
 /* Gives the fixed components back the exact weights that a solver has rounded and rescaled. */
 void steering_restore(Runtime *runtime, const Steering *steering, Basis *basis);
 
 /*
- * Gives each sample's parts of its mass on seeds to their components. Returns false if it has none.
- * Parts has room for the steering's count. For tasks.
+ * Shares a sample out among the steered components, by its mass on each one's seeds. Parts needs
+ * room for the steering's count. Returns false if the sample has no seed. Tasks may call it.
  */
 bool steering_parts(const Steering *steering, const Sample *sample, double *parts);

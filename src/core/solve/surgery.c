@@ -6,7 +6,10 @@
 #include "core/linalg/ldl.h"
 #include "core/linalg/matching.h"
 
-/* Lowers each worth to own's squared norm times its squared distance from the others' span. */
+/*
+ * Gram is of one factor and own of the other. This lowers each component's worth to its squared
+ * norm in own, times its squared distance from the span of the other components in gram.
+ */
 static void bound_worth(Runtime *runtime, const Factor *gram, const Factor *own, double *worth)
 {
     Ldl ldl = ldl_create(runtime, gram->rank);
@@ -41,6 +44,7 @@ void components_worth(const Workload *workload, const Factors *factors, double *
     factor_release(runtime, &scores);
 }
 
+/* Returns by how much one of sample j's entries exceeds what the factors give it, or 0. */
 static double positive_residual(const Workload *workload, const Factors *factors, int32_t j,
                                 int32_t entry)
 {
@@ -139,6 +143,7 @@ static double cluster_block(void *argument, const ItemBlock *block)
     return 0;
 }
 
+/* Refits one side of every candidate to the residual, with its other side held. */
 static void cluster_side(Workload *workload, const Factors *factors, const Factors *candidates,
                          Side side)
 {
