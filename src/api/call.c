@@ -184,8 +184,7 @@ void rows_add(const Rows *rows, const NullableDatum *cells, int count)
     Datum values[MAX_COLUMNS];
     bool nulls[MAX_COLUMNS];
 
-    /* Until ALTER EXTENSION UPDATE has run, the library and the SQL may be of different releases.
-     */
+    /* Until the extension is updated, the library and the SQL may be of different releases. */
     if (count != rows->columns->natts)
         ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
                 errmsg("the nnmf library does not match the extension's SQL definitions"),

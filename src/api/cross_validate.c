@@ -42,11 +42,12 @@ static List *neighbors_argument(FunctionCallInfo fcinfo, int argument)
 /* A classifier is always tried by itself. Sets of labels allow nothing else, even by default. */
 static List *neighbors_to_try(List *given, const Validation *validation)
 {
+    const Family *family = validation->plan.options.method->family;
+    bool is_classifier = family->rank == RANK_OF_LABELS && family->has_probabilities;
+
     if (validation->plan.layout.has_label_sets && equal(given, list_make3_int(1, 5, 10)))
         return list_make1_int(0);
-    return validation->plan.options.method->family->fewest_labels > 1 && !list_member_int(given, 0)
-               ? lcons_int(0, given)
-               : given;
+    return is_classifier && !list_member_int(given, 0) ? lcons_int(0, given) : given;
 }
 
 static void add_summary(const Rows *rows, const Validation *validation, const Trial *trial)

@@ -74,7 +74,6 @@ static Dataset columns_as_dataset(Runtime *runtime, ArrayType *array)
     double *by_row = ALLOCATE(runtime, double, m *n), *by_column = ALLOCATE(runtime, double, m *n);
     char(*digits)[12] = runtime->allocate(runtime, n, sizeof(*digits));
     Dataset dataset = {
-
         .matrix = {(int32)m, (int32)n, true, ALLOCATE(runtime, Sample, n)},
         .shape = {1, {(int32)m}},
         .ids = ALLOCATE(runtime, const char *, n),

@@ -25,5 +25,5 @@ SELECT tap(avg((route(body) = nnmf.classify(exact, body))::int) > 0.95, 'the vot
 FROM routed, nnmf.fit('SELECT id, body, queue AS label FROM routed') exact WHERE id <= 200;
 SELECT tap(route('zebra') IS NULL, 'unknown words give no guess');
 SELECT tap(nnmf.fit('SELECT id, scores FROM routed', 2) = nnmf.fit('SELECT id, scores::real[] FROM routed', 2), 'a vector column is a source');
-SELECT tap(nnmf.project(m, '[1,2,0,1]'::vector) = nnmf.project(m, '{1,2,0,1}') AND nnmf.project(m, '[1,2,0,1]'::halfvec) = nnmf.project(m, '{1,2,0,1}'), 'and a sample')
+SELECT tap(nnmf.project(m, '[1,2,0,1]'::vector) = nnmf.project(m, '{1,2,0,1}') AND nnmf.project(m, '[1,2,0,1]'::halfvec) = nnmf.project(m, '{1,2,0,1}'), 'a vector or a halfvec is a sample')
 FROM nnmf.fit('SELECT id, scores FROM routed', 2) m;

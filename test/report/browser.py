@@ -117,7 +117,7 @@ with tempfile.TemporaryDirectory() as temporary:
         check(show(browser, "hostile")(texts) == expected, "words and labels stay text")
         check(show(browser, "topics")("return document.title") == HOSTILE, "a title stays text")
         quote = show(browser, "router")("return document.querySelector('blockquote').textContent")
-        check(quote.startswith(HOSTILE), "and so does an example")
+        check(quote.startswith(HOSTILE), "an example stays text")
         pixels = show(browser, "images")(PIXELS)
         check(pixels == [2, 3, 255, 255, 0, 128, 255, 255], "an image is upright and true")
 

@@ -50,8 +50,8 @@ sub stays_flat
     }
     is($right, $steps, "$steps $name");
     diag("kB of private memory during the $name: @resident");
-    cmp_ok($resident[-1] - $resident[1], '<', 2000, 'memory stays flat');
-    is(join(',', keys %threads), 1, 'and one thread is left');
+    cmp_ok($resident[-1] - $resident[1], '<', 2000, "memory stays flat during the $name");
+    is(join(',', keys %threads), 1, "one thread is left after the $name");
 }
 
 stays_flat('fits', 2000, sub { my ($part) = @_; scalar grep { $session->run('SELECT ' . fit($part * 200 + $_, 5) . ' IS NULL') eq 'f' } 1 .. 200 });
@@ -83,6 +83,6 @@ my @sessions = map { open_session($node) } 1 .. 16;
 $sessions[$_]->begin(join ';', map { 'SELECT ' . fit($_, 30) . ' IS NULL' } $_ .. $_ + $#cases) for 0 .. $#sessions;
 is(scalar(grep { $_->result =~ /^f(\nf)*\z/ } @sessions), 16, '16 sessions that fit at once all finish');
 $_->quit for @sessions;
-unlike(slurp_file($node->logfile), qr/terminated by signal|leak/, 'and the server never crashed');
+unlike(slurp_file($node->logfile), qr/terminated by signal|leak/, 'the server never crashed or reported a leak');
 
 done_testing();

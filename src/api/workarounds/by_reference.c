@@ -123,8 +123,7 @@ SQL_ENTRY_POINT(nnmf_fit_support)
     PG_RETURN_POINTER(NULL);
 }
 
-/* Only a call site's first model is kept, so that many fits in one query can still spill to disk.
- */
+/* Only a call site's first model is kept, so that a query's many fits can still spill to disk. */
 Datum new_model_result(FunctionCallInfo fcinfo, Datum model)
 {
     FmgrInfo *site = fcinfo->flinfo;

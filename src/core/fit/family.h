@@ -51,8 +51,7 @@ typedef struct Updating {
     const Matrix *matrix;
     const MatrixSummary *summary;
     const int32_t *components; /* by sample, if components are labels */
-    /* Its basis is over the new features and labels, and is used up. Its state is as it was stored.
-     */
+    /* The basis is over the new features and labels, and is used up. The state is as stored. */
     Learned earlier;
     int earlier_rank;
     double decay;       /* what has been learned is first multiplied by this */
@@ -111,8 +110,7 @@ struct Family {
     void (*explain)(Runtime *runtime, Learned *rows, const double *scores);
     /* Optional: each feature's part of all counts. Top features are then those that stand out. */
     double *(*rates)(Runtime *runtime, const Learned *learned);
-    /* Optional: what each component's values weigh beside the others', for a refit to start from.
-     */
+    /* Optional: what each component's values weigh beside the others', for a refit's start. */
     void (*gains)(const Learned *learned, double *gains);
 
     /* Editing. Merge returns one component, and what a score of 1 in each chosen one comes to. */

@@ -22,8 +22,7 @@ void fit_measure_scores(Runtime *runtime, const Matrix *matrix, const double *di
 /* The same under plain least squares. It scores the samples itself. */
 void fit_measure(Runtime *runtime, const Matrix *matrix, Fit *fit);
 
-/* Turns amounts into their parts of the total. If that is 0, they are all 0. It may work in place.
- */
+/* Turns amounts into their parts of the total, or leaves them if that is 0. It works in place. */
 void shares_of(const double *amounts, int rank, double *shares);
 
 /* Makes component c what component order[c] was, or empty where order[c] is negative. */

@@ -5,9 +5,11 @@
 #include "core/fit/stream.h"
 #include "core/solve/descent.h"
 
-/* The second can also scan, update and edit, which take the steps of hals. The third fits nothing.
- */
-extern const Family factors_family, hals_family, given_basis_family;
+extern const Family factors_family;
+/* Scans, updates and edits take the steps of hals, so only this table has them. */
+extern const Family hals_family;
+/* This table takes the samples as the basis, and fits nothing. */
+extern const Family given_basis_family;
 
 /* The state, which stands in for the samples in an update. Only plain least squares has one. */
 typedef struct Overlaps {
