@@ -1,6 +1,7 @@
 #include "postgres.h"
 
 #include "input/reading.h"
+#include "input/remote.h"
 #include "input/survey.h"
 #include "input/tidy.h"
 
@@ -24,6 +25,12 @@ static void survey_row(void *argument, const Datum *values, const bool *nulls)
         self->source->job->heap.used + reading_pending_bytes(self->reading) > self->most_bytes;
 }
 
+/* Shards send only sums, and a survey would fetch their rows. A term table is fetched anyway. */
+static bool stays_on_shards(const Source *source, const Layout *layout)
+{
+    return !is_term_table(layout) && (reads_citus_tables(source) || foreign_scans_of(source));
+}
+
 Dataset read_survey(Job *job, const Source *source, const Layout *layout, const Rules *rules)
 {
     TextRules text = rules->text;
@@ -39,7 +46,8 @@ Dataset read_survey(Job *job, const Source *source, const Layout *layout, const 
         reading_begin(job, layout, &text, NULL), heap_room(&job->heap) / PART_OF_MEMORY};
 
     require_same_columns(source->columns, self.source->columns);
-    source_scan(self.source, NULL, survey_row, &self);
+    if (!stays_on_shards(source, layout))
+        source_scan(self.source, NULL, survey_row, &self);
 
     Dataset dataset = reading_end(self.reading, 1);
 

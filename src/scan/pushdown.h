@@ -7,7 +7,4 @@
 /* Warns if the query of a scan would fetch rows, or would have its shards take turns. */
 void check_pushdown(const Source *query, const Layout *layout);
 
-/* Whether Citus plans the source, and so sends a query over it to its workers. */
-bool reads_citus_tables(const Source *source);
-
 #define TERMS_REMEDY "A term table is summed in one process. Store each sample as one jsonb object."

@@ -7,6 +7,7 @@
 
 #include "host/settings.h"
 #include "input/block_reader.h"
+#include "input/remote.h"
 #include "scan/pushdown.h"
 #include "scan/query.h"
 #include "scan/scanner.h"
