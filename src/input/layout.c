@@ -70,7 +70,7 @@ static bool form_takes(Form form, const BlockColumns *block)
 
 static void set_lone_block(Layout *layout, BlockColumns block)
 {
-    layout->input = (InputBlocks){1, palloc0(sizeof(Block))};
+    layout->input = (InputBlocks){1, palloc0(sizeof(InputBlock))};
     layout->input.items->kind = forms[block.form].kind;
     layout->blocks = palloc(sizeof(BlockColumns));
     *layout->blocks = block;

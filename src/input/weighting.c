@@ -74,8 +74,8 @@ Weights dataset_weigh(Job *job, Dataset *dataset, const Rules *rules, Pruning pr
     }
     take_rules(runtime, rules, dataset->feature_names, &weights);
     weights.input =
-        lone_block(runtime, (Block){rules->input.items->kind, rules->input.items->weighting, 0,
-                                    weights.n_features, dataset->shape});
+        lone_block(runtime, (InputBlock){rules->input.items->kind, rules->input.items->weighting, 0,
+                                         weights.n_features, dataset->shape});
     matrix_apply_weights(runtime, matrix, &weights);
     return weights;
 }

@@ -2,7 +2,7 @@
 
 #include "model/blocks.h"
 
-const Block *find_block(const InputBlocks *input, Kind kind)
+const InputBlock *find_block(const InputBlocks *input, Kind kind)
 {
     for (int32 b = 0; b < input->count; b++)
         if (input->items[b].kind == (int32)kind)
@@ -35,9 +35,9 @@ const char *input_kind_name(const InputBlocks *input)
     return names[input->items->kind];
 }
 
-InputBlocks lone_block(Runtime *runtime, Block block)
+InputBlocks lone_block(Runtime *runtime, InputBlock block)
 {
-    InputBlocks input = {1, ALLOCATE(runtime, Block, 1)};
+    InputBlocks input = {1, ALLOCATE(runtime, InputBlock, 1)};
 
     *input.items = block;
     return input;

@@ -21,20 +21,20 @@ typedef struct Shape {
     int32 lengths[MAXDIM];
 } Shape;
 
-typedef struct Block {
+typedef struct InputBlock {
     int32 kind;      /* Kind */
     int32 weighting; /* Weighting */
     int32 first_feature, n_features;
     Shape shape;
-} Block;
+} InputBlock;
 
 typedef struct InputBlocks {
     int32 count;
-    Block *items;
+    InputBlock *items;
 } InputBlocks;
 
 /* The first block of this kind, or NULL. */
-const Block *find_block(const InputBlocks *input, Kind kind);
+const InputBlock *find_block(const InputBlocks *input, Kind kind);
 
 static inline bool is_dense(const InputBlocks *input)
 {
@@ -55,7 +55,7 @@ bool inputs_are_alike(const InputBlocks *a, const InputBlocks *b);
 /* The kind of a whole input, as nnmf.info() and messages call it. */
 const char *input_kind_name(const InputBlocks *input);
 
-InputBlocks lone_block(Runtime *runtime, Block block);
+InputBlocks lone_block(Runtime *runtime, InputBlock block);
 
 static inline bool shapes_equal(const Shape *a, const Shape *b)
 {

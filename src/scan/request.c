@@ -28,7 +28,7 @@ static void codec_request(Codec *codec, void *content)
     codec_frame(codec, &request->frame);
     if (codec->mode == CODEC_READ)
         request->rules.input =
-            lone_block(codec->runtime, (Block){frame->kind, .n_features = frame->n_features});
+            lone_block(codec->runtime, (InputBlock){frame->kind, .n_features = frame->n_features});
     codec_rules(codec, &request->rules);
     codec_int64(codec, &request->seed);
     codec_int32(codec, &request->n_columns);

@@ -8,9 +8,9 @@
 void codec_dimensions(Codec *codec, Model *model)
 {
     if (codec->mode == CODEC_READ)
-        model->rules.input = lone_block(codec->runtime, (Block){0});
+        model->rules.input = lone_block(codec->runtime, (InputBlock){0});
 
-    Block *block = model->rules.input.items;
+    InputBlock *block = model->rules.input.items;
 
     codec_choice(codec, &block->kind, N_KINDS);
     codec_int32(codec, &model->rank);

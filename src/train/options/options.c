@@ -190,7 +190,7 @@ void options_resolve(Runtime *runtime, Options *options, const MethodSpec *metho
         method->solvers[0] && method->solvers[0]->signed_scores;
     options_settle(options, 0, 0, labelled);
     options_check_combination(options);
-    options->rules.input = lone_block(runtime, (Block){input.items->kind, options->weighting});
+    options->rules.input = lone_block(runtime, (InputBlock){input.items->kind, options->weighting});
 }
 
 void options_settle(Options *options, int64 n_samples, double total_weight, bool labelled)
