@@ -44,6 +44,7 @@ report.run(
         "updates": bench_updates.updates,
         "emerging": bench_updates.emerging,
         "recommend": bench_recommend.recommending,
+        "ratings": bench_recommend.by_default,
         "classify": bench_classify.against_svm,
         "routing": bench_classify.routing,
         "router-growth": bench_classify.growth,

@@ -36,7 +36,7 @@ def _other_rankings(connection: Any) -> list[list[str]]:
     popularity = f"""SELECT person, feature, count FROM watched,
                      (SELECT feature, count(*) FROM ({WATCHED}) w GROUP BY 1) films"""
     connection.execute(f"CREATE TEMP VIEW rated AS {WATCHED.replace(' FROM', ', stars FROM')}")
-    Fit("rated", RANK, None, {"missing": "absent", "l2_scores": 0.01}).store(connection)
+    Fit("rated", RANK, None, {"missing": "absent"}).store(connection)
     stars = """SELECT id, feature::int, sum(weight * score)
                FROM fitted, nnmf.scores_as(model, 'rated', NULL::int)
                JOIN nnmf.basis(model) USING (component) GROUP BY 1, 2"""
@@ -107,3 +107,40 @@ def recommending() -> None:
     table(f"Films on movielens at rank {RANK}", header, films)
     header = ["function", "ms a call", "ms for one pass over the numbers"]
     table(f"A search through {MANY:,} features or samples at rank {RANK}", header, searches)
+
+
+def by_default() -> None:
+    """Play counts and stars as they are, with no weighting or penalty given."""
+    plays = "SELECT person, film AS feature, stars FROM plays WHERE split = 'train'"
+    stars = plays.replace("plays", "ratings")
+    with connect() as connection:
+        Fit(plays, RANK).store(connection)
+        precision = value(
+            connection,
+            f"""WITH tests AS (SELECT person, film FROM plays WHERE split = 'test')
+                SELECT count(*)::float8 / {TOP} / (SELECT count(DISTINCT person) FROM tests)
+                FROM (SELECT person, r.feature::int AS film
+                      FROM fitted, (SELECT person, jsonb_object_agg(feature, stars) AS heard
+                                    FROM ({plays}) p GROUP BY 1) people,
+                           nnmf.recommend(model, heard, {TOP}) r) suggested
+                JOIN tests USING (person, film)""",
+        )
+        Fit(stars, 10, None, {"missing": "absent"}).store(connection)
+        error = value(
+            connection,
+            """WITH w AS MATERIALIZED (SELECT feature::int AS film, component, weight
+                                       FROM fitted, nnmf.basis(model)),
+                    h AS MATERIALIZED (SELECT s.* FROM fitted, nnmf.scores_as(model, %s, 0) s)
+               SELECT sqrt(avg(miss ^ 2))
+               FROM (SELECT stars - coalesce(sum(weight * score), 0) AS miss
+                     FROM ratings JOIN h ON id = person LEFT JOIN w USING (film, component)
+                     WHERE split = 'test' GROUP BY person, film, stars) misses""",
+            stars,
+        )
+    require(precision >= 0.14, "a precision at 10 of 0.14 on lastfm")
+    require(error <= 1, "an RMSE of 1 on movielens")
+    rows = [
+        [f"lastfm at rank {RANK}", "precision at 10", f"{precision:.3f}"],
+        ["movielens at rank 10", "RMSE of stars", f"{error:.3f}"],
+    ]
+    table("Play counts and stars, with default options", ["data", "measure", "nnmf"], rows)

@@ -31,6 +31,8 @@ CREATE TABLE nlupp_split (LIKE news_split);
 
 CREATE TABLE ratings (person int, film int, stars int, split text);
 \copy ratings FROM PROGRAM 'gzip -dc movielens/ratings.csv.gz' CSV HEADER
+CREATE TABLE plays (LIKE ratings);
+\copy plays FROM PROGRAM 'gzip -dc lastfm/ratings.csv.gz' CSV HEADER
 
 CREATE TABLE cbcl (id int, label int, pixels float8[]);
 \copy cbcl FROM PROGRAM 'gzip -dc cbcl/images.csv.gz' CSV HEADER

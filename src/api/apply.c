@@ -160,6 +160,9 @@ SQL_FUNCTION(nnmf_reconstruct)
     for (int32 i = 0; i < model->n_features; i++) {
         for (int c = 0; c < model->rank; c++)
             values[i] += basis_weight(basis, i, c) * scores[c];
+        /* Scaled columns go back to their own units. */
+        if (model->idf && !has_idf(&model->rules.input))
+            values[i] /= model->idf[i];
         CHECK_FOR_INTERRUPTS();
     }
     return doubles_to_array(values, model_shape(model)->n_dimensions, model_shape(model)->lengths);

@@ -11,6 +11,7 @@
 #include "api/call.h"
 #include "input/numbers.h"
 #include "score/held_model.h"
+#include "utils/snapmgr.h"
 
 #define MAX_COLUMNS 32
 
@@ -65,7 +66,20 @@ FitArguments fit_arguments(FunctionCallInfo fcinfo, int first)
 
 Source *source_argument(Job *job, FunctionCallInfo fcinfo, int argument)
 {
-    return source_prepare(job, required_text(fcinfo, argument, "source"));
+    Source *source = source_prepare(job, required_text(fcinfo, argument, "source"));
+
+    source_await_tables(source);
+    return source;
+}
+
+Datum run_call(Datum (*body)(Job *job, FunctionCallInfo fcinfo), FunctionCallInfo fcinfo)
+{
+    Snapshot snapshot = ActiveSnapshotSet() ? GetActiveSnapshot() : NULL;
+    Datum result = job_run(body, fcinfo);
+
+    if (snapshot && GetActiveSnapshot() != snapshot)
+        PopActiveSnapshot();
+    return result;
 }
 
 CallSite *call_site(FunctionCallInfo fcinfo)

@@ -14,12 +14,15 @@
     PG_FUNCTION_INFO_V1(name);                                                                     \
     PGDLLEXPORT Datum name(PG_FUNCTION_ARGS)
 
+/* Runs the body with a job, and pops the snapshot that its source may have needed. */
+Datum run_call(Datum (*body)(Job *job, FunctionCallInfo fcinfo), FunctionCallInfo fcinfo);
+
 /* Defines an SQL function whose body has job and fcinfo. The job ends with the call. */
 #define SQL_FUNCTION(name)                                                                         \
     static Datum name##_body(Job *job, FunctionCallInfo fcinfo);                                   \
     SQL_ENTRY_POINT(name)                                                                          \
     {                                                                                              \
-        return job_run(name##_body, fcinfo);                                                       \
+        return run_call(name##_body, fcinfo);                                                      \
     }                                                                                              \
     static Datum name##_body(Job *job, FunctionCallInfo fcinfo)
 

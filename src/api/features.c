@@ -9,16 +9,17 @@
 
 SQL_FUNCTION(nnmf_vocabulary)
 {
-    OpenModel *open =
-        model_argument(job, fcinfo, 0, SECTION(RULES) | SECTION(FEATURES) | SECTION(SPELLINGS));
+    OpenModel *open = model_argument(
+        job, fcinfo, 0, SECTION(RULES) | SECTION(FEATURES) | SECTION(SPELLINGS) | SECTION(SOURCE));
     const Model *model = open->model;
     const double *counts = model_sample_counts(open).counts;
     Rows rows = rows_begin(job, fcinfo);
 
     for (int32 i = 0; i < model->n_features; i++)
         ADD_ROW(&rows, text_cell(feature_name(model, i)), text_cell(feature_display(model, i)),
-                counts ? bigint_cell(llround(fmin(0x1p62, counts[i]))) : NULL_CELL,
-                model->idf ? float_cell(model->idf[i]) : NULL_CELL);
+                counts ? bigint_cell(llround(fmin(0x1p62, counts[i] / fmin(1, weight_unit(model)))))
+                       : NULL_CELL,
+                has_idf(&model->rules.input) ? float_cell(model->idf[i]) : NULL_CELL);
     return rows_end(&rows);
 }
 

@@ -20,8 +20,8 @@
 #include "host/settings.h"
 #include "util/names.h"
 
-/* The longest that readers queue behind a drop that waits for a writer, in milliseconds. */
-#define SHORT_TURN 200
+/* The longest that readers queue behind a drop, in milliseconds. */
+#define TURN 50
 
 /* Locks the table and checks its ownership. It returns false if the table is gone. */
 static bool open_as_owner(Oid table, LOCKMODE lock, NamedModel *named)
@@ -106,20 +106,16 @@ NamedModel named_open_to_drop(Oid table)
     if (!may_change(table, &named))
         named_refuse(table);
     SET_LOCKTAG_RELATION(tag, MyDatabaseId, table);
-    for (int turn = SHORT_TURN;;) {
-        int n_writers;
+    for (;;) {
 
         WaitForLockers(tag, AccessExclusiveLock, false);
-        if (lock_within_turn(table, LockTimeout > 0 ? Min(turn, LockTimeout) : turn))
+        if (lock_within_turn(table, LockTimeout > 0 ? Min(TURN, LockTimeout) : TURN))
             break;
         if (LockTimeout > 0 &&
             TimestampDifferenceExceeds(start, GetCurrentTimestamp(), LockTimeout))
             ereport(ERROR, errcode(ERRCODE_LOCK_NOT_AVAILABLE),
                     errmsg("named model %s was in use for longer than lock_timeout", named.name),
                     errhint("Try again when fewer transactions read it."));
-        /* Readers that overlap give way only to a turn that outlasts their transactions. */
-        (void)GetLockConflicts(&tag, ShareUpdateExclusiveLock, &n_writers);
-        turn = n_writers > 0 ? SHORT_TURN : 2 * Min(turn, INT_MAX / 2);
     }
     if (!open_as_owner(table, AccessExclusiveLock, &named))
         named_refuse(table);

@@ -44,15 +44,36 @@ char *recipe_to_json(const Recipe *recipe)
     append_string(json, "method", recipe->fit.method);
     if (recipe->fit.has_rank)
         appendStringInfo(json, ", \"rank\": %d", recipe->fit.rank);
+    for (int i = 0; i < list_length(recipe->candidates); i++)
+        appendStringInfo(json, "%s%d", i == 0 ? ", \"candidates\": [" : ", ",
+                         list_nth_int(recipe->candidates, i));
+    if (recipe->candidates)
+        appendStringInfo(json, "], \"last_outdated\": %d", recipe->last_outdated);
     appendStringInfoChar(json, '}');
     return json->data;
+}
+
+static int32 integer_of(const JsonbValue *value)
+{
+    return (int32)fmax(PG_INT32_MIN, fmin(PG_INT32_MAX, json_number(value)));
 }
 
 static int32 integer_member(Jsonb *object, const char *key)
 {
     const JsonbValue *value = json_member(object, key, jbvNumeric);
 
-    return value ? (int32)fmax(PG_INT32_MIN, fmin(PG_INT32_MAX, json_number(value))) : 0;
+    return value ? integer_of(value) : 0;
+}
+
+static List *integers_member(Jsonb *object, const char *key)
+{
+    const JsonbValue *value = json_member(object, key, jbvBinary);
+    JsonbContainer *array = value ? value->val.binary.data : NULL;
+    List *integers = NIL;
+
+    for (uint32 i = 0; array && JsonContainerIsArray(array) && i < JsonContainerSize(array); i++)
+        integers = lappend_int(integers, integer_of(getIthJsonbValueFromContainer(array, i)));
+    return integers;
 }
 
 Recipe recipe_from_jsonb(Jsonb *object)
@@ -65,6 +86,8 @@ Recipe recipe_from_jsonb(Jsonb *object)
         .fit = {json_member(object, "rank", jbvNumeric) != NULL, integer_member(object, "rank"),
                 json_string_member(object, "method"), options ? JsonbValueToJsonb(options) : NULL},
         .keep_versions = integer_member(object, "keep_versions"),
+        .candidates = integers_member(object, "candidates"),
+        .last_outdated = integer_member(object, "last_outdated"),
     };
 
     for (int i = 0; i < N_SOURCE_SETTINGS; i++)

@@ -14,6 +14,9 @@ typedef struct Recipe {
     const char *settings[N_SOURCE_SETTINGS]; /* NULL where it is not known */
     FitArguments fit;
     int32 keep_versions;
+    List *candidates;    /* the numbers of the versions that have never been active, ascending */
+    int32 last_outdated; /* the active version has learned something since those up to this were
+                            made */
 } Recipe;
 
 char *recipe_to_json(const Recipe *recipe);

@@ -9,10 +9,6 @@
 #include "train/update.h"
 #include "util/cells.h"
 
-/* A refresh that finds less than this part of the earlier samples has probably met a partial load.
- */
-#define LEAST_USUAL_PART 0.5
-
 /* A stretch of work as the owner, whose memory goes before the new version is checked. */
 typedef struct OwnerRun {
     Job *job;
@@ -53,25 +49,10 @@ static NullableDatum end_run(const OwnerRun *run)
     return float_cell(INSTR_TIME_GET_DOUBLE(elapsed));
 }
 
-static void warn_of_shrinking(Job *job, Datum earlier, Datum later)
-{
-    int64 before = model_of_value(job, earlier, SECTION(SUMMARY)).fit.n_samples;
-    int64 now = model_of_value(job, later, SECTION(SUMMARY)).fit.n_samples;
-
-    if ((double)now < LEAST_USUAL_PART * (double)before)
-        ereport(WARNING,
-                errmsg("the source has " INT64_FORMAT
-                       " samples, where the active version had " INT64_FORMAT,
-                       now, before),
-                errhint("If it was only partly loaded, go back with nnmf.activate(). The option "
-                        "min_samples makes this an error."));
-}
-
-Version version_fit(Job *job, const NamedModel *named, Recipe recipe, Version earlier,
-                    bool activate)
+Version version_fit(Job *job, NamedModel *named, Recipe recipe, Version earlier, bool activate)
 {
     OwnerRun run = begin_run(job, named, &recipe);
-    Lineage lineage = {.optional = true};
+    Lineage lineage = {.is_refresh = true};
 
     if (earlier.exists)
         lineage.earlier =
@@ -82,13 +63,10 @@ Version version_fit(Job *job, const NamedModel *named, Recipe recipe, Version ea
     Datum model = fit_source(source, &plan, earlier.exists ? &lineage : NULL);
     NullableDatum seconds = end_run(&run);
 
-    if (earlier.exists)
-        warn_of_shrinking(job, earlier.model, model);
     return version_add(job, named, model, seconds, activate);
 }
 
-Version version_update(Job *job, const NamedModel *named, Recipe recipe, Version earlier,
-                       bool activate)
+Version version_update(Job *job, NamedModel *named, Recipe recipe, Version earlier, bool activate)
 {
     OwnerRun run = begin_run(job, named, &recipe);
     Source *source = with_new_snapshot(source_prepare(run.job, recipe.source));

@@ -129,13 +129,14 @@ NamedModel named_create(const char *name, const Recipe *recipe)
         RangeVarGetRelid(makeRangeVarFromNameList(parse_qualified_name(name, 2)), NoLock, false));
 }
 
-void named_store_recipe(const NamedModel *named, const Recipe *recipe)
+void named_store_recipe(NamedModel *named, const Recipe *recipe)
 {
     const char *json = recipe_to_json(recipe);
 
     if (strcmp(json, recipe_to_json(&named->recipe)) != 0)
         replace_constraint_argument(named->table, CONSTRAINT_NAME,
                                     DirectFunctionCall1(jsonb_in, CStringGetDatum(json)));
+    named->recipe = *recipe;
 }
 
 void named_drop(const NamedModel *named)

@@ -31,7 +31,7 @@ bool has_version_columns(TupleDesc columns);
 NamedModel named_create(const char *name, const Recipe *recipe);
 
 /* These need the locks of locking.h. */
-void named_store_recipe(const NamedModel *named, const Recipe *recipe);
+void named_store_recipe(NamedModel *named, const Recipe *recipe);
 void named_drop(const NamedModel *named);
 
 /* The caller's state while code runs as a model's owner, in a security-restricted operation. */

@@ -260,8 +260,23 @@ static const char *insertion(const NamedModel *named)
         named->name, quote_literal_cstr(named->name));
 }
 
-Version version_add(Job *job, const NamedModel *named, Datum model, NullableDatum seconds,
-                    bool activate)
+/* Notes a new version that is not active. With 0, it notes that the active one has learned
+ * something. */
+static void note_candidate(NamedModel *named, int32 number)
+{
+    Recipe recipe = named->recipe;
+
+    if (number > 0)
+        recipe.candidates = lappend_int(list_copy(recipe.candidates), number);
+    else if (recipe.candidates)
+        recipe.last_outdated = llast_int(recipe.candidates);
+    if (recipe.keep_versions > 0)
+        recipe.candidates = list_copy_tail(recipe.candidates,
+                                           list_length(recipe.candidates) - recipe.keep_versions);
+    named_store_recipe(named, &recipe);
+}
+
+Version version_add(Job *job, NamedModel *named, Datum model, NullableDatum seconds, bool activate)
 {
     require_current_snapshot(named);
     require_room_to_score(job, model);
@@ -282,14 +297,16 @@ Version version_add(Job *job, const NamedModel *named, Datum model, NullableDatu
                      "(SELECT version FROM ONLY %1$s ORDER BY version DESC LIMIT $1)",
                      named->name),
             (Parameters){int_cell(named->recipe.keep_versions)});
+    note_candidate(named, activate ? 0 : added.number);
     added.active = activate;
     added.model = model;
     return added;
 }
 
-void version_replace_model(const NamedModel *named, int32 number, Datum model)
+void version_replace_model(NamedModel *named, int32 number, Datum model)
 {
     (void)run_as_owner(named,
                        psprintf("UPDATE ONLY %s SET model = $2 WHERE version = $1", named->name),
                        (Parameters){int_cell(number), datum_cell(model)});
+    note_candidate(named, 0);
 }

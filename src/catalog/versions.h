@@ -29,14 +29,13 @@ Version version_read_latest(const NamedModel *named, NullableDatum number);
 void require_version(const NamedModel *named, Version version, NullableDatum number);
 
 /* Also prunes the versions that are no longer to be kept. */
-Version version_add(Job *job, const NamedModel *named, Datum model, NullableDatum seconds,
-                    bool activate);
+Version version_add(Job *job, NamedModel *named, Datum model, NullableDatum seconds, bool activate);
 
 /* Above READ COMMITTED, refuses a snapshot that misses another writer's change. */
 void require_current_snapshot(const NamedModel *named);
 
 void version_activate(const NamedModel *named, int32 number);
-void version_replace_model(const NamedModel *named, int32 number, Datum model);
+void version_replace_model(NamedModel *named, int32 number, Datum model);
 
 /*
  * These two, in refresh.c, make a new version from rows. The source runs as the owner, on the data
@@ -44,9 +43,7 @@ void version_replace_model(const NamedModel *named, int32 number, Datum model);
  */
 
 /* The fit continues the earlier version, if that exists. */
-Version version_fit(Job *job, const NamedModel *named, Recipe recipe, Version earlier,
-                    bool activate);
+Version version_fit(Job *job, NamedModel *named, Recipe recipe, Version earlier, bool activate);
 
 /* The recipe gives the source and the options. With no rows, it returns the earlier version. */
-Version version_update(Job *job, const NamedModel *named, Recipe recipe, Version earlier,
-                       bool activate);
+Version version_update(Job *job, NamedModel *named, Recipe recipe, Version earlier, bool activate);

@@ -28,9 +28,11 @@ typedef struct Dataset {
         *texts;   /* by sample, if they were asked for: the start, in the database's encoding */
     double *days; /* by sample, if the source has times: the earliest, or NaN */
     DroppedWords words;
-    TextRules text; /* as the documents were read, with all that the reading has learned */
-    int32 *labels;  /* by sample: its label, or its set of them; NULL if the source has no such
-                       column */
+    const char
+        *column_of_numbers; /* a text column that holds amounts, if the reading looked for one */
+    TextRules text;         /* as the documents were read, with all that the reading has learned */
+    int32 *labels; /* by sample: its label, or its set of them; NULL if the source has no such
+                      column */
     const char **label_names;
     int32 n_labels, n_label_sets;
     LabelSet *label_sets; /* NULL unless a sample can have several labels */

@@ -11,12 +11,57 @@
 
 #include "lib/qunique.h"
 
-Labelling labelling_create(Runtime *runtime, const Layout *layout)
+/* A label as its bytes came. */
+typedef struct GivenLabel {
+    const char *name;
+    int32 label;
+    int64 uses;
+} GivenLabel;
+
+struct Labelling {
+    Keys *keys; /* number the given labels, so that each is looked at once */
+    GivenLabel *given;
+    int64_t room;
+    Arena copies;
+    LabelNames *labels;
+    Interner *sets; /* of the labels' numbers; NULL if each label is a class */
+};
+
+Labelling *labelling_create(Runtime *runtime, const Layout *layout)
 {
-    if (!layout->has_label_sets)
-        return (Labelling){keys_create(runtime, layout->label.type)};
-    return (Labelling){keys_create(runtime, getBaseType(get_element_type(layout->label.type))),
-                       interner_create(runtime, 0)};
+    Labelling *self = ALLOCATE(runtime, Labelling, 1);
+
+    self->keys = keys_create(runtime, layout->has_label_sets
+                                          ? getBaseType(get_element_type(layout->label.type))
+                                          : layout->label.type);
+    self->labels = label_names_create(runtime, layout->label_equality, NULL, 0);
+    self->sets = layout->has_label_sets ? interner_create(runtime, 0) : NULL;
+    return self;
+}
+
+static int32 add_label(Labelling *self, Datum value)
+{
+    int32 number = keys_add(self->keys, value);
+
+    RESERVE(self->keys->runtime, self->given, self->room, number + 1);
+
+    GivenLabel *given = &self->given[number];
+
+    if (given->uses++ == 0) {
+        const char *name = to_utf8(keys_describe(self->keys, number));
+
+        given->name = arena_copy_string(self->keys->runtime, &self->copies, name, strlen(name));
+        given->label = label_names_add(self->labels, name, 0);
+    }
+    return given->label;
+}
+
+static SortedKeys sort_labels(const Labelling *self)
+{
+    for (int32 number = 0; number < interner_count(self->keys->interner); number++)
+        (void)label_names_add(self->labels, self->given[number].name, self->given[number].uses);
+    return keys_sort_spelled(self->keys->runtime, label_names_list(self->labels),
+                             label_names_count(self->labels), self->keys->type);
 }
 
 static int compare_numbers(const void *a, const void *b)
@@ -32,10 +77,10 @@ static LabelSet as_set(int32 *numbers, int32 count)
 }
 
 /* An outer join and array_agg() give {NULL} for none, so a NULL member is no label. */
-int32 labelling_add(const Labelling *labelling, Datum value)
+int32 labelling_add(Labelling *labelling, Datum value)
 {
     if (!labelling->sets)
-        return keys_add(labelling->labels, value);
+        return add_label(labelling, value);
 
     ArrayType *array = DatumGetArrayTypeP(value);
     ArrayIterator iterator = array_create_iterator(array, 0, NULL);
@@ -44,8 +89,8 @@ int32 labelling_add(const Labelling *labelling, Datum value)
     Datum member;
 
     for (bool is_null; array_iterate(iterator, &member, &is_null);) {
-        if (!is_null)
-            numbers[count++] = keys_add(labelling->labels, member);
+        numbers[count] = is_null ? NO_LABEL : add_label(labelling, member);
+        count += numbers[count] != NO_LABEL;
         CHECK_FOR_INTERRUPTS();
     }
 
@@ -65,9 +110,9 @@ static LabelSet copy_set(const Labelling *labelling, int32 number, int32 *member
 const char *labelling_describe(const Labelling *labelling, int32 class_number)
 {
     if (!labelling->sets)
-        return keys_describe(labelling->labels, class_number);
+        return from_utf8(label_names_list(labelling->labels)[class_number]);
 
-    SortedKeys labels = keys_sort(labelling->labels);
+    SortedKeys labels = sort_labels(labelling);
     LabelSet set = copy_set(labelling, class_number,
                             palloc(interner_key_length(labelling->sets, class_number)));
 
@@ -101,7 +146,7 @@ static int compare_sets(const NumberedSet *a, const NumberedSet *b)
 /* Numbers the distinct sets by their members, and returns the final number of each. */
 static int32 *order_sets(const Labelling *labelling, const int32 *positions, Dataset *dataset)
 {
-    Runtime *runtime = labelling->labels->runtime;
+    Runtime *runtime = labelling->keys->runtime;
     int32 count = interner_count(labelling->sets), *classes = ALLOCATE(runtime, int32, count);
     NumberedSet *sets = ALLOCATE(runtime, NumberedSet, count);
     Arena members = {0}; /* lives as long as the runtime */
@@ -131,13 +176,13 @@ static int32 *order_sets(const Labelling *labelling, const int32 *positions, Dat
 
 int32 *labelling_end(const Labelling *labelling, Dataset *dataset)
 {
-    SortedKeys labels = keys_sort(labelling->labels);
+    SortedKeys labels = sort_labels(labelling);
     int32 *classes =
         labelling->sets ? order_sets(labelling, labels.positions, dataset) : labels.positions;
 
     dataset->label_names = labels.names;
     dataset->n_labels = labels.count;
-    keys_release(labelling->labels);
+    keys_release(labelling->keys);
     return classes;
 }
 

@@ -3,15 +3,12 @@
 
 #include "input/dataset.h"
 
-typedef struct Labelling {
-    Keys *labels;
-    Interner *sets; /* of the labels' numbers; NULL if each label is a class */
-} Labelling;
+typedef struct Labelling Labelling;
 
-Labelling labelling_create(Runtime *runtime, const Layout *layout);
+Labelling *labelling_create(Runtime *runtime, const Layout *layout);
 
-/* Returns the number of the class, in the order of arrival. */
-int32 labelling_add(const Labelling *labelling, Datum value);
+/* Returns the number of the class, in the order of arrival, or NO_LABEL for a blank label. */
+int32 labelling_add(Labelling *labelling, Datum value);
 
 /* For messages, in the database's encoding. */
 const char *labelling_describe(const Labelling *labelling, int32 class_number);

@@ -5,10 +5,14 @@
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
 
+#include "access/htup_details.h"
+#include "catalog/pg_collation.h"
+#include "executor/spi.h"
 #include "input/conversion.h"
 #include "input/layout.h"
 #include "input/numbers.h"
 #include "util/utf8.h"
+#include "utils/syscache.h"
 #include <limits.h>
 
 static void refuse_columns(TupleDesc columns)
@@ -144,6 +148,35 @@ static void check_time_column(const Layout *layout, const char *name)
                 errhint("Cast it to a date or a timestamp."));
 }
 
+static LabelEquality equality_of(const FormData_pg_attribute *label)
+{
+    Oid type = getBaseType(label->atttypid);
+
+    type = type_is_array(type) ? getBaseType(get_element_type(type)) : type;
+    if (!is_text_type(type))
+        return CASE_COUNTS;
+
+    HeapTuple row = SearchSysCacheCopy1(TYPEOID, ObjectIdGetDatum(type));
+
+    if (row && namestrcmp(&((Form_pg_type)GETSTRUCT(row))->typname, "citext") == 0)
+        return CASE_IGNORED;
+    return label->attcollation == C_COLLATION_OID ? CASE_COUNTS : CASE_REFUSED;
+}
+
+bool column_is_named(const char *name, const char *wanted)
+{
+    name += strspn(name, " ");
+    return pg_strncasecmp(name, wanted, strlen(wanted)) == 0 &&
+           name[strlen(wanted) + strspn(name + strlen(wanted), " ")] == '\0';
+}
+
+/* A name in another case has the role too, unless some column has the very name. */
+static bool has_role(TupleDesc columns, Column column, const char *role)
+{
+    return strcmp(column.name, role) == 0 ||
+           (column_is_named(column.name, role) && SPI_fnumber(columns, role) <= 1);
+}
+
 Layout layout_of(TupleDesc columns, const Rules *rules)
 {
     return layout_with_time(columns, rules, NULL);
@@ -161,9 +194,9 @@ Layout layout_with_time(TupleDesc columns, const Rules *rules, const char *time)
 
         if (i == 0)
             role = &layout.id;
-        else if (strcmp(column.name, "label") == 0)
+        else if (has_role(columns, column, "label"))
             role = &layout.label;
-        else if (strcmp(column.name, "feature") == 0 || strcmp(column.name, "term") == 0)
+        else if (has_role(columns, column, "feature") || has_role(columns, column, "term"))
             role = &layout.feature;
 
         bool is_shard = rules && set_aside(column, rules->shard, &layout.shard);
@@ -180,6 +213,8 @@ Layout layout_with_time(TupleDesc columns, const Rules *rules, const char *time)
         else
             refuse_columns(columns);
     }
+    if (has_column(layout.label))
+        layout.label_equality = equality_of(TupleDescAttr(columns, layout.label.index));
     if (time)
         check_time_column(&layout, time);
     if (!choose_blocks(&layout, values))

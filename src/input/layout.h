@@ -3,6 +3,7 @@
 
 #include "access/tupdesc.h"
 
+#include "input/label_names.h"
 #include "model/rules.h"
 
 typedef enum Form {
@@ -39,8 +40,9 @@ typedef struct Layout {
     Column id, label;
     Column shard, weight, time; /* each may be the id or the label as well */
     Column feature;             /* of a term table */
-    InputBlocks input;          /* what the other columns give; only the kinds are set */
-    BlockColumns *blocks;       /* as many */
+    LabelEquality label_equality;
+    InputBlocks input;    /* what the other columns give; only the kinds are set */
+    BlockColumns *blocks; /* as many */
 
     /* The caller may set these. */
     bool has_label_sets; /* if the label is an array */
@@ -60,6 +62,9 @@ static inline bool is_term_table(const Layout *layout)
 
 /* The layout of samples that come as one array, with no source. */
 Layout layout_of_array(void);
+
+/* Compares as people type names: in any case, and with spaces around them. */
+bool column_is_named(const char *name, const char *wanted);
 
 bool label_is_array(const Layout *layout);
 void check_weight_column(const Layout *layout);

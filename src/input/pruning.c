@@ -4,12 +4,19 @@
 
 #include "miscadmin.h"
 
+#include "core/data/random.h"
 #include "core/data/ranking.h"
 #include "input/pruning.h"
 #include "util/utf8.h"
 
-/* A feature whose count has decayed to less than this goes. */
+/* A feature whose count has decayed to less than this part of one sample goes. */
 #define FORGOTTEN_COUNT 0.05
+
+/* Sums of weights are rounded, so that three samples can count a little less than three. */
+#define ROUNDING 1e-9
+
+/* Among the waiting features, one that has just come counts so many times as much. */
+#define RECENCY 1e6
 
 static void refuse_no_words(const DroppedWords *words, const char *language, Pruning pruning,
                             int64 rare, int32 common)
@@ -37,19 +44,28 @@ static void refuse_no_features(Pruning pruning, int32 absent, int32 rare, int32 
                               : errhint("Check that the source returns values other than zero."));
 }
 
-/* Features of fixed components and words of keep_words are never pruned. */
+/* A feature is new unless the pruning says otherwise. */
+static Standing standing_of(Pruning pruning, int32 feature)
+{
+    return pruning.standings ? pruning.standings[feature] : STANDING_NEW;
+}
+
+/* Features of fixed components, seeds and words of keep_words are never pruned. */
 static bool is_kept(const Lexicon *keeper, const Dataset *dataset, Pruning pruning, int32 feature,
                     double count)
 {
-    return (pruning.standings && pruning.standings[feature] == STANDING_FIXED) ||
-           (keeper && count > 0 && lexicon_always_keeps(keeper, dataset->feature_names[feature]));
+    return standing_of(pruning, feature) == STANDING_FIXED ||
+           (count > 0 &&
+            (standing_of(pruning, feature) == STANDING_SEED ||
+             (keeper && lexicon_always_keeps(keeper, dataset->feature_names[feature]))));
 }
 
+/* The count is in samples of the least weight. */
 static bool is_rare(Pruning pruning, int32 feature, double count)
 {
-    if (pruning.standings && pruning.standings[feature] == STANDING_LEARNED)
+    if (standing_of(pruning, feature) != STANDING_NEW)
         return count < FORGOTTEN_COUNT;
-    return pruning.min_df > 1 ? count < (double)pruning.min_df : count == 0;
+    return pruning.min_df > 1 ? count + ROUNDING < (double)pruning.min_df : count == 0;
 }
 
 /* The test divides, so that 29 of 100 samples is not above a max_df of 0.29. */
@@ -60,8 +76,9 @@ static bool is_common(Pruning pruning, double count, double total_weight)
 
 /* Returns how each feature ranks for max_features, or 0 if it must go. */
 static double *judge_features(Job *job, const Dataset *dataset, const Rules *rules, Pruning pruning,
-                              const double *counts, double total_weight)
+                              const double *counts, const Weights *weights)
 {
+    double total_weight = weights->total_weight;
     int32 n_features = dataset->matrix.n_features, absent = 0, rare = 0, common = 0;
     const Lexicon *keeper =
         rules->text.keep_words.count > 0 ? lexicon_create(job, &rules->text, true) : NULL;
@@ -70,12 +87,12 @@ static double *judge_features(Job *job, const Dataset *dataset, const Rules *rul
     for (int32 i = 0; i < n_features; i++) {
         if (is_kept(keeper, dataset, pruning, i, counts[i]))
             merits[i] = INFINITY;
-        else if (is_rare(pruning, i, counts[i]))
+        else if (is_rare(pruning, i, counts[i] / weights->least_weight))
             (*(counts[i] == 0 ? &absent : &rare))++;
         else if (is_common(pruning, counts[i], total_weight))
             common++;
         else
-            merits[i] = counts[i];
+            merits[i] = counts[i] + (standing_of(pruning, i) == STANDING_VITAL ? total_weight : 0);
         CHECK_FOR_INTERRUPTS();
     }
     if (absent + rare + common == n_features && has_text(&rules->input))
@@ -111,34 +128,68 @@ static int32 *number_features(Runtime *runtime, double *merits, int32 n_features
     return numbers;
 }
 
-/* Without their counts, the features that are too common would pass for new ones. The commonest
- * that max_features left out is a bound for all others. */
-static Waiting choose_waiting(Runtime *runtime, const Dataset *dataset, Pruning pruning,
-                              const int32 *numbers, const double *counts, double total_weight)
+/*
+ * A feature's claim to a place among the waiting ones. In an update it is drawn by lot, and a
+ * feature that has just come goes before the absent ones, so that a full list shuts out none that
+ * recurs.
+ */
+static double claim_to_wait(const Dataset *dataset, Pruning pruning, int32 feature, double count,
+                            const Weights *weights)
 {
-    int32 n_features = dataset->matrix.n_features, n_common = 0;
+    if (is_common(pruning, count, weights->total_weight))
+        return INFINITY;
+    if (pruning.most_waiting == 0)
+        return count;
+
+    Random lot = (DoubleBits){.value = weights->total_weight}.bits;
+
+    return count * RECENCY /
+           random_uniform(lot, (uint32)waiting_hash(dataset->feature_names[feature]));
+}
+
+/*
+ * A fit remembers the features that are too common, which would else pass for new ones, and the
+ * commonest that max_features left out, as a bound for all others. An update also remembers rare
+ * ones.
+ */
+static Waiting choose_waiting(Runtime *runtime, const Dataset *dataset, Pruning pruning,
+                              const int32 *numbers, const double *counts, const Weights *weights)
+{
+    int32 n_features = dataset->matrix.n_features, n_old = pruning.absent.count, n_common = 0;
 
     for (int32 i = 0; i < n_features; i++)
-        n_common += is_common(pruning, counts[i], total_weight);
+        n_common += is_common(pruning, counts[i], weights->total_weight);
 
-    Ranking commonest =
-        ranking_create(runtime, Min(n_features, n_common + (int64)Max(1, pruning.most_waiting)));
+    Ranking best = ranking_create(
+        runtime, Min((int64)n_features + n_old, n_common + (int64)Max(1, pruning.most_waiting)));
 
-    for (int32 i = 0; commonest.capacity > 0 && i < n_features; i++) {
-        if (numbers[i] == NOT_FOUND && counts[i] >= FORGOTTEN_COUNT &&
-            (pruning.most_waiting > 0 || !is_rare(pruning, i, counts[i])))
-            ranking_offer(&commonest, counts[i], i);
+    for (int32 i = 0; i < n_features + n_old; i++) {
+        double count = i < n_features ? counts[i] : pruning.absent.sample_counts[i - n_features];
+
         CHECK_FOR_INTERRUPTS();
+        if (count / weights->least_weight < FORGOTTEN_COUNT)
+            continue;
+        if (i >= n_features)
+            ranking_offer(&best,
+                          is_common(pruning, count, weights->total_weight) ? INFINITY : count, i);
+        else if (numbers[i] == NOT_FOUND &&
+                 (pruning.most_waiting > 0 || !is_rare(pruning, i, count / weights->least_weight)))
+            ranking_offer(&best, claim_to_wait(dataset, pruning, i, count, weights), i);
     }
 
-    Waiting waiting = {commonest.count, ALLOCATE(runtime, const char *, commonest.count),
-                       ALLOCATE(runtime, double, commonest.count)};
+    Waiting waiting = {best.count, ALLOCATE(runtime, int32, best.count),
+                       ALLOCATE(runtime, double, best.count)};
 
-    for (int32 i = 0; i < waiting.count; i++) {
-        waiting.names[i] = dataset->feature_names[commonest.items[i].index];
-        waiting.sample_counts[i] = commonest.items[i].value;
+    for (int32 place = 0; place < best.count; place++) {
+        int32 i = best.items[place].index;
+
+        waiting.hashes[place] = i < n_features ? waiting_hash(dataset->feature_names[i])
+                                               : pruning.absent.hashes[i - n_features];
+        waiting.sample_counts[place] =
+            i < n_features ? counts[i] : pruning.absent.sample_counts[i - n_features];
     }
-    RELEASE(runtime, commonest.items);
+    RELEASE(runtime, best.items);
+    waiting_sort(runtime, &waiting);
     return waiting;
 }
 
@@ -164,8 +215,7 @@ void dataset_prune(Job *job, Dataset *dataset, const Rules *rules, Pruning pruni
 {
     Runtime *runtime = &job->runtime;
     const Matrix *matrix = &dataset->matrix;
-    double total_weight = weights->total_weight;
-    double *merits = judge_features(job, dataset, rules, pruning, counts, total_weight);
+    double *merits = judge_features(job, dataset, rules, pruning, counts, weights);
     int64 n_fixed = 0;
 
     for (int32 i = 0; pruning.standings && i < matrix->n_features; i++)
@@ -175,6 +225,6 @@ void dataset_prune(Job *job, Dataset *dataset, const Rules *rules, Pruning pruni
         number_features(runtime, merits, matrix->n_features,
                         pruning.max_features > 0 ? Max(pruning.max_features, n_fixed) : 0);
 
-    weights->waiting = choose_waiting(runtime, dataset, pruning, numbers, counts, total_weight);
+    weights->waiting = choose_waiting(runtime, dataset, pruning, numbers, counts, weights);
     drop_features(dataset, numbers, counts, weights);
 }

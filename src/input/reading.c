@@ -6,9 +6,11 @@
 
 #include "input/conversion.h"
 #include "input/labelling.h"
+#include "input/number_texts.h"
 #include "input/reading.h"
 #include "util/arena.h"
 #include "util/utf8.h"
+#include "utils/lsyscache.h"
 
 /* What a sample has beside its values. Until the end, samples and labels go by their arrival. */
 typedef struct Arrival {
@@ -22,7 +24,9 @@ struct Reading {
     Runtime *runtime;
     const Layout *layout;
     Keys *ids;
-    Labelling labelling;
+    Labelling *labelling;
+    NumberTexts *number_texts; /* NULL unless it is to learn from text */
+    Datum row_id;
     Arrival *arrivals;
     int32 count;
     int64_t capacity;
@@ -72,9 +76,11 @@ static Origin admit_sample(Reading *reading, const Datum *values, const bool *nu
 
 static void read_label(Reading *reading, Origin origin, Datum value)
 {
-    const Labelling *labelling = &reading->labelling;
+    Labelling *labelling = reading->labelling;
     int32 label = labelling_add(labelling, value), *own = &reading->arrivals[origin.number].label;
 
+    if (label == NO_LABEL)
+        return;
     if (*own != NO_LABEL && *own != label)
         refuse_two_labels(origin, labelling_describe(labelling, *own),
                           labelling_describe(labelling, label));
@@ -88,12 +94,30 @@ static void set_weight(Origin origin, double *own, double weight)
     *own = weight;
 }
 
+/* PostgreSQL's errors about a text's encoding do not say which row has it. */
+static void name_sample(void *argument)
+{
+    const Reading *reading = argument;
+    Oid output;
+    bool is_varlena;
+
+    if (geterrcode() != ERRCODE_UNTRANSLATABLE_CHARACTER &&
+        geterrcode() != ERRCODE_CHARACTER_NOT_IN_REPERTOIRE)
+        return;
+    getTypeOutputInfo(reading->layout->id.type, &output, &is_varlena);
+    errcontext("reading sample \"%s\"", OidOutputFunctionCall(output, reading->row_id));
+}
+
 void reading_add(void *argument, const Datum *values, const bool *nulls)
 {
     Reading *reading = argument;
     const Layout *layout = reading->layout;
 
     Origin origin = admit_sample(reading, values, nulls);
+    ErrorContextCallback context = {error_context_stack, name_sample, reading};
+
+    reading->row_id = values[0];
+    error_context_stack = &context;
 
     if (has_column(layout->label) && !nulls[layout->label.index])
         read_label(reading, origin, values[layout->label.index]);
@@ -107,11 +131,14 @@ void reading_add(void *argument, const Datum *values, const bool *nulls)
                  as_day(values[layout->time.index], layout->time.type));
     for (int b = 0; b < layout->input.count; b++)
         block_reader_add(reading->readers[b], origin, values, nulls);
+    if (reading->number_texts)
+        number_texts_add(reading->number_texts, values, nulls);
+    error_context_stack = context.previous;
 }
 
 static void order_labels(Reading *reading, const SortedKeys *ids, Dataset *dataset)
 {
-    int32 *classes = labelling_end(&reading->labelling, dataset);
+    int32 *classes = labelling_end(reading->labelling, dataset);
 
     dataset->labels = ALLOCATE(reading->runtime, int32, ids->count);
     for (int32 j = 0; j < ids->count; j++)
@@ -175,6 +202,8 @@ Reading *reading_begin(Job *job, const Layout *layout, const TextRules *text,
     *reading = (Reading){job, runtime, layout, .ids = keys_create(runtime, layout->id.type)};
     if (has_column(layout->label))
         reading->labelling = labelling_create(runtime, layout);
+    if (text->is_learning && layout->blocks->form == FORM_TEXT)
+        reading->number_texts = number_texts_create(runtime, layout->blocks);
     reading->readers = ALLOCATE(runtime, BlockReader *, layout->input.count);
     for (int b = 0; b < layout->input.count; b++)
         reading->readers[b] = block_reader_create(job, layout, b, text, vocabulary);
@@ -202,6 +231,8 @@ Dataset reading_end(Reading *reading, int64 fewest)
     Dataset dataset = {.matrix.n_samples = ids.count, .ids = ids.names};
 
     keys_release(reading->ids);
+    if (reading->number_texts)
+        dataset.column_of_numbers = number_texts_find(reading->number_texts);
     if (ids.count < reading->count && !is_term_table(layout))
         refuse_hidden_repeats(reading, &ids);
     block_reader_end(*reading->readers, &ids, fewest, &dataset);

@@ -7,8 +7,11 @@
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
+#include "access/htup_details.h"
 #include "input/source.h"
 #include "util/names.h"
+#include "utils/snapmgr.h"
+#include "utils/syscache.h"
 
 /* Turns the name of a table into a query, and leaves a query as it is. */
 static const char *source_query(const char *source)
@@ -123,6 +126,32 @@ PlannedStmt *source_plan(const Source *source)
     ReleaseCachedPlan(cached, CurrentResourceOwner);
     SPI_finish();
     return copy;
+}
+
+/* TRUNCATE, and all else that rewrites a table, replaces its row in pg_class. */
+static bool is_newer_than(Oid table, Snapshot snapshot)
+{
+    HeapTuple row = SearchSysCacheCopy1(RELOID, ObjectIdGetDatum(table));
+    TransactionId writer = row ? HeapTupleHeaderGetXmin(row->t_data) : InvalidTransactionId;
+
+    return TransactionIdIsNormal(writer) && !TransactionIdIsCurrentTransactionId(writer) &&
+           XidInMVCCSnapshot(writer, snapshot);
+}
+
+void source_await_tables(const Source *source)
+{
+    if (IsolationUsesXactSnapshot() || IsInParallelMode() || !ActiveSnapshotSet())
+        return;
+
+    List *tables = source_plan(source)->relationOids;
+    ListCell *table;
+
+    foreach (table, tables) {
+        if (is_newer_than(lfirst_oid(table), GetActiveSnapshot())) {
+            PushActiveSnapshot(GetTransactionSnapshot());
+            return;
+        }
+    }
 }
 
 /* Takes rows straight from the executor: as fast as a bare scan, and it allows parallel plans. */

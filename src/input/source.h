@@ -26,6 +26,13 @@ List *source_tables(const Source *source);
 PlannedStmt *source_plan(const Source *source);
 
 /*
+ * Waits for the source's tables. To the statement's snapshot, one that was truncated and reloaded
+ * meanwhile looks empty. Under READ COMMITTED this then pushes a new snapshot, for the caller to
+ * pop.
+ */
+void source_await_tables(const Source *source);
+
+/*
  * A query of our own, with one parameter of type bytea if it wants one. A generic plan holds no
  * copy of the parameter, and serves every pass.
  */

@@ -29,8 +29,9 @@ static void take_rules(Runtime *runtime, const Rules *rules, const char *const *
 Weights known_weights(Runtime *runtime, const Rules *rules, const char *const *names, int32 count,
                       double *idf)
 {
-    Weights weights = {rules->input, count, .idf = idf};
+    Weights weights = {rules->input, count};
 
+    weights.idf = idf;
     take_rules(runtime, rules, names, &weights);
     return weights;
 }
@@ -52,12 +53,86 @@ double *matrix_count_samples(Runtime *runtime, const Matrix *matrix)
     return counts;
 }
 
-Weights dataset_weigh(Job *job, Dataset *dataset, const Rules *rules, Pruning pruning,
-                      double *counts, double total_weight)
+double *matrix_largest_values(Runtime *runtime, const Matrix *matrix)
+{
+    double *largest = ALLOCATE(runtime, double, matrix->n_features);
+
+    for (int32 j = 0; j < matrix->n_samples; j++) {
+        const Sample *sample = &matrix->samples[j];
+
+        for (int32 i = 0; i < sample->count; i++) {
+            double *own = &largest[sample_feature(sample, i)];
+
+            *own = Max(*own, fabs(sample_value(sample, i)));
+        }
+        CHECK_FOR_INTERRUPTS();
+    }
+    return largest;
+}
+
+double *matrix_feature_sizes(Runtime *runtime, const Matrix *matrix)
+{
+    double *sizes = matrix_largest_values(runtime, matrix);
+    double *counts = matrix_count_samples(runtime, matrix);
+    double *squares = ALLOCATE(runtime, double, matrix->n_features);
+
+    for (int32 j = 0; j < matrix->n_samples; j++) {
+        const Sample *sample = &matrix->samples[j];
+
+        for (int32 i = 0; i < sample->count; i++) {
+            int32 feature = sample_feature(sample, i);
+            double part = sizes[feature] > 0 ? sample_value(sample, i) / sizes[feature] : 0;
+
+            squares[feature] += sample_weight(matrix, j) * part * part;
+        }
+        CHECK_FOR_INTERRUPTS();
+    }
+    for (int32 i = 0; i < matrix->n_features; i++)
+        sizes[i] *= counts[i] > 0 ? sqrt(squares[i] / counts[i]) : 0;
+    RELEASE(runtime, counts);
+    RELEASE(runtime, squares);
+    return sizes;
+}
+
+int64 matrix_count_fractions(const Matrix *matrix)
+{
+    int64 count = 0;
+
+    for (const Sample *sample = matrix->samples; sample < matrix->samples + matrix->n_samples;
+         sample++) {
+        for (int32 i = 0; i < sample->count; i++)
+            count += sample_value(sample, i) < 1;
+        CHECK_FOR_INTERRUPTS();
+    }
+    return count;
+}
+
+double matrix_least_weight(const Matrix *matrix)
+{
+    double least = INFINITY;
+
+    for (int32 j = 0; j < matrix->n_samples; j++)
+        least = sample_weight(matrix, j) > 0 ? Min(least, sample_weight(matrix, j)) : least;
+    return least;
+}
+
+/* It is smoothed as if one more sample had every feature. That one must not outweigh the real ones.
+ */
+static double idf_of(double count, const Tally *tally)
+{
+    double one = fmin(1, tally->least_weight);
+
+    return fmax(1, fmin(LARGEST_IDF, log((one + tally->total_weight) / (one + count)) + 1));
+}
+
+Weights dataset_weigh(Job *job, Dataset *dataset, const Rules *rules, Pruning pruning, Tally tally)
 {
     Runtime *runtime = &job->runtime;
     Matrix *matrix = &dataset->matrix;
-    Weights weights = {.n_features = matrix->n_features, .total_weight = total_weight};
+    Weights weights = {.n_features = matrix->n_features,
+                       .total_weight = tally.total_weight,
+                       .least_weight = tally.least_weight};
+    double *counts = tally.counts;
 
     Assert(dataset->state == DATASET_TIDY);
     dataset->state = DATASET_WEIGHTED;
@@ -66,12 +141,11 @@ Weights dataset_weigh(Job *job, Dataset *dataset, const Rules *rules, Pruning pr
     weights.counts = memcpy(ALLOCATE(runtime, double, weights.n_features), counts,
                             sizeof(double) * weights.n_features);
 
-    if (is_weighted(&rules->input)) {
-        weights.idf = ALLOCATE(runtime, double, weights.n_features);
-        for (int32 i = 0; i < weights.n_features; i++)
-            weights.idf[i] =
-                fmax(1, fmin(LARGEST_IDF, log((1 + total_weight) / (1 + counts[i])) + 1));
-    }
+    weights.idf = is_weighted(&rules->input) ? ALLOCATE(runtime, double, weights.n_features) : NULL;
+    for (int32 i = 0; weights.idf && i < weights.n_features; i++)
+        weights.idf[i] = has_idf(&rules->input)               ? idf_of(counts[i], &tally)
+                         : tally.sizes[i] > 1 / MAX_MAGNITUDE ? 1 / tally.sizes[i]
+                                                              : 1;
     take_rules(runtime, rules, dataset->feature_names, &weights);
     weights.input =
         lone_block(runtime, (InputBlock){rules->input.items->kind, rules->input.items->weighting, 0,
@@ -84,7 +158,7 @@ Weights dataset_weigh(Job *job, Dataset *dataset, const Rules *rules, Pruning pr
 
 typedef struct Weighing {
     Matrix *matrix;
-    bool logarithmic, by_libm;
+    bool logarithmic, normalizes, by_libm;
     const double *idf;
     const uint8 *parts;
     double logarithms[SMALL_COUNTS]; /* 1 + ln of each count, for a large matrix */
@@ -120,7 +194,7 @@ static inline double logarithmic_value(const Weighing *self, double value)
     return value > 1 ? 1 + (self->by_libm ? log(value) : logarithm(value)) : value;
 }
 
-/* Multiplies each value by its feature's idf, and brings the sample to unit norm. */
+/* Multiplies each value by its feature's idf or scale. With idf, the sample gets unit norm. */
 static void weigh_samples(void *argument, int64_t first, int64_t end, int worker)
 {
     const Weighing self = *(const Weighing *)argument;
@@ -133,12 +207,16 @@ static void weigh_samples(void *argument, int64_t first, int64_t end, int worker
 
             if (self.logarithmic)
                 value = logarithmic_value(&self, value);
-            sample_set_value(&sample, i, value * self.idf[sample_feature(&sample, i)]);
+            value *= self.idf[sample_feature(&sample, i)];
+            /* A new value can be vastly larger than those that its column was scaled by. */
+            sample_set_value(&sample, i,
+                             self.normalizes ? value
+                                             : Max(-MAX_MAGNITUDE, Min(MAX_MAGNITUDE, value)));
         }
         if (self.parts)
             scale_parts(sample, self.parts);
 
-        double norm = sample_norm(&sample);
+        double norm = self.normalizes ? sample_norm(&sample) : 0;
 
         for (int32 i = 0; norm > 0 && i < sample.count; i++)
             sample_set_value(&sample, i, sample_value(&sample, i) / norm);
@@ -153,8 +231,12 @@ void matrix_apply_weights(Runtime *runtime, Matrix *matrix, const Weights *weigh
     if (!weights->idf)
         return;
 
-    Weighing self = {matrix, weights->input.items->weighting == WEIGHTING_LOG_TFIDF,
-                     weights->by_libm, weights->idf, weights->parts};
+    Weighing self = {matrix,
+                     weights->input.items->weighting == WEIGHTING_LOG_TFIDF,
+                     has_idf(&weights->input),
+                     weights->by_libm,
+                     weights->idf,
+                     weights->parts};
 
     for (int count = 0; matrix->n_samples > SMALL_COUNTS && count < SMALL_COUNTS; count++)
         self.logarithms[count] = logarithmic_value(&self, count);

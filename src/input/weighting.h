@@ -9,35 +9,66 @@ typedef struct Weights {
     const int32 *numbers; /* each given feature's new number or NOT_FOUND; NULL if all stay */
     double *counts;       /* of samples, by new number */
     double total_weight;  /* of all samples */
-    Waiting waiting;      /* features that were left out */
-    double *idf;          /* by new number; NULL if unweighted */
-    const uint8 *parts;   /* each feature's TextPart; NULL unless a text is scaled in parts */
-    bool by_libm;         /* as for 0.1.0, though its logarithm can differ between processors */
+    double least_weight;
+    Waiting waiting;    /* features that were left out */
+    double *idf;        /* by new number, or the scales; NULL if unweighted */
+    const uint8 *parts; /* each feature's TextPart; NULL unless a text is scaled in parts */
+    bool by_libm;       /* as for 0.1.0, though its logarithm can differ between processors */
 } Weights;
 
 /* The weights of features that are settled, by their rules. */
 Weights known_weights(Runtime *runtime, const Rules *rules, const char *const *names, int32 count,
                       double *idf);
 
-/* A learned feature need not pass min_df again, and one of a fixed component always stays. */
-typedef enum Standing { STANDING_NEW, STANDING_LEARNED, STANDING_FIXED } Standing;
+/*
+ * What speaks for keeping a feature. A learned one need not pass min_df again. A vital one is among
+ * the best of a component, and goes last for max_features. A seed stays if any sample has it, and a
+ * feature of a fixed component always does.
+ */
+typedef enum Standing {
+    STANDING_NEW,
+    STANDING_LEARNED,
+    STANDING_VITAL,
+    STANDING_SEED,
+    STANDING_FIXED
+} Standing;
 
 typedef struct Pruning {
     int64 min_df;
     double max_df;
     int64 max_features;     /* 0 for no limit */
     const uint8 *standings; /* optional: a Standing for each feature */
+    Waiting absent;         /* for an update: the waiting features that its rows lack */
     int32 most_waiting; /* how many rare features to remember, beside those that are too common */
 } Pruning;
+
+/* What is known of all samples, of which a dataset may hold only some. */
+typedef struct Tally {
+    double *counts; /* by feature: the weight of the samples that have it */
+    double total_weight;
+    double least_weight; /* above 0; thresholds take this for one sample */
+    const double *sizes; /* by feature, for the weighting scale */
+} Tally;
 
 /*
  * Prunes and weights a tidy dataset in place, by counts of samples that may come from a larger
  * table. It prunes the counts too. If no features are left, the error says what removed them.
  */
-Weights dataset_weigh(Job *job, Dataset *dataset, const Rules *rules, Pruning pruning,
-                      double *counts, double total_weight);
+Weights dataset_weigh(Job *job, Dataset *dataset, const Rules *rules, Pruning pruning, Tally tally);
 
 /* For each feature, the number of samples that have it, by their weights. */
 double *matrix_count_samples(Runtime *runtime, const Matrix *matrix);
+
+/* For each feature, the largest magnitude of its values. */
+double *matrix_largest_values(Runtime *runtime, const Matrix *matrix);
+
+/* For each feature, the root of the mean square of its values other than zero, or 0. */
+double *matrix_feature_sizes(Runtime *runtime, const Matrix *matrix);
+
+/* How many of the stored values are below 1, as no count is. */
+int64 matrix_count_fractions(const Matrix *matrix);
+
+/* The lowest weight above 0, or infinity if there is none. */
+double matrix_least_weight(const Matrix *matrix);
 
 void matrix_apply_weights(Runtime *runtime, Matrix *matrix, const Weights *weights);

@@ -12,6 +12,7 @@ typedef enum Weighting {
     WEIGHTING_NONE,
     WEIGHTING_TFIDF,
     WEIGHTING_LOG_TFIDF,
+    WEIGHTING_SCALE,
     N_WEIGHTINGS
 } Weighting;
 
@@ -46,8 +47,14 @@ static inline bool has_text(const InputBlocks *input)
     return find_block(input, KIND_DOCUMENT);
 }
 
-/* Whether any block is weighted, so that the model has an idf. */
+/* Whether any block is weighted, so that each feature has a multiplier. */
 bool is_weighted(const InputBlocks *input);
+
+/* Whether the multipliers are inverse document frequencies, and samples get unit norm. */
+static inline bool has_idf(const InputBlocks *input)
+{
+    return is_weighted(input) && input->items->weighting != WEIGHTING_SCALE;
+}
 
 /* Whether both have the same kinds of block, in the same order. */
 bool inputs_are_alike(const InputBlocks *a, const InputBlocks *b);

@@ -38,6 +38,14 @@ void check_range(const Codec *codec, const double *values, int64 count, double l
                    "It holds a number that is out of range.");
 }
 
+void check_multipliers(const Codec *codec, const double *idf, int32 count, const Rules *rules)
+{
+    bool is_idf = has_idf(&rules->input);
+
+    check_range(codec, idf, count, is_idf ? 1 : 1 / MAX_MAGNITUDE,
+                is_idf ? LARGEST_IDF : MAX_MAGNITUDE);
+}
+
 /* Checks that every weight is within its component's scale, and has a sign that is allowed. */
 void check_packed(const Codec *codec, const PackedBasis *basis, bool is_signed)
 {

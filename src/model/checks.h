@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/codec.h"
+#include "model/model.h"
 
 /* The inverse document frequency of a feature in one of 2⁶³ samples. */
 #define LARGEST_IDF 45
@@ -9,6 +10,11 @@
 void check_strings(const Codec *codec, const char *const *strings, int64 count);
 void check_distinct_strings(const Codec *codec, const char *const *strings, int32 count);
 void check_range(const Codec *codec, const double *values, int64 count, double low, double high);
+
+/* Checks what the features are multiplied by: their idf, or with the weighting scale their scales.
+ */
+void check_multipliers(const Codec *codec, const double *idf, int32 count, const Rules *rules);
+
 void check_packed(const Codec *codec, const PackedBasis *basis, bool is_signed);
 
 /* Checks a basis and a family's state, which may be NULL, and that they can score by these rules.

@@ -4,7 +4,8 @@
  */
 #pragma once
 
-#include "model/model.h"
+#include "core/project/packed_basis.h"
+#include "model/rules.h"
 
 typedef enum CodecMode { CODEC_MEASURE, CODEC_WRITE, CODEC_READ } CodecMode;
 

@@ -153,6 +153,8 @@ static void begin_reading(Job *job, Datum value, Sections wanted, StoredModel *s
 
     require_intact(&(Codec){&model_subject}, size <= MAX_MODEL_BYTES,
                    "It is larger than any model.");
+    stored->model.stamp = (Stamp)((uint64)read_big_endian(header.digest) << 32 |
+                                  read_big_endian(header.digest + sizeof(uint32)));
     if (format_of(&header) == 1) {
         stored->read =
             read_format_1(job, value, (int32)(size - sizeof(header)), wanted, &stored->model);

@@ -3,6 +3,7 @@
 
 #include "host/job.h"
 #include "model/format_2.h"
+#include "model/model.h"
 
 #define DIGEST_BYTES 32
 

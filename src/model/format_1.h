@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/codec.h"
+#include "model/model.h"
 
 /* Reads all that follows the header. The rules are palloc'd. */
 void format_1_read(Codec *codec, Model *model);

@@ -57,9 +57,11 @@ void format_2_read_table(Codec *codec, int64 size, Extent extents[N_SECTIONS])
         offset += length;
     }
     require_intact(codec, offset == size, "It has bytes after its end.");
-    require_intact(codec,
-                   extents[SECTION_NAMES].offset == 0 || extents[SECTION_COMPONENTS].offset == 0,
-                   "It has its components twice.");
+    require_intact(
+        codec,
+        (extents[SECTION_NAMES].offset == 0 || extents[SECTION_COMPONENTS].offset == 0) &&
+            (extents[SECTION_WAITING_NAMES].offset == 0 || extents[SECTION_WAITING].offset == 0),
+        "It has a section in two forms.");
     for (int id = 0; id < N_SECTIONS; id++)
         require_intact(codec,
                        extents[id].offset > 0 || sections[id].is_in ||

@@ -12,14 +12,14 @@
 enum { HALS, ANLS, MU, ONMF_L, ONMF_R, CENTROID, GANMF, MIXTURE, LINEAR };
 
 #define DESCENDS (TAKES_SAMPLES | TAKES_STOPPING | TAKES_STARTS | TAKES_NCW)
-#define ANY_OBJECTIVE (TAKES_MISSING | TAKES_LOSS | TAKES_PENALTIES)
+#define ANY_OBJECTIVE (TAKES_MISSING | TAKES_LOSS | TAKES_PENALTIES | TAKES_RIDGE)
 #define ADDS_UP (TAKES_WEIGHTS | TAKES_SHARDS | TAKES_DECAY)
 
 /* clang-format off */
 const MethodSpec methods[] = {
     [HALS] = {"hals", &hals_family, DESCENDS | ANY_OBJECTIVE | ADDS_UP | TAKES_STEERING,
               {&hals_method, &kl_coordinate_method}, NAMES("init", "nndsvd")},
-    [ANLS] = {"anls", &factors_family, DESCENDS | TAKES_MISSING, {&anls_method}},
+    [ANLS] = {"anls", &factors_family, DESCENDS | TAKES_MISSING | TAKES_RIDGE, {&anls_method}},
     [MU] = {"mu", &factors_family, DESCENDS | TAKES_LOSS, {&mu_method, &kl_multiplicative_method}},
     [ONMF_L] = {"onmf_l", &factors_family, DESCENDS, {&onmf_l_method}},
     [ONMF_R] = {"onmf_r", &factors_family, DESCENDS, {&onmf_r_method}},

@@ -18,6 +18,7 @@ typedef enum OptionGroup {
     TAKES_STEERING = 1 << 10,
     TAKES_BREEDING = 1 << 11,
     TAKES_COSTS = 1 << 12,
+    TAKES_RIDGE = 1 << 13,
 } OptionGroup;
 
 typedef struct MethodSpec {

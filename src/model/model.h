@@ -3,8 +3,10 @@
 
 #include <math.h>
 
+#include "model/ancestry.h"
 #include "model/methods.h"
 #include "model/rules.h"
+#include "model/waiting.h"
 
 /* pg_dump fails on values near 512 MB. */
 #define MAX_MODEL_BYTES ((int64)400 << 20)
@@ -17,6 +19,12 @@ typedef struct FitFacts {
     int32 iterations;
     double *objectives; /* by iteration */
 } FitFacts;
+
+/* The rows of the last whole fit, by which a refresh tells a table that is only half loaded. */
+typedef struct SourceSize {
+    int64 n_filled; /* that were not empty before features were pruned */
+    int64 n_labelled;
+} SourceSize;
 
 /* All that a model keeps of a component, beside its weights. */
 typedef struct Component {
@@ -36,15 +44,9 @@ typedef struct Labels {
     const char **example_ids; /* in order */
     int32 *of_examples;
     double *example_weights;    /* NULL if each counts once */
+    bool are_stale;             /* an edit has changed what their scores would be */
     PackedBasis example_scores; /* a row for each example, in the place of a feature */
 } Labels;
-
-/* Features that updates have seen, but not yet in enough samples. */
-typedef struct Waiting {
-    int32 count;
-    const char **names;
-    double *sample_counts;
-} Waiting;
 
 typedef struct Model {
     const MethodSpec *method;
@@ -59,10 +61,17 @@ typedef struct Model {
     /* Each of these may be NULL. */
     const char **feature_names; /* NULL if features are positions */
     const char **displays;      /* spellings; NULL where the name will do */
-    double *idf;
-    double *sample_counts; /* how many samples had each feature; format 1 lacks them */
-    double total_weight;   /* of all samples, if it has those counts */
+    double *idf;                /* or with the weighting scale, the scales */
+    double *sample_counts;      /* how many samples had each feature; format 1 lacks them */
+    double total_weight;        /* of all samples, if it has those counts */
     Waiting waiting;
+
+    /* Releases before 0.3.0 stored none of these. */
+    double least_weight; /* of the samples that count at all */
+    SourceSize source_size;
+    Ancestry ancestry;
+
+    Stamp stamp; /* of the value that it was read from; this is not stored */
     Labels labels;
     PackedBasis basis;
     void *state; /* the family's own, if it has any */
@@ -71,6 +80,31 @@ typedef struct Model {
 static inline const Family *family_of(const Model *model)
 {
     return model->method->family;
+}
+
+/* What one sample counts in thresholds, so that none depends on the unit of the samples' weights.
+ */
+static inline double weight_unit(const Model *model)
+{
+    if (model->least_weight > 0)
+        return model->least_weight;
+    return model->total_weight > 0 ? fmin(1, model->total_weight / (double)model->fit.n_samples)
+                                   : 1;
+}
+
+/* Earlier releases did not store the size, so their counts of samples stand in for it. */
+static inline SourceSize source_size_of(const Model *model)
+{
+    if (model->least_weight > 0)
+        return model->source_size;
+    return (SourceSize){model->fit.n_samples - model->fit.n_empty_samples,
+                        model->labels.n_names > 0 ? model->labels.n_examples : 0};
+}
+
+/* The ancestry of a model that this step makes from this one. */
+static inline Ancestry next_ancestry(Runtime *runtime, const Model *parent, Step step)
+{
+    return ancestry_after(ancestry_including(runtime, parent->ancestry, parent->stamp), step);
 }
 
 /* The first component with this name, or −1. */

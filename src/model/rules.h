@@ -35,7 +35,7 @@ typedef struct TextRules {
     int32 boilerplate;
     bool is_learning; /* a reading finds what these rules leave open; this is never stored */
 
-    /* A copy of a user's own configuration, which serves once that is renamed or dropped. */
+    /* A copy of a user's own configuration, so that altering or dropping that changes no score. */
     int32 n_dictionaries;
     DictionaryDefinition *dictionaries;
 } TextRules;

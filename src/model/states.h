@@ -1,6 +1,7 @@
 /* The codecs of the families' states, for models and for the requests of a scan. */
 #pragma once
 
+#include "core/fit/family.h"
 #include "model/codec.h"
 
 /* Whether the family cannot score without its state. Other states serve only updates. */

@@ -79,13 +79,13 @@ void model_check(Runtime *runtime, const Model *model, const Subject *subject)
     check_components(codec, model);
     check_distinct_strings(codec, model->feature_names, model->n_features);
     check_strings(codec, model->displays, model->n_features);
-    check_distinct_strings(codec, model->waiting.names, model->waiting.count);
+
     check_range(codec, model->waiting.sample_counts, model->waiting.count, 0, MAX_MAGNITUDE);
     check_range(codec, &model->total_weight, 1, 0, MAX_MAGNITUDE);
     check_range(codec, model->sample_counts, model->n_features, 0, MAX_MAGNITUDE);
     check_range(codec, labels->example_weights, labels->n_examples, DBL_TRUE_MIN,
                 MAX_SAMPLE_WEIGHT);
-    check_range(codec, model->idf, model->n_features, 1, LARGEST_IDF);
+    check_multipliers(codec, model->idf, model->n_features, &model->rules);
     check_learned(codec, family_of(model), &model->basis, model->state, &model->rules);
     check_distinct_strings(codec, labels->names, labels->n_names);
     check_distinct_strings(codec, labels->example_ids, labels->n_examples);

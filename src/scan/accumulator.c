@@ -1,6 +1,7 @@
 #include "postgres.h"
 
 #include "scan/stages/stage.h"
+#include <float.h>
 
 static const Codec checker = {&message_subject};
 
@@ -14,6 +15,7 @@ static void codec_summary(Codec *codec, void *content)
     codec_count(codec, &summary->n_nonzeros, MAX_COUNT);
     codec_numbers(codec, &summary->total_weight, 1, 0,
                   2 * MAX_SAMPLE_WEIGHT * (double)summary->n_samples);
+    codec_numbers(codec, &summary->least_weight, 1, DBL_TRUE_MIN, INFINITY);
     stages[summary->frame.stage]->codec(codec, summary);
 }
 
@@ -23,7 +25,7 @@ Accumulator *accumulator_create(Runtime *runtime, const Frame *frame)
 {
     Accumulator *accumulator = ALLOCATE(runtime, Accumulator, 1);
 
-    *accumulator = (Accumulator){runtime, {*frame}};
+    *accumulator = (Accumulator){runtime, {*frame, .least_weight = INFINITY}};
     stages[frame->stage]->begin(accumulator);
     return accumulator;
 }
@@ -49,6 +51,7 @@ void accumulator_add(Accumulator *accumulator, const Summary *part)
     add_count(&total->n_empty_samples, part->n_empty_samples);
     add_count(&total->n_nonzeros, part->n_nonzeros);
     total->total_weight += part->total_weight;
+    total->least_weight = fmin(total->least_weight, part->least_weight);
     stages[total->frame.stage]->merge(accumulator, part);
 }
 

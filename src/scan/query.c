@@ -102,6 +102,7 @@ PassQuery pass_query_prepare(const Source *source, const Layout *layout, const R
         .request = {.frame.kind = layout->input.items->kind,
                     .rules = *rules,
                     .seed = seed,
+                    .label_equality = layout->label_equality,
                     .column_names = ALLOCATE(runtime, const char *, source->columns->natts)},
     };
     int level = set_planner(scan.by_shard);

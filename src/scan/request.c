@@ -2,6 +2,7 @@
 
 #include <float.h>
 
+#include "input/label_names.h"
 #include "model/states.h"
 #include "scan/stages/stage.h"
 
@@ -31,6 +32,7 @@ static void codec_request(Codec *codec, void *content)
             lone_block(codec->runtime, (InputBlock){frame->kind, .n_features = frame->n_features});
     codec_rules(codec, &request->rules);
     codec_int64(codec, &request->seed);
+    codec_choice(codec, &request->label_equality, N_LABEL_EQUALITIES);
     codec_int32(codec, &request->n_columns);
     codec_strings(codec, &request->column_names, request->n_columns, false);
     if (codec_present(codec, request->feature_names) || frame->kind != KIND_DENSE)
@@ -99,7 +101,7 @@ Request request_decode(Runtime *runtime, const bytea *message)
     check_distinct_strings(codec, request.feature_names, frame->n_features);
     check_distinct_strings(codec, request.label_names, frame->n_labels);
     check_range(codec, request.fractions, 1 + (int64)frame->n_labels, 0, 1);
-    check_range(codec, request.idf, frame->n_features, 1, LARGEST_IDF);
+    check_multipliers(codec, request.idf, frame->n_features, rules);
     if (stages[frame->stage]->has_basis)
         check_scoring(codec, &request);
     return request;

@@ -8,6 +8,7 @@ typedef struct Request {
     Frame frame;
     Rules rules;
     int64 seed;
+    int32 label_equality;
     int32 n_columns;
     const char **column_names; /* of the values that come with each row */
 

@@ -34,7 +34,8 @@ static void request_prepare(Runtime *runtime, PreparedRequest *prepared, const b
     const Frame *frame = &request->frame;
 
     prepared->request = request_decode(runtime, message);
-    prepared->labels = name_index_create(runtime, request->label_names, frame->n_labels);
+    prepared->labels =
+        label_names_create(runtime, request->label_equality, request->label_names, frame->n_labels);
     prepared->features = known_features_create(runtime, &request->rules, request->feature_names,
                                                frame->n_features, request->idf);
     if (stages[frame->stage]->has_basis)
@@ -59,6 +60,7 @@ static Layout layout_of_request(const Request *request, const Oid *types, int n_
 
     Layout layout = layout_of(columns, &(Rules){.sample_weight = request->rules.sample_weight});
 
+    layout.label_equality = request->label_equality;
     check_weight_column(&layout);
 
     require_intact(checker, inputs_are_alike(&layout.input, &request->rules.input),
@@ -70,7 +72,8 @@ static void add_batch(void *argument, Job *job, Dataset *batch)
 {
     Scanner *scanner = argument;
     Summary part = {scanner->prepared.request.frame, batch->matrix.n_samples,
-                    .total_weight = matrix_total_weight(&batch->matrix)};
+                    .total_weight = matrix_total_weight(&batch->matrix),
+                    .least_weight = matrix_least_weight(&batch->matrix)};
 
     stages[part.frame.stage]->read_batch(&job->runtime, &scanner->prepared, batch, &part,
                                          &scanner->accumulator->total);

@@ -10,6 +10,7 @@ typedef struct Overview {
     NameCounts features, labels; /* each with its number of samples */
     DroppedWords words;
     int64 id_bytes;
+    int64 n_fractions; /* values below 1 but for 0, which no count can be */
     Shape shape;
     const char *shaped_by; /* the id of a sample of that shape, if there is one */
 } Overview;
@@ -37,6 +38,7 @@ typedef struct Summary {
     Frame frame;
     int64 n_samples, n_empty_samples, n_nonzeros;
     double total_weight;
+    double least_weight; /* above 0; infinity if there is none */
 
     /* A stage fills one of these. For classes, the sums' strengths are the classes' sizes. */
     Overview overview;

@@ -28,6 +28,8 @@ Evaluation evaluation_create(OpenModel *open, const SourceScoring *scoring)
             ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
             errmsg("source has no column \"label\" to compare with"),
             errhint("Give the right answers too: SELECT id, body, queue AS label FROM tickets."));
+    self.spellings = label_names_create(runtime, scoring->layout.label_equality,
+                                        model->labels.names, model->labels.n_names);
     for (int32 label = 0; label < model->labels.n_names; label++)
         (void)label_number(&self, model->labels.names[label]);
     return self;
@@ -61,7 +63,9 @@ void evaluation_add(void *evaluation, const ScoredBatch *batch)
     Targets targets = dataset_targets(dataset);
 
     for (int32 label = 0; label < dataset->n_labels; label++)
-        numbers[label] = label_number(self, dataset->label_names[label]);
+        if ((numbers[label] = label_names_add(self->spellings, dataset->label_names[label], 1)) ==
+            interner_count(self->labels))
+            (void)label_number(self, dataset->label_names[label]);
     for (int32 j = 0; j < batch->scores.values.count; j++) {
         CHECK_FOR_INTERRUPTS();
         if (dataset->labels[j] == NO_LABEL)

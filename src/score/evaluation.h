@@ -14,7 +14,8 @@ typedef struct Evaluation {
     Runtime *runtime;
     Voters voters;
     bool by_sets;
-    Interner *labels; /* the model's, and then those that only the source has */
+    Interner *labels;      /* the model's, and then those that only the source has */
+    LabelNames *spellings; /* gives them the same numbers */
     Agreement *by_label;
     int64_t room;
     Agreement total;

@@ -97,7 +97,8 @@ static const Basis *cached_basis(OpenModel *open)
 
 Unpacked model_unpacked(OpenModel *open)
 {
-    model_need(open, ALL_SECTIONS & ~(SECTION(EXAMPLES) | SECTION(EXAMPLE_IDS) | SECTION(WAITING)));
+    model_need(open, ALL_SECTIONS & ~(SECTION(EXAMPLES) | SECTION(EXAMPLE_IDS) |
+                                      SECTION(WAITING_NAMES) | SECTION(WAITING)));
 
     /* Like the rest of the model, the basis is held to the limit apart from the call's own work. */
     Runtime *runtime = &job_create(open->job->heap.context, open->job->runtime.workers)->runtime;

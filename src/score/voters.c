@@ -27,6 +27,11 @@ static void require_labels(const Model *model)
 
 void require_examples(const Model *model)
 {
+    if (model->labels.are_stale)
+        ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+                errmsg("the model's stored neighbors have not been scored since its components "
+                       "were edited"),
+                errhint("Refit or refresh it once."));
     if (model->labels.n_examples == 0 && model->labels.n_names == 0)
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
                 errmsg("the model has no labels, and stores no samples to be neighbors"),

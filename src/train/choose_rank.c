@@ -1,6 +1,7 @@
 #include "postgres.h"
 
 #include "train/choose_rank.h"
+#include "train/inspection.h"
 #include "train/options/conflicts.h"
 #include "train/pipeline.h"
 #include "train/warnings.h"
@@ -36,12 +37,14 @@ int choose_rank(const Source *source, FitArguments arguments, const Ranks *ranks
 {
     Runtime *runtime = &source->job->runtime;
     FitPlan plan = plan_for_ranks(source, &arguments);
-    Training training = {source->job, plan.options,
-                         .dataset = read_for_training(source, &plan.layout, &plan.options, 1)};
+    Dataset dataset = read_for_training(source, &plan.layout, &plan.options, 1);
+    Training training = {source->job, plan.options, .dataset = dataset};
     bool reached_limit = false;
     double least_error = DBL_MAX;
 
     training_prepare(&training);
+    level_samples(runtime, &training.dataset.matrix);
+    training.summary = matrix_summarize(runtime, &training.dataset.matrix);
 
     Fitting fitting = training_fitting(&training, &training.options, &training.summary);
     Holdout holdout = fitting.family->hold_out(runtime, fitting.matrix, &fitting.settings);
@@ -53,6 +56,8 @@ int choose_rank(const Source *source, FitArguments arguments, const Ranks *ranks
     /* The largest rank goes first, so that one that needs too much memory fails at once. */
     for (int t = ranks->count - 1; t >= 0; t--) {
         fitting.settings.rank = ranks->values[t];
+        choose_l2_scores(&training.options, fitting.matrix, ranks->values[t]);
+        fitting.settings.objective = training.options.rules.objective;
         if (plan.options.verbose)
             ereport(NOTICE, errmsg("nnmf: trying rank %d", ranks->values[t]));
         trials[t] = holdout_try(runtime, fitting.family, &holdout, &fitting.settings);
@@ -61,12 +66,11 @@ int choose_rank(const Source *source, FitArguments arguments, const Ranks *ranks
     }
     if (reached_limit)
         warn_of_iteration_limit(&training.options);
-    if (least_error >= 1)
-        ereport(
-            WARNING,
-            errmsg(
-                "no rank predicts the held-out entries better than %s do, so \"best\" means little",
-                holdout.baseline),
+    if (least_error < 1)
+        return best_trial(&holdout, trials, ranks->count);
+    ereport(NOTICE,
+            errmsg("no rank predicts the held-out entries better than %s do, so none is best",
+                   holdout.baseline),
             errhint("%s", holdout.advice));
-    return best_trial(&holdout, trials, ranks->count);
+    return NOT_FOUND;
 }

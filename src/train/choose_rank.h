@@ -10,6 +10,7 @@ typedef struct Ranks {
     int values[MAX_RANK];
 } Ranks;
 
-/* Fills in a trial for each rank, and returns the place of the best. */
+/* Fills in a trial for each rank, and returns the place of the best, or NOT_FOUND if none is of
+ * use. */
 int choose_rank(const Source *source, FitArguments arguments, const Ranks *ranks,
                 RankTrial *trials);

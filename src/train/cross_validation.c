@@ -24,7 +24,7 @@ Validation begin_validation(const Source *source, const FitArguments *arguments,
 /* Reads the source, and gives each labelled sample its fold. */
 static void deal_folds(Validation *validation, const Trial *trials, int n_trials)
 {
-    const Options *options = &validation->plan.options;
+    Options *options = &validation->plan.options;
 
     for (const Trial *trial = trials; trial < trials + n_trials; trial++) {
         check_neighbors(trial->neighbors, options->method);
@@ -71,7 +71,6 @@ static void test_fold(const Validation *validation, int32 fold, const Trial *tri
         .dataset = dataset_part(runtime, &validation->dataset, validation->folds, fold, false)};
     training.options.min_samples = 1;
     training.options.given |= BIT(OPTION_NEIGHBORS);
-    training.is_quiet = fold > 0;
 
     int64 *most_neighbors = &training.options.rules.neighbors;
 

@@ -112,9 +112,10 @@ Datum editing_end(const Editing *self)
     set_shares(&model, shares);
     store_steering(runtime, &model);
     model.is_edited = true;
+    model.ancestry = next_ancestry(runtime, self->old.model, STEP_EDIT);
     model.fit.objective = model.fit.error = model.fit.relative_error = NAN;
     model.fit.converged = false;
     if (model.labels.n_examples > 0)
-        pass_on_examples(runtime, &self->heirs, &model);
+        pass_on_examples(runtime, &self->heirs, self->rows, &edited, &model);
     return finish_value(runtime, &model, &edited);
 }

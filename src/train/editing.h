@@ -10,7 +10,8 @@ typedef struct Editing {
     Basis basis;
     Component *components;
     bool *is_gone;
-    Factor heirs; /* for each old component, what a score of 1 in it now comes to */
+    Factor heirs;        /* for each old component, what a score of 1 in it now comes to */
+    const Dataset *rows; /* optional: samples that may be among the examples */
 } Editing;
 
 Editing editing_begin(OpenModel *open, int n_added);

@@ -22,33 +22,19 @@ Datum model_with_name(Runtime *runtime, const Model *model, int32 component, con
     require_component(model, component);
 
     Model named = *model;
+    const char *old_name = model->components[component - 1].name;
+
+    if (name && old_name ? strcmp(to_utf8(name), old_name) == 0 : name == old_name)
+        return finish_value(runtime, &named, NULL);
 
     named.components = copy_components(runtime, model, model->rank);
     named.components[component - 1].name = name ? to_utf8(name) : NULL;
     if (!name)
         named.components[component - 1].is_seeded = false;
     store_steering(runtime, &named);
+    named.ancestry = next_ancestry(
+        runtime, model, model->components[component - 1].is_seeded ? STEP_EDIT : STEP_NAME);
     return finish_value(runtime, &named, NULL);
-}
-
-Jsonb *rename_seed_words(Jsonb *options, const char *old_name, const char *name)
-{
-    if (!options || !old_name || !json_member(options, "seed_words", jbvBinary))
-        return options;
-
-    Options parsed = options_parse(options);
-    Topics *topics = &parsed.seed_words;
-
-    for (int32 t = topics->count - 1; t >= 0; t--) {
-        if (strcmp(topics->items[t].name, old_name) != 0)
-            continue;
-        if (name)
-            topics->items[t].name = to_utf8(name);
-        else
-            topics->items[t] = topics->items[--topics->count];
-    }
-    return options_merge(options,
-                         parse_stored_json(options_replace("{}", &parsed, OPTION_SEED_WORDS)));
 }
 
 static void require_editable(const Model *model, const char *function)
@@ -75,16 +61,6 @@ static int mark_gone(const Editing *self, const List *components)
     return count;
 }
 
-/* A model stores only its examples' scores, which an edit cannot work out anew. */
-static void tell_of_examples(const Model *model)
-{
-    if (model->labels.n_examples > 0)
-        ereport(
-            NOTICE,
-            errmsg("the stored neighbors of the changed components are now scored only roughly"),
-            errhint("Refit or refresh the model before you classify or search with it."));
-}
-
 Datum drop_components(OpenModel *open, const List *components)
 {
     require_editable(open->model, "drop_components");
@@ -94,8 +70,7 @@ Datum drop_components(OpenModel *open, const List *components)
     if (mark_gone(&self, components) == open->model->rank)
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
                 errmsg("cannot drop all of a model's components"), errhint("Keep at least one."));
-    if (components)
-        tell_of_examples(open->model);
+
     return components ? editing_end(&self) : PointerGetDatum(PG_DETOAST_DATUM_COPY(open->value));
 }
 
@@ -155,16 +130,17 @@ Datum merge_components(OpenModel *open, const List *components)
     return editing_end(&self);
 }
 
-/* Reads the source, and returns the samples whose strongest component this is. */
-static Matrix find_members(OpenModel *open, Source *source, int component)
+/* Returns the samples whose strongest component this is. */
+static Matrix find_members(OpenModel *open, const Matrix *all, int component)
 {
-    SourceScoring scoring = source_scoring_begin(open, source, WITH_WEIGHTS);
-    Matrix members = source_read_whole(&scoring).matrix;
+    Matrix members = *all;
     Scores scores = model_score(open, &members, false);
     double *weights =
         members.weights ? ALLOCATE(&open->job->runtime, double, scores.values.count) : NULL;
 
     members.n_samples = 0;
+    members.samples = ALLOCATE(&open->job->runtime, Sample, all->n_samples);
+    members.gaps = all->gaps ? ALLOCATE(&open->job->runtime, Sample, all->n_samples) : NULL;
     for (int32 j = 0; j < scores.values.count; j++) {
         CHECK_FOR_INTERRUPTS();
         if (scores_strongest(&scores, j) != component || sample_weight(&members, j) == 0)
@@ -172,8 +148,8 @@ static Matrix find_members(OpenModel *open, Source *source, int component)
         if (weights)
             weights[members.n_samples] = members.weights[j];
         if (members.gaps)
-            members.gaps[members.n_samples] = members.gaps[j];
-        members.samples[members.n_samples++] = members.samples[j];
+            members.gaps[members.n_samples] = all->gaps[j];
+        members.samples[members.n_samples++] = all->samples[j];
     }
     members.weights = weights;
     scores_release(&open->job->runtime, &scores);
@@ -203,7 +179,9 @@ Datum split_component(OpenModel *open, int32 component, Source *source, int32 pa
 
     Editing self = editing_begin(open, parts - 1);
     int whole = component - 1;
-    Matrix members = find_members(open, source, whole);
+    SourceScoring scoring = source_scoring_begin(open, source, WITH_WEIGHTS);
+    Dataset rows = source_read_whole(&scoring);
+    Matrix members = find_members(open, &rows.matrix, whole);
     Fit fit = members.n_samples >= parts && members.n_features >= parts
                   ? fit_parts(self.runtime, model, &members, parts)
                   : (Fit){0};
@@ -214,7 +192,8 @@ Datum split_component(OpenModel *open, int32 component, Source *source, int32 pa
                 errdetail("It is the strongest component of %d of the source's samples.",
                           members.n_samples),
                 errhint("Those are too few or too alike. Ask for fewer parts, or give more rows."));
-    tell_of_examples(model);
+
+    self.rows = &rows;
     for (int part = parts - 1; part >= 0; part--) {
         int c = part == 0 ? whole : model->rank + part - 1;
 

@@ -11,6 +11,3 @@ Datum split_component(OpenModel *open, int32 component, Source *source, int32 pa
 
 /* The model must have all its sections. Without a name, a component has no seed words either. */
 Datum model_with_name(Runtime *runtime, const Model *model, int32 component, const char *name);
-
-/* Options in which the seed words of the old name, in UTF-8, have the new one. Any may be NULL. */
-Jsonb *rename_seed_words(Jsonb *options, const char *old_name, const char *name);

@@ -7,7 +7,9 @@
 #include "train/examples.h"
 #include "util/name_index.h"
 
+/* Updates add examples up to this many, or up to as many as the fit kept. */
 #define MANY_EXAMPLES 50000
+/* An example whose weight has decayed to this part of one sample goes. */
 #define FORGOTTEN_WEIGHT 0.01
 
 /* In a labelled dataset, only samples with a label can vote. */
@@ -95,13 +97,33 @@ void score_examples(Runtime *runtime, const Dataset *dataset, const Learned *lea
     pack_examples(runtime, scores, &model->labels);
 }
 
-void pass_on_examples(Runtime *runtime, const Factor *heirs, Model *model)
+void pass_on_examples(Runtime *runtime, const Factor *heirs, const Dataset *rows,
+                      const Learned *edited, Model *model)
 {
-    Basis old = basis_unpack(runtime, &model->labels.example_scores);
+    Labels *labels = &model->labels;
+    Basis old = basis_unpack(runtime, &labels->example_scores);
 
     factor_scale(runtime, &old.values, old.scales);
-    pack_examples(runtime, pass_on_scores(runtime, &old.values, heirs, model->rank),
-                  &model->labels);
+
+    Factor scores = pass_on_scores(runtime, &old.values, heirs, model->rank);
+    Factor anew =
+        rows ? score_once(runtime, edited, model->rules.objective, &rows->matrix) : (Factor){0};
+    NameIndex ids = name_index_create(runtime, rows ? rows->ids : NULL, anew.count);
+
+    require_finite_scores(anew.values, (int64)anew.count * anew.stride);
+    for (int32 j = 0; j < labels->n_examples; j++) {
+        int32 row = name_index_find(&ids, labels->example_ids[j]), n_heirs = 0;
+        int strongest = Max(0, strongest_of(factor_row(&old.values, j), old.values.rank));
+
+        for (int c = 0; c < model->rank; c++)
+            n_heirs += factor_get(heirs, strongest, c) != 0;
+        if (row != NOT_FOUND)
+            memcpy(factor_row(&scores, j), factor_row(&anew, row), sizeof(double) * model->rank);
+        else
+            labels->are_stale |= n_heirs != 1;
+        CHECK_FOR_INTERRUPTS();
+    }
+    pack_examples(runtime, scores, labels);
 }
 
 /* Copies one example of another list to the end of this one, with a new weight. */
@@ -125,6 +147,41 @@ static double example_weight(const Labels *labels, int32 number)
     return labels->example_weights ? labels->example_weights[number] : 1;
 }
 
+/* The most examples that one label may keep, so that all fit in the room. Small labels keep all. */
+static int32 fair_quota(const int32 *counts, int32 n_labels, int32 room)
+{
+    int32 low = 1, high = room;
+
+    while (low < high) {
+        int32 middle = high - (high - low) / 2;
+        int64 total = 0;
+
+        for (int32 label = 0; label < n_labels; label++)
+            total += Min(counts[label], middle);
+        if (total <= room)
+            low = middle;
+        else
+            high = middle - 1;
+    }
+    return low;
+}
+
+/* Where there are more examples than room, the oldest of the largest labels go. */
+static void evict_examples(Runtime *runtime, Labels *labels, Factor *scores, int32 room)
+{
+    int32 *counts = ALLOCATE(runtime, int32, labels->n_names + 1) - NO_LABEL;
+
+    for (int32 j = 0; j < labels->n_examples; j++)
+        counts[labels->of_examples[j]]++;
+
+    int32 quota = fair_quota(counts + NO_LABEL, labels->n_names + 1, room);
+
+    for (int32 j = 0; j < labels->n_examples; j++)
+        if (counts[labels->of_examples[j]]-- > quota)
+            memset(factor_row(scores, j), 0, sizeof(double) * scores->rank);
+    drop_silent_examples(labels, scores);
+}
+
 void add_examples(Runtime *runtime, const Dataset *dataset, const Learned *learned, double decay,
                   Model *model)
 {
@@ -134,10 +191,7 @@ void add_examples(Runtime *runtime, const Dataset *dataset, const Learned *learn
     if (fresh.labels.n_examples > 0)
         score_examples(runtime, dataset, learned, &fresh);
 
-    /* The oldest go, once there are more than the fit kept and than a search should visit. */
-    int32 room = Max(Max(old.n_examples, MANY_EXAMPLES), fresh.labels.n_examples);
-    int32 first = Max(0, old.n_examples + fresh.labels.n_examples - room);
-    int32 count = old.n_examples - first + fresh.labels.n_examples;
+    int32 count = old.n_examples + fresh.labels.n_examples;
     NameIndex renewed = name_index_create(runtime, dataset->ids, dataset->matrix.n_samples);
     Factor scores = factor_create(runtime, count, model->rank, DOUBLE);
     Labels *labels = &model->labels;
@@ -147,17 +201,17 @@ void add_examples(Runtime *runtime, const Dataset *dataset, const Learned *learn
     labels->example_ids = ALLOCATE(runtime, const char *, count);
     labels->of_examples = ALLOCATE(runtime, int32, count);
     labels->example_weights = has_weights ? ALLOCATE(runtime, double, count) : NULL;
-    for (int32 j = first; j < old.n_examples; j++) {
+    for (int32 j = 0; j < old.n_examples; j++) {
         int32 again = name_index_find(&renewed, old.example_ids[j]);
         double weight = decay * example_weight(&old, j);
 
         if ((again == NOT_FOUND || !is_example(dataset, again)) &&
-            (decay == 1 || weight >= FORGOTTEN_WEIGHT))
+            (decay == 1 || weight >= FORGOTTEN_WEIGHT * weight_unit(model)))
             append_example(labels, &scores, &old, j, weight);
     }
     for (int32 j = 0; j < fresh.labels.n_examples; j++)
         append_example(labels, &scores, &fresh.labels, j, example_weight(&fresh.labels, j));
     scores.count = labels->n_examples;
-
+    evict_examples(runtime, labels, &scores, Max(old.n_examples, MANY_EXAMPLES));
     pack_examples(runtime, scores, labels);
 }

@@ -14,5 +14,10 @@ void score_examples(Runtime *runtime, const Dataset *dataset, const Learned *lea
 void add_examples(Runtime *runtime, const Dataset *dataset, const Learned *learned, double decay,
                   Model *model);
 
-/* Puts the examples' scores in terms of the components after an edit. */
-void pass_on_examples(Runtime *runtime, const Factor *heirs, Model *model);
+/*
+ * Puts the examples' scores in terms of the components after an edit. Those that are among the
+ * rows, which may be NULL, are scored anew. Any other whose component was split or dropped makes
+ * them stale.
+ */
+void pass_on_examples(Runtime *runtime, const Factor *heirs, const Dataset *rows,
+                      const Learned *edited, Model *model);

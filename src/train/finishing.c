@@ -39,5 +39,6 @@ void set_features(Model *model, const Dataset *dataset, const Weights *weights)
     model->idf = weights->idf;
     model->sample_counts = model->fitted ? weights->counts : NULL;
     model->total_weight = weights->total_weight;
+    model->least_weight = model->fitted ? weights->least_weight : 0;
     model->waiting = weights->waiting;
 }

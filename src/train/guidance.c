@@ -30,12 +30,10 @@ void require_fixed_components(const Options *options, const Lineage *lineage)
                         "nnmf.drop_components()."));
 }
 
-uint8 *join_fixed_features(Runtime *runtime, const Options *options, const Lineage *lineage,
-                           Dataset *dataset)
+/* Gives the dataset the fixed components' features, and returns every feature's Standing. */
+static uint8 *join_fixed_features(Runtime *runtime, const Options *options, const Lineage *lineage,
+                                  Dataset *dataset)
 {
-    if (!options->fixed || dataset->matrix.dense ||
-        !inputs_are_alike(&lineage->earlier.model->rules.input, &options->rules.input))
-        return NULL;
 
     const Model *model = lineage->earlier.model;
     const char **names = ALLOCATE(runtime, const char *, model->n_features);
@@ -62,22 +60,44 @@ uint8 *join_fixed_features(Runtime *runtime, const Options *options, const Linea
     return standings;
 }
 
+uint8 *find_steered_features(Runtime *runtime, const Options *options, const Lineage *lineage,
+                             Dataset *dataset)
+{
+    const Topics *topics = &options->seed_words;
+
+    if (dataset->matrix.dense || (!options->fixed && topics->count == 0))
+        return NULL;
+
+    uint8 *standings = options->fixed && inputs_are_alike(&lineage->earlier.model->rules.input,
+                                                          &options->rules.input)
+                           ? join_fixed_features(runtime, options, lineage, dataset)
+                           : ALLOCATE(runtime, uint8, dataset->matrix.n_features);
+    NameIndex known =
+        name_index_create(runtime, dataset->feature_names, dataset->matrix.n_features);
+
+    /* The seeds of documents are stemmed, and so the rules keep those. */
+    for (const Topic *topic = topics->items;
+         !has_text(&options->rules.input) && topic < topics->items + topics->count; topic++) {
+        for (int32 i = 0; i < topic->words.count; i++) {
+            int32 feature = name_index_find(&known, topic->words.items[i]);
+
+            if (feature != NOT_FOUND)
+                standings[feature] = Max(standings[feature], STANDING_SEED);
+        }
+    }
+    RELEASE(runtime, known.slots);
+    return standings;
+}
+
 /* Looks a component's seed words up among the model's features. */
 static Seeds seeds_of(Runtime *runtime, Lexicon *lexicon, const NameIndex *known,
-                      const Component *topic, bool is_quiet)
+                      const Component *topic)
 {
     List *features = NIL;
 
     for (int32 i = 0; i < topic->seeds.count; i++) {
-        List *found = find_features(lexicon, known, topic->seeds.items[i]);
-
-        if (!found && !is_quiet)
-            ereport(WARNING,
-                    errmsg("seed word \"%s\" of \"%s\" is not in the vocabulary",
-                           from_utf8(topic->seeds.items[i]), from_utf8(topic->name)),
-                    errhint("It is a stop word, or in too few samples. The option keep_words keeps "
-                            "such words."));
-        features = list_concat_unique_int(features, found);
+        features =
+            list_concat_unique_int(features, find_features(lexicon, known, topic->seeds.items[i]));
         CHECK_FOR_INTERRUPTS();
     }
 
@@ -88,7 +108,7 @@ static Seeds seeds_of(Runtime *runtime, Lexicon *lexicon, const NameIndex *known
     return seeds;
 }
 
-Seeds *find_seeds(Job *job, const Model *model, bool is_quiet)
+Seeds *find_seeds(Job *job, const Model *model)
 {
     Seeds *seeds = ALLOCATE(&job->runtime, Seeds, model->rank);
     bool has_any = false;
@@ -104,13 +124,12 @@ Seeds *find_seeds(Job *job, const Model *model, bool is_quiet)
         has_text(&model->rules.input) ? lexicon_create(part, &model->rules.text, false) : NULL;
 
     for (int c = 0; c < model->rank; c++)
-        seeds[c] = seeds_of(&job->runtime, lexicon, &known, &model->components[c], is_quiet);
+        seeds[c] = seeds_of(&job->runtime, lexicon, &known, &model->components[c]);
     job_delete(part);
     return seeds;
 }
 
-Guidance guide_fit(Job *job, const Options *options, const Unpacked *earlier, Model *model,
-                   bool is_quiet)
+Guidance guide_fit(Job *job, const Options *options, const Unpacked *earlier, Model *model)
 {
     Runtime *runtime = &job->runtime;
     const Topics *topics = &options->seed_words;
@@ -140,6 +159,13 @@ Guidance guide_fit(Job *job, const Options *options, const Unpacked *earlier, Mo
         model->components[c] = (Component){topics->items[t].name, .is_fixed = c < n_fixed,
                                            .is_seeded = true, .seeds = topics->items[t].words};
     }
-    steering->seeds = find_seeds(job, model, is_quiet);
+    steering->seeds = find_seeds(job, model);
+    for (int c = n_fixed; c < steering->count; c++)
+        if (steering->seeds[c].count == 0 && guidance.origins[c] == UNMATCHED)
+            ereport(
+                ERROR, errcode(ERRCODE_DATA_EXCEPTION),
+                errmsg("no sample has a seed word of \"%s\"", from_utf8(model->components[c].name)),
+                errhint("The name would go to an unrelated component. Check the spelling, or give "
+                        "words that the samples use."));
     return guidance;
 }

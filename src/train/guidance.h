@@ -16,14 +16,12 @@ typedef struct Guidance {
 /* Refuses the option fixed unless there is an earlier model, and both have those components. */
 void require_fixed_components(const Options *options, const Lineage *lineage);
 
-/* Gives the dataset the fixed components' features. Returns every feature's Standing, or NULL. */
-uint8 *join_fixed_features(Runtime *runtime, const Options *options, const Lineage *lineage,
-                           Dataset *dataset);
+/* Returns each feature's Standing, or NULL. It gives the dataset the fixed components' features. */
+uint8 *find_steered_features(Runtime *runtime, const Options *options, const Lineage *lineage,
+                             Dataset *dataset);
 
 /* Also marks the model's fixed and seeded components. The earlier model may be NULL. */
-Guidance guide_fit(Job *job, const Options *options, const Unpacked *earlier, Model *model,
-                   bool is_quiet);
+Guidance guide_fit(Job *job, const Options *options, const Unpacked *earlier, Model *model);
 
-/* The features of each component's seed words. Unless it is quiet, it warns of words that have
- * none. */
-Seeds *find_seeds(Job *job, const Model *model, bool is_quiet);
+/* The features of each component's seed words. */
+Seeds *find_seeds(Job *job, const Model *model);

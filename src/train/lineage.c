@@ -15,12 +15,15 @@
 /* A component with less of its norm on the features that are left has gone with the others. */
 #define LEAST_REMAINDER 0.1
 
+/* The cosine from which two components of one model are the same. */
+#define TWINS 0.999999
+
 static bool both_have_names(const Model *a, const Model *b)
 {
     return a->feature_names && b->feature_names;
 }
 
-static bool models_are_comparable(const Model *a, const Model *b)
+bool models_are_comparable(const Model *a, const Model *b)
 {
     return inputs_are_alike(&a->rules.input, &b->rules.input) &&
            (both_have_names(a, b) || a->n_features == b->n_features);
@@ -33,15 +36,8 @@ void require_comparable(const Model *earlier, const Model *later)
                 errmsg("a %s model with %d features cannot be matched with %s data with %d",
                        input_kind_name(&earlier->rules.input), earlier->n_features,
                        input_kind_name(&later->rules.input), later->n_features),
-                errhint("Both must be of one kind, and arrays of one size. Use nnmf.fit() to start "
-                        "afresh."));
-}
-
-bool lineage_applies(const Lineage *lineage, const Model *model)
-{
-    if (lineage && !lineage->optional)
-        require_comparable(lineage->earlier.model, model);
-    return lineage && models_are_comparable(lineage->earlier.model, model);
+                errhint("Both must be of one kind, and arrays of one size. To start afresh, use "
+                        "nnmf.fit(), or nnmf.create_model() with if_exists => 'replace'."));
 }
 
 /* Each name's place among the known ones, or NOT_FOUND. */
@@ -113,8 +109,14 @@ Factor inherited_basis(Runtime *runtime, Unpacked earlier, const Model *model, c
 
     component_norms(runtime, &aligned, norms);
     component_norms(runtime, &earlier.basis->values, whole);
+
+    const double *cosines = component_cosines(runtime, &aligned, &aligned);
+
     for (int c = 0; c < aligned.rank; c++) {
         norms[c] = norms[c] > LEAST_REMAINDER * whole[c] ? norms[c] : 0;
+        /* Twins would stay twins for ever, so all but the first start again. */
+        for (int d = 0; d < c && !is_among(origins, n_steered, c); d++)
+            norms[c] = norms[d] > 0 && cosines[c * aligned.rank + d] > TWINS ? 0 : norms[c];
         if (norms[c] > 0 && !is_among(origins, n_steered, c))
             ranking_offer(&largest, earlier.model->components[c].share, c);
     }

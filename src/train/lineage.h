@@ -7,14 +7,13 @@
 /* The model that a fit starts from, and takes its numbers and names from. */
 typedef struct Lineage {
     Unpacked earlier;
-    bool optional; /* if the data is no longer of its kind, start afresh rather than fail */
+    bool is_refresh; /* nobody may be watching, so a source that has shrunk by half is refused */
 } Lineage;
+
+bool models_are_comparable(const Model *a, const Model *b);
 
 /* Refuses two models whose features cannot stand for the same things. */
 void require_comparable(const Model *earlier, const Model *later);
-
-/* The lineage may be NULL. One that is not optional must be comparable. */
-bool lineage_applies(const Lineage *lineage, const Model *model);
 
 /* These components of the earlier basis, exactly, over the model's features. */
 Basis aligned_components(Runtime *runtime, Unpacked earlier, const Model *model, const int *origins,

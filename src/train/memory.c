@@ -3,11 +3,13 @@
 
 #include "input/reading.h"
 #include "input/tidy.h"
+#include "miscadmin.h"
+#include "train/inspection.h"
 #include "train/options/table.h"
 #include "train/training.h"
 #include <math.h>
 
-Dataset read_for_training(const Source *source, const Layout *layout, const Options *options,
+Dataset read_for_training(const Source *source, const Layout *layout, Options *options,
                           double share)
 {
 
@@ -17,16 +19,32 @@ Dataset read_for_training(const Source *source, const Layout *layout, const Opti
     Options smallest = *options;
 
     require_rows(reading_count(reading));
-    smallest.total_weight = floor(share * reading_count(reading));
+    smallest.total_count = floor(share * reading_count(reading));
     options_fill_defaults(&smallest);
 
     /* A word that came once can count more often by a weight, or belong to a fixed component. */
-    Dataset dataset = reading_end(
-        reading, options->rules.sample_weight || options->fixed ? 1 : smallest.pruning.min_df);
+    Dataset dataset = reading_end(reading, options->rules.sample_weight || options->fixed
+                                               ? 1
+                                               : Min(2, smallest.pruning.min_df));
 
     if (dataset.state == DATASET_READ)
         dataset_tidy(&source->job->runtime, &dataset, &options->rules);
+    refuse_misread_columns(layout, options, &dataset);
+    if (weighting_is_open(layout, options))
+        choose_weighting(options, weighting_needed(&source->job->runtime, &dataset.matrix), true);
     return dataset;
+}
+
+static SourceSize size_of(const Dataset *dataset)
+{
+    SourceSize size = {0};
+
+    for (int32 j = 0; j < dataset->matrix.n_samples; j++) {
+        size.n_filled += sample_norm(&dataset->matrix.samples[j]) > 0;
+        size.n_labelled += dataset->labels && dataset->labels[j] != NO_LABEL;
+        CHECK_FOR_INTERRUPTS();
+    }
+    return size;
 }
 
 static void prepare(Training *training)
@@ -34,16 +52,23 @@ static void prepare(Training *training)
     Runtime *runtime = &training->job->runtime;
     Dataset *dataset = &training->dataset;
     Options *options = &training->options;
+    const Matrix *matrix = &dataset->matrix;
+    Tally tally = {.total_weight = matrix_total_weight(matrix),
+                   .least_weight = matrix_least_weight(matrix)};
 
     options->rules.text = has_text(&options->rules.input) ? dataset->text : options->rules.text;
-    options_settle(options, dataset->matrix.n_samples, matrix_total_weight(&dataset->matrix),
+    options_settle(options, matrix->n_samples, tally.total_weight / tally.least_weight,
                    dataset->n_labels > 0);
-    require_samples(options, options->n_samples);
-    require_weight(options->total_weight);
-    options->pruning.standings = join_fixed_features(runtime, options, training->lineage, dataset);
+    training->source_size = size_of(dataset);
+    require_enough_samples(options, training->lineage, training->source_size);
+    require_weight(tally.total_weight);
+    options->pruning.standings =
+        find_steered_features(runtime, options, training->lineage, dataset);
+    tally.counts = matrix_count_samples(runtime, matrix);
+    tally.sizes =
+        options->weighting == WEIGHTING_SCALE ? matrix_feature_sizes(runtime, matrix) : NULL;
     training->weights =
-        dataset_weigh(training->job, dataset, &options->rules, options->pruning,
-                      matrix_count_samples(runtime, &dataset->matrix), options->total_weight);
+        dataset_weigh(training->job, dataset, &options->rules, options->pruning, tally);
     training->summary = matrix_summarize(runtime, &dataset->matrix);
     require_nonzeros(training->summary.norm > 0 ? training->summary.n_nonzeros : 0);
 }

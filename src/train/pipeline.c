@@ -3,6 +3,7 @@
 #include "model/format.h"
 #include "train/examples.h"
 #include "train/finishing.h"
+#include "train/inspection.h"
 #include "train/pipeline.h"
 #include "train/warnings.h"
 #include "util/utf8.h"
@@ -39,6 +40,7 @@ void training_prepare(Training *training)
         options->rank = source == RANK_OF_LABELS ? rank_of_labels(options->method, dataset)
                                                  : dataset->matrix.n_samples;
     check_rank_limit(options->rank);
+    choose_l2_scores(options, &dataset->matrix, options->rank);
 }
 
 /* The size that packed weights have if none of them is zero. */
@@ -63,6 +65,7 @@ static Model outline_model(Runtime *runtime, const Training *training)
         .given_options = options_to_json(options, options->given),
         .fit.iterations = (int32)options->max_iterations,
         .rules = options->rules,
+        .source_size = training->source_size,
         .components = ALLOCATE(runtime, Component, rank),
         .labels = outline_labels(runtime, dataset, options->rules.neighbors > 0),
         .basis = largest_packing(dataset->matrix.n_features, rank,
@@ -104,7 +107,7 @@ static void prepare_start(Training *training, const Unpacked *earlier, Model *mo
     training->keeps_edit = earlier && earlier->model->is_edited &&
                            earlier->model->rank == model->rank &&
                            !option_is_given(&training->options, OPTION_MAX_ITERATIONS);
-    *guidance = guide_fit(training->job, &training->options, earlier, model, training->is_quiet);
+    *guidance = guide_fit(training->job, &training->options, earlier, model);
     if (earlier && family_of(model)->rank == RANK_GIVEN)
         training->earlier =
             inherited_basis(&training->job->runtime, *earlier, model, guidance->origins,
@@ -121,9 +124,16 @@ Model train(Training *training)
 
     model_check_size(runtime, &model);
 
-    const Unpacked *earlier =
-        lineage_applies(training->lineage, &model) ? &training->lineage->earlier : NULL;
+    const Unpacked *earlier = training->lineage ? &training->lineage->earlier : NULL;
 
+    if (earlier) {
+        require_comparable(earlier->model, &model);
+        model.ancestry = next_ancestry(runtime, earlier->model,
+                                       training->lineage->is_refresh ? STEP_REFRESH : STEP_FIT);
+    }
+
+    if (model.fitted)
+        warn_of_drowning(training);
     prepare_start(training, earlier, &model);
 
     Fit fit = back_end_of(training)->fit(training);
@@ -146,7 +156,7 @@ Model train(Training *training)
 
 /* What the earlier fit found out from the data holds for the next, unless an option says otherwise.
  */
-static void keep_findings(Options *options, const Model *earlier)
+static void keep_findings(Options *options, const Layout *layout, const Model *earlier)
 {
     Jsonb *given = parse_stored_json(earlier->given_options);
 
@@ -154,6 +164,11 @@ static void keep_findings(Options *options, const Model *earlier)
         earlier->rules.text.reader >= FIRST_READER_TO_FIND_LANGUAGE &&
         has_text(&earlier->rules.input) && !json_string_member(given, "language"))
         options->rules.text.language = earlier->rules.text.language;
+    /* Only a model that knows its source's size is from a release that chose a weighting. */
+    if (weighting_is_open(layout, options) && earlier->source_size.n_filled > 0 &&
+        inputs_are_alike(&layout->input, &earlier->rules.input) &&
+        !json_string_member(given, "weighting"))
+        choose_weighting(options, earlier->rules.input.items->weighting, false);
 }
 
 Datum fit_source(const Source *source, const FitPlan *plan, const Lineage *lineage)
@@ -161,7 +176,7 @@ Datum fit_source(const Source *source, const FitPlan *plan, const Lineage *linea
     Training training = {source->job, plan->options, lineage, source, &plan->layout};
 
     if (lineage)
-        keep_findings(&training.options, lineage->earlier.model);
+        keep_findings(&training.options, &plan->layout, lineage->earlier.model);
     if (plan->options.execution == EXECUTION_MEMORY)
         training.dataset = read_for_training(source, &plan->layout, &training.options, 1);
 

@@ -18,6 +18,28 @@ void require_samples(const Options *options, int64 n_samples)
                 errhint("Check that its tables are fully loaded, or lower the option."));
 }
 
+static void require_half(int64 now, int64 before, const char *what)
+{
+    if (2 * now < before)
+        ereport(ERROR, errcode(ERRCODE_DATA_EXCEPTION),
+                errmsg("source has " INT64_FORMAT " %s, where the last whole fit had " INT64_FORMAT,
+                       now, what, before),
+                errhint("Check that its tables are fully loaded. If they are, give the option "
+                        "min_samples, which then decides alone."));
+}
+
+void require_enough_samples(const Options *options, const Lineage *lineage, SourceSize size)
+{
+    require_samples(options, options->n_samples);
+    if (!lineage || !lineage->is_refresh || option_is_given(options, OPTION_MIN_SAMPLES))
+        return;
+
+    SourceSize before = source_size_of(lineage->earlier.model);
+
+    require_half(size.n_filled, before.n_filled, "samples that are not empty");
+    require_half(size.n_labelled, before.n_labelled, "labelled samples");
+}
+
 void require_weight(double total_weight)
 {
     if (total_weight == 0)

@@ -6,14 +6,15 @@
 #include "core/fit/stream.h"
 #include "input/numbers.h"
 #include "input/survey.h"
+#include "miscadmin.h"
 #include "scan/message.h"
 #include "scan/query.h"
 #include "scan/scanner.h"
 #include "scan/stages/stage.h"
+#include "train/inspection.h"
 #include "train/options/table.h"
 #include "train/subsample.h"
 #include "train/training.h"
-#include "train/warnings.h"
 
 /* A counter underrates its last entries, so it gets room for more than will stay. */
 #define CANDIDATES_PER_FEATURE 3
@@ -29,7 +30,10 @@ typedef struct Scanning {
     Job *job;
     const Layout *layout;
     Options *options;
-    Dataset *drawn; /* with the features and labels of the whole source */
+    Dataset *drawn;      /* with the features and labels of the whole source */
+    Weighting needed;    /* by the survey */
+    const double *sizes; /* of the survey's dense features */
+    int32 n_sizes;
     PassQuery query;
     SubsamplePlan plan;
     Job *counting; /* holds the drawn samples */
@@ -72,6 +76,22 @@ static NameCounts sort_counted(Runtime *runtime, const NameCounts *counted, Oid 
     return (NameCounts){sorted.count, sorted.names, counts};
 }
 
+/* Batches may have spelled a label in different ways. */
+static NameCounts merge_labels(Runtime *runtime, const NameCounts *counted, const Layout *layout)
+{
+    LabelNames *labels = label_names_create(runtime, layout->label_equality, NULL, 0);
+    int64 *counts = ALLOCATE(runtime, int64, counted->count + 1) - NO_LABEL;
+
+    for (int32 i = 0; i < counted->count; i++) {
+        counts[label_names_add(labels, counted->names[i], counted->counts[i])] +=
+            counted->counts[i];
+        CHECK_FOR_INTERRUPTS();
+    }
+    return sort_counted(runtime,
+                        &(NameCounts){label_names_count(labels), label_names_list(labels), counts},
+                        layout->label.type);
+}
+
 /* The first pass finds the labels and the features that may be common, and plans the subsample. */
 static void take_overview(Scanning *self)
 {
@@ -89,14 +109,21 @@ static void take_overview(Scanning *self)
     Overview *overview = &summary.overview;
 
     require_rows(summary.n_samples);
-    require_samples(self->options, summary.n_samples);
+
     progress_samples(&self->job->progress, summary.n_samples);
     overview->features = sort_counted(runtime, &overview->features, self->layout->feature.type);
-    overview->labels = sort_counted(runtime, &overview->labels, self->layout->label.type);
+    overview->labels = merge_labels(runtime, &overview->labels, self->layout);
     end_pass(self);
-    require_weight(summary.total_weight);
-    options_settle(self->options, summary.n_samples, summary.total_weight,
+    options_settle(self->options, summary.n_samples, summary.total_weight / summary.least_weight,
                    overview->labels.count > 0);
+    self->training->source_size.n_filled = summary.n_samples - summary.n_empty_samples;
+    for (int32 label = 0; label < overview->labels.count; label++)
+        self->training->source_size.n_labelled += overview->labels.counts[label];
+    require_enough_samples(self->options, self->training->lineage, self->training->source_size);
+    require_weight(summary.total_weight);
+    if (weighting_is_open(self->layout, self->options))
+        choose_weighting(self->options, overview->n_fractions > 0 ? WEIGHTING_NONE : self->needed,
+                         true);
     if (dense)
         require_nonzeros(summary.n_nonzeros);
 
@@ -143,7 +170,7 @@ static double largest_kept(const FeatureCounts *counting, const Weights *weights
 
     for (int32 i = 0; i < n_candidates; i++)
         if (!weights->numbers || weights->numbers[i] != NOT_FOUND)
-            largest = fmax(largest, counting->largest[i]);
+            largest = fmax(largest, counting->largest[i] * (weights->idf ? weights->idf[i] : 1));
     return largest;
 }
 
@@ -156,9 +183,22 @@ static Summary pass_again(Scanning *self, Job *job, Request request)
     Summary summary = pass_query_run(&self->query, job, request);
     bool is_exact = !self->query.by_shard && !self->query.is_term_table;
 
-    if (summary.n_samples == 0 || (is_exact && summary.n_samples != self->options->n_samples))
+    if (summary.total_weight == 0 || (is_exact && summary.n_samples != self->options->n_samples))
         refuse_changed_source();
     return summary;
+}
+
+/* The survey's sizes, unless a value that it missed shows that one must be larger. */
+static const double *feature_sizes(const Scanning *self, const Summary *counted)
+{
+    int32 count = self->options->weighting == WEIGHTING_SCALE ? counted->frame.n_features : 0;
+    double *sizes = ALLOCATE(&self->job->runtime, double, count);
+
+    for (int32 i = 0; i < count; i++)
+        sizes[i] = fmax(i < self->n_sizes ? self->sizes[i] : 0,
+                        counted->counting.largest[i] /
+                            sqrt(fmax(1, counted->counting.counts[i] / counted->least_weight)));
+    return sizes;
 }
 
 /* The second pass counts the features and draws the samples, which it leaves pruned and weighted.
@@ -188,29 +228,39 @@ static Weights count_features(Scanning *self)
 
     Weights weights =
         dataset_weigh(self->job, self->drawn, &self->options->rules, self->options->pruning,
-                      summary.counting.counts, summary.total_weight);
+                      (Tally){summary.counting.counts, summary.total_weight, summary.least_weight,
+                              feature_sizes(self, &summary)});
 
     use_features(self);
     self->query.request.idf = weights.idf;
-    self->stream.summing.unit =
-        weights.idf ? 1 : largest_kept(&summary.counting, &weights, request.frame.n_features);
+    self->stream.summing.unit = has_idf(&weights.input) ? 1
+                                                        : largest_kept(&summary.counting, &weights,
+                                                                       request.frame.n_features);
     require_nonzeros(self->stream.summing.unit > 0);
     return weights;
 }
 
-/* Settles the rules that a fit in memory would find while it reads. */
-static void survey_source(Training *training)
+/* Settles from a survey what a fit in memory would find while it reads. */
+static void survey_source(Scanning *self)
 {
-    Rules *rules = &training->options.rules;
+    Runtime *runtime = &self->job->runtime;
+    Options *options = self->options;
+    bool is_open = weighting_is_open(self->layout, options);
 
-    if (!has_text(&rules->input) ||
-        (rules->text.language && rules->text.boilerplate == BOILERPLATE_KEEP))
+    if (!is_open && options->weighting != WEIGHTING_SCALE && !has_text(&self->layout->input) &&
+        self->layout->blocks->form != FORM_NUMBERS)
         return;
 
-    Job *part = job_create_part(training->job);
-    Dataset survey = read_survey(part, training->source, training->layout, rules);
+    Job *part = job_create_part(self->job);
+    Dataset survey = read_survey(part, self->training->source, self->layout, &options->rules);
 
-    rules->text = text_rules_copy(&training->job->runtime, survey.text);
+    refuse_misread_columns(self->layout, options, &survey);
+    if (has_text(&self->layout->input))
+        self->query.request.rules.text = options->rules.text =
+            text_rules_copy(runtime, survey.text);
+    self->needed = is_open ? weighting_needed(&part->runtime, &survey.matrix) : WEIGHTING_NONE;
+    self->n_sizes = survey.matrix.dense ? survey.matrix.n_features : 0;
+    self->sizes = self->n_sizes > 0 ? matrix_feature_sizes(runtime, &survey.matrix) : NULL;
     job_delete(part);
 }
 
@@ -227,12 +277,12 @@ static void prepare(Training *training)
                        .layout = training->layout,
                        .options = options,
                        .drawn = &training->dataset};
-    survey_source(training);
     self->query =
         pass_query_prepare(training->source, self->layout, &options->rules, options->seed);
+    survey_source(self);
     take_overview(self);
     options->pruning.standings =
-        join_fixed_features(&job->runtime, options, training->lineage, self->drawn);
+        find_steered_features(&job->runtime, options, training->lineage, self->drawn);
     training->weights = count_features(self);
     if (options->rules.neighbors > 0 && self->plan.n_examples < self->plan.n_labelled)
         training->n_labelled = self->plan.n_labelled;
@@ -290,7 +340,6 @@ static void drop_drawn(Stream *stream)
 {
     Scanning *self = (Scanning *)stream;
 
-    self->training->norms = feature_norms(self->training);
     if (self->plan.n_examples == 0) {
         job_delete(self->counting);
         self->drawn->matrix.n_samples = 0;

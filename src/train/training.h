@@ -11,14 +11,13 @@ typedef struct Training {
     const Source *source;   /* only a scan needs these two */
     const Layout *layout;
     Dataset dataset; /* all samples, which come tidy, or the subsample that a scan draws */
-    bool is_quiet;   /* another fit has warned of the same seed words */
 
     /* The back end sets these, and options.n_samples. */
+    SourceSize source_size;
     Weights weights;
     MatrixSummary summary;
     struct Scanning *scan;
     int64 n_labelled; /* if a scan could not keep all of them as neighbours */
-    double *norms;    /* of the features in a scan's subsample, which it may not keep */
 
     /* The pipeline sets these before the back end fits. */
     bool keeps_edit; /* the earlier model was just edited, so the fit only takes a few steps */
@@ -43,7 +42,9 @@ Fitting fitting_for(const Options *options, const Matrix *matrix, const MatrixSu
 Fitting training_fitting(const Training *training, const Options *options,
                          const MatrixSummary *summary);
 
-/* Reads and tidies a source. It leaves out words that are too rare for any fit on this share of it.
+/*
+ * Reads, tidies and inspects a source, which may settle options. It leaves out the words that came
+ * once, if no fit on this share of the source would keep them.
  */
-Dataset read_for_training(const Source *source, const Layout *layout, const Options *options,
+Dataset read_for_training(const Source *source, const Layout *layout, Options *options,
                           double share);

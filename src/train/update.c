@@ -6,6 +6,7 @@
 
 #include "core/fit/fit.h"
 #include "input/joining.h"
+#include "input/label_names.h"
 #include "input/reading.h"
 #include "input/tidy.h"
 #include "model/overflow.h"
@@ -31,6 +32,7 @@ typedef struct Update {
     Unpacked old;
     Options options;
 
+    Layout layout;
     Dataset dataset; /* of the new rows */
     Weights weights;
     int32 *rows; /* each old feature's new number, or NOT_FOUND */
@@ -77,51 +79,111 @@ static Options resolve_update(Runtime *runtime, const Model *model, Jsonb *given
     return options;
 }
 
-/* The dataset gets the model's features beside its own, and all are pruned by their joint counts.
- */
-static void join_and_weigh(Update *self)
+/* Gives the dataset the model's features beside its own, and notes the old ones' new numbers. */
+static void join_features(Update *self)
 {
     Runtime *runtime = &self->job->runtime;
     const Model *old = self->old.model;
     Dataset *dataset = &self->dataset;
-    double decay = self->options.decay,
-           total_weight = decay * old->total_weight + matrix_total_weight(&dataset->matrix);
-    int32 *waiting = NULL;
 
-    if (dataset->matrix.dense) {
-        dataset->matrix.n_features = old->n_features;
-        dataset->shape = *model_shape(old);
-        dataset->feature_names = old->feature_names;
-        self->rows = ALLOCATE(runtime, int32, old->n_features);
-        for (int32 i = 0; i < old->n_features; i++)
-            self->rows[i] = i;
-    } else {
+    if (!dataset->matrix.dense) {
         self->rows = dataset_join_features(runtime, dataset, old->feature_names, old->displays,
                                            old->n_features);
-        waiting =
-            dataset_join_features(runtime, dataset, old->waiting.names, NULL, old->waiting.count);
+        return;
     }
+    dataset->matrix.n_features = old->n_features;
+    dataset->shape = *model_shape(old);
+    dataset->feature_names = old->feature_names;
+    self->rows = ALLOCATE(runtime, int32, old->n_features);
+    for (int32 i = 0; i < old->n_features; i++)
+        self->rows[i] = i;
+}
 
-    double *counts = matrix_count_samples(runtime, &dataset->matrix);
-    uint8 *standings = ALLOCATE(runtime, uint8, dataset->matrix.n_features);
+/* Under max_features, each component keeps its best features, however many rows another one gets.
+ */
+static uint8 *find_standings(const Update *self)
+{
+    Runtime *runtime = &self->job->runtime;
+    const Model *old = self->old.model;
+    const Seeds *seeds = find_seeds(self->job, old);
+    uint8 *standings = ALLOCATE(runtime, uint8, self->dataset.matrix.n_features);
+    Ranking best = ranking_create(
+        runtime,
+        Min(old->n_features, divide_up(self->options.pruning.max_features, 2 * (int64)old->rank)));
 
-    for (int32 i = 0; waiting && i < old->waiting.count; i++)
-        counts[waiting[i]] += decay * old->waiting.sample_counts[i];
-    for (int32 i = 0; i < old->n_features; i++) {
-        counts[self->rows[i]] += decay * old->sample_counts[i];
+    for (int32 i = 0; i < old->n_features; i++)
         standings[self->rows[i]] = STANDING_LEARNED;
-    }
-    for (int c = 0; c < old->rank; c++)
-        for (int32 i = 0; old->components[c].is_fixed && i < old->n_features; i++)
-            if (basis_weight(self->old.basis, i, c) != 0)
+    for (int c = 0; c < old->rank; c++) {
+        best.count = 0;
+        for (int32 i = 0; (best.capacity > 0 || old->components[c].is_fixed) && i < old->n_features;
+             i++) {
+            double weight = basis_weight(self->old.basis, i, c);
+
+            if (weight > 0)
+                ranking_offer(&best, weight, i);
+            if (weight != 0 && old->components[c].is_fixed)
                 standings[self->rows[i]] = STANDING_FIXED;
-    require_weight(total_weight);
-    options_settle(&self->options, dataset->matrix.n_samples, total_weight, self->options.labelled);
-    self->options.rules = old->rules;
-    self->options.pruning.standings = standings;
-    self->options.pruning.most_waiting = MOST_WAITING;
-    self->weights =
-        dataset_weigh(self->job, dataset, &old->rules, self->options.pruning, counts, total_weight);
+        }
+        for (const Ranked *each = best.items; each < best.items + best.count; each++)
+            standings[self->rows[each->index]] =
+                Max(standings[self->rows[each->index]], STANDING_VITAL);
+        for (const int32 *seed = seeds[c].features; seed < seeds[c].features + seeds[c].count;
+             seed++)
+            standings[self->rows[*seed]] = Max(standings[self->rows[*seed]], STANDING_SEED);
+        CHECK_FOR_INTERRUPTS();
+    }
+    return standings;
+}
+
+/* Adds the waiting features' counts to those that have come again. The others go on waiting. */
+static Waiting call_waiting(const Update *self, const uint8 *standings, double *counts)
+{
+    Waiting waiting = self->old.model->waiting;
+
+    waiting.sample_counts = ALLOCATE(&self->job->runtime, double, waiting.count);
+    for (int32 place = 0; place < waiting.count; place++)
+        waiting.sample_counts[place] =
+            self->options.decay * self->old.model->waiting.sample_counts[place];
+    for (int32 i = 0;
+         waiting.count > 0 && !self->dataset.matrix.dense && i < self->dataset.matrix.n_features;
+         i++) {
+        int32 place = standings[i] == STANDING_NEW
+                          ? waiting_find(&waiting, self->dataset.feature_names[i])
+                          : NOT_FOUND;
+
+        if (place != NOT_FOUND) {
+            counts[i] += waiting.sample_counts[place];
+            waiting.sample_counts[place] = 0;
+        }
+        CHECK_FOR_INTERRUPTS();
+    }
+    return waiting;
+}
+
+/* Prunes and weights the old and the new features by their joint counts. */
+static void weigh_jointly(Update *self)
+{
+    Runtime *runtime = &self->job->runtime;
+    const Model *old = self->old.model;
+    const Matrix *matrix = &self->dataset.matrix;
+    Options *options = &self->options;
+    double *sizes = ALLOCATE(runtime, double, matrix->n_features);
+    Tally tally = {matrix_count_samples(runtime, matrix),
+                   options->decay * old->total_weight + matrix_total_weight(matrix),
+                   fmin(weight_unit(old), matrix_least_weight(matrix)), sizes};
+
+    require_weight(tally.total_weight);
+    options_settle(options, matrix->n_samples, tally.total_weight / tally.least_weight,
+                   options->labelled);
+    options->rules = old->rules;
+    options->pruning.standings = find_standings(self);
+    options->pruning.absent = call_waiting(self, options->pruning.standings, tally.counts);
+    options->pruning.most_waiting = MOST_WAITING;
+    for (int32 i = 0; i < old->n_features; i++) {
+        tally.counts[self->rows[i]] += options->decay * old->sample_counts[i];
+        sizes[self->rows[i]] = old->idf ? 1 / old->idf[i] : 0;
+    }
+    self->weights = dataset_weigh(self->job, &self->dataset, &old->rules, options->pruning, tally);
     for (int32 i = 0; self->weights.numbers && i < old->n_features; i++)
         self->rows[i] = self->weights.numbers[self->rows[i]];
 }
@@ -132,16 +194,17 @@ static void join_labels(Update *self)
     Runtime *runtime = &self->job->runtime;
     Dataset *dataset = &self->dataset;
     Labels *labels = &self->model.labels;
-    NameIndex known = name_index_create(runtime, labels->names, labels->n_names);
+    LabelNames *known =
+        label_names_create(runtime, self->layout.label_equality, labels->names, labels->n_names);
     const char **names = ALLOCATE(runtime, const char *, labels->n_names + dataset->n_labels);
     int32 *numbers = ALLOCATE(runtime, int32, dataset->n_labels);
 
     for (int32 label = 0; label < labels->n_names; label++)
         names[label] = labels->names[label];
     for (int32 label = 0; label < dataset->n_labels; label++) {
-        numbers[label] = name_index_find(&known, dataset->label_names[label]);
-        if (numbers[label] == NOT_FOUND)
-            names[numbers[label] = labels->n_names++] = dataset->label_names[label];
+        numbers[label] = label_names_add(known, dataset->label_names[label], 1);
+        if (numbers[label] == labels->n_names)
+            names[labels->n_names++] = dataset->label_names[label];
         CHECK_FOR_INTERRUPTS();
     }
 
@@ -229,7 +292,7 @@ static Fit learn(Update *self, const MatrixSummary *summary)
                                               .earlier_rank = old->rank,
                                               .decay = self->options.decay,
                                               .fixed = fixed,
-                                              .seeds = find_seeds(self->job, model, true),
+                                              .seeds = find_seeds(self->job, model),
                                               .tolerance = self->options.tolerance,
                                               .max_iterations = (int)self->options.max_iterations});
 }
@@ -273,6 +336,7 @@ static bool read_rows(Update *self, OpenModel *open, Source *source)
 
     if (old->labels.of_components && !has_column(scoring.layout.label))
         refuse_no_labels("an update of centroids");
+    self->layout = scoring.layout;
     self->job->progress.verbose = self->options.verbose;
 
     Reading *reading = read_to_learn(source, &scoring.layout, old->rules.text);
@@ -304,10 +368,13 @@ Datum update_from_source(OpenModel *open, Source *source, Jsonb *options)
     if (!read_rows(&self, open, source))
         return 0;
     self.old = model_unpacked(open);
-    join_and_weigh(&self);
+    join_features(&self);
+    weigh_jointly(&self);
     join_labels(&self);
     set_features(model, &self.dataset, &self.weights);
     model->components = copy_components(runtime, old, old->rank);
+    model->source_size = source_size_of(old);
+    model->ancestry = next_ancestry(runtime, old, STEP_UPDATE);
 
     MatrixSummary summary = matrix_summarize(runtime, &self.dataset.matrix);
     Fit fit = learn(&self, &summary);

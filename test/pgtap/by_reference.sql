@@ -1,10 +1,11 @@
 -- A join must not read a new model back for every row, and no other code may get a pointer to it.
 \ir prelude.psql
-SELECT plan(20);
+SELECT plan(23);
 
 SET LOCAL work_mem = '64kB';
 CREATE TABLE wide AS SELECT id, array_fill(id, '{20000}') AS x FROM generate_series(1, 3) id;
 CREATE TABLE kept (model nnmf.model);
+CREATE TABLE topics (topic int);
 CREATE FUNCTION other_code(m nnmf.model) RETURNS int LANGUAGE plpgsql AS 'BEGIN RETURN 1; END';
 CREATE FUNCTION inlined_rows() RETURNS SETOF int STABLE LANGUAGE sql
 AS $$ SELECT other_code(m) FROM wide LEFT JOIN nnmf.from_basis('wide') m ON true $$;
@@ -35,6 +36,12 @@ FROM (VALUES ($$nnmf.fit('wide', 1)$$, 'nnmf.assign(model, x)', false),
 SELECT is(is_copied(query), copied, description)
 FROM (VALUES ($$SELECT nnmf.assign(m, x) FROM wide LEFT JOIN nnmf.fit('wide', 1) m ON true$$, false,
               'a function in FROM is not copied'),
+             ($$INSERT INTO topics SELECT nnmf.assign(m, x) FROM wide LEFT JOIN nnmf.fit('wide', 1) m ON true$$, false,
+              'a model is not copied in INSERT … SELECT'),
+             ($$SELECT nnmf.assign(m, x) FROM wide LEFT JOIN (SELECT nnmf.fit('wide', 1) AS m) f ON true$$, false,
+              'a model in a subquery is not copied'),
+             ($$SELECT other_code(m) FROM wide LEFT JOIN (SELECT nnmf.fit('wide', 1) AS m) f ON true$$, true,
+              'a model in a subquery is copied if other code gets it'),
              ($$SELECT m FROM wide LEFT JOIN nnmf.fit('wide', 1) m ON true$$, true, 'a model in FROM is copied if it is a result'),
              ($$INSERT INTO kept SELECT m FROM wide LEFT JOIN nnmf.fit('wide', 1) m ON true$$, true, 'a model in FROM is copied if it is stored'),
              ($$WITH m AS (SELECT nnmf.fit('wide', 1) AS model), n AS (SELECT m AS r FROM m)

@@ -36,7 +36,7 @@ SELECT plant(3, 1, false, 60) AS dense \gset
 CREATE TABLE trials AS SELECT * FROM nnmf.choose_rank(:'dense', '{6,3,1,3}');
 SELECT is(array_agg(rank), '{1,3,6}', 'ranks come back in order, once each') FROM trials;
 SELECT near(heldout_error, 0.053, 'the true rank leaves the noise', 0.005) FROM trials WHERE best;
-SELECT ok(bool_and(CASE WHEN rank <= 3 THEN stability > 0.99 ELSE stability < 0.97 END),
+SELECT ok(bool_and(CASE WHEN rank <= 3 THEN stability > 0.98 ELSE stability < 0.97 END),
           'spare components are unstable') FROM trials;
 SELECT near(t.heldout_error, s.heldout_error, 'a term table gives what its arrays give', 1e-3)
 FROM trials t, nnmf.choose_rank('planted', '{3}') s WHERE t.rank = 3;

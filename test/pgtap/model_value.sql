@@ -42,7 +42,7 @@ SELECT is(array_agg(DISTINCT fate(resigned(cut))), '{22}', 'a truncation with a 
 SELECT is(array_agg(DISTINCT fate(resigned(flipped))), '{22,works}',
           'a changed byte with a matching checksum is refused or harmless') FROM damaged;
 SELECT is(fate(resigned(bytes(m) || '\x00')), '22', 'trailing bytes are refused') FROM stored;
-SELECT is(fate(resigned(overlay(bytes(m) PLACING '\x7fc00000' FROM length(bytes(m)) - 3))), '22',
+SELECT is(fate(with_section(m, 'base', overlay(section(m, 'base') PLACING '\x7fc00000' FROM length(section(m, 'base')) - 3))), '22',
           'a weight of NaN is refused') FROM stored;
 SELECT is(array_agg(DISTINCT get_byte(bytes(m), 7)), '{1}', 'a released value stays in format 1') FROM released;
 SELECT is(array_agg(DISTINCT get_byte(bytes(made), 7)), '{2}', 'all that is made from a value of format 1 is in format 2')

@@ -28,15 +28,15 @@ SELECT is(versions('m'), '2* 4 5 6', 'old versions are pruned, but never the act
 SELECT lives_ok($$SELECT nnmf.activate('m', 5); DELETE FROM m WHERE version = 6$$, 'activate');
 SELECT is(version, 7, 'a number is never reused') FROM nnmf.refresh('m');
 
-SELECT lives_ok($$SELECT nnmf.alter_model('m', 'SELECT * FROM counts WHERE doc <= 50', 2, '{"weighting": null, "seed": 1}', 1)$$, 'alter_model');
-SELECT ok(rank = 4 AND options = '{"seed": 1}' AND keep_versions = 1, 'alter_model changes the settings, and no version') FROM nnmf.models;
+SELECT lives_ok($$SELECT nnmf.alter_model('m', 'SELECT * FROM counts WHERE doc <= 50', 2, '{"weighting": null, "min_samples": 9}', 1)$$, 'alter_model');
+SELECT ok(rank = 4 AND options = '{"min_samples": 9}' AND keep_versions = 1, 'alter_model changes the settings, and no version') FROM nnmf.models;
 SELECT is(n_samples, 50::bigint, 'a refresh reads the altered source') FROM nnmf.refresh('m');
 SELECT ok(rank = 2 AND versions('m') = '8*', 'a refresh follows the altered rank and keep_versions') FROM nnmf.models;
 
 SELECT is(version, 8, 'if_exists skip') FROM nnmf.create_model('m', 'b', 1, if_exists => 'skip');
 SELECT is(version, 9, 'if_exists replace') FROM nnmf.create_model('M', 'b', 2, 'anls', keep_versions => 0, if_exists => 'replace');
 SELECT ok(nnmf.load('m') = nnmf.fit('b', 2, 'anls') AND source = 'b' AND versions('m') = '8 9*', 'if_exists replace fits afresh with new settings') FROM nnmf.models;
-SELECT lives_ok($$SELECT nnmf.alter_model('m', 'counts'); SELECT nnmf.refresh('m')$$, 'a source of another kind starts afresh');
+SELECT refuses($$SELECT nnmf.alter_model('m', 'counts'); SELECT nnmf.refresh('m')$$, '42804', '%replace%', 'a refresh refuses a source of another kind');
 
 SELECT is(version, 1, 'save creates a named model') FROM nnmf.save('saved', nnmf.fit('b', 2, 'mu', '{"seed": 4}'), false);
 SELECT refuses($$SELECT nnmf.load('saved')$$, '55000', '%has no active version%', 'a model that save created has no active version');

@@ -23,7 +23,7 @@ SELECT format('%s, %s, %s', source, method, options) AS name, source, method, op
        options ? 'loss' AS kl, options ? 'missing' AS gaps,
        coalesce(options->>'l1_basis', '0')::float8 AS l1_basis,
        coalesce(options->>'l1_scores', '0')::float8 AS l1_scores,
-       coalesce(options->>'l2_scores', '0')::float8 AS l2_scores
+       0::float8 AS l2_scores
 FROM (SELECT * FROM unnest('{dense,sparse}'::text[]) source,
                     (VALUES ('hals', '{"loss": "kl"}'::jsonb), ('mu', '{"loss": "kl"}'),
                             ('hals', '{"l1_basis": 0.02}'), ('hals', '{"l1_scores": 0.1}'),
@@ -34,6 +34,8 @@ FROM (SELECT * FROM unnest('{dense,sparse}'::text[]) source,
       FROM (VALUES ('dense_gaps', 'ignore'), ('sparse_gaps', 'ignore'), ('listed', 'absent')) s(source, missing),
            (VALUES ('hals', '{}'::jsonb), ('anls', '{}'),
                    ('hals', '{"l1_basis": 0.01, "l1_scores": 0.05, "l2_scores": 0.02}')) v(method, options)) cases;
+
+UPDATE fits SET l2_scores = coalesce((SELECT i.options->>'l2_scores' FROM nnmf.info(model) i), '0')::float8;
 
 -- Every known entry with each component's weight and score, by the obvious joins.
 CREATE TABLE w AS SELECT name, feature::int, component, weight AS w FROM fits, nnmf.basis(model);

@@ -72,7 +72,7 @@ CREATE DOMAIN amounts AS amount[];
 SELECT ok(nnmf.fit('SELECT id + 2 ^ 40::numeric, feature, value::amount FROM b_terms', 2) = nnmf.fit('b_terms', 2)
           AND nnmf.fit('SELECT id, x::amounts FROM b', 2) = nnmf.fit('b', 2), 'domains over numbers and arrays');
 SELECT results_eq(format($$SELECT id FROM nnmf.scores(nnmf.fit(%1$L, 1), %1$L)$$,
-                         format('SELECT unnest(%L::%s[]), 1 AS x', ids, type)),
+                         format('SELECT unnest(%L::%s[]) AS id, 1 AS x', ids, type)),
                   format('SELECT unnest(%L::text[])', want), format('ids of type %s', type))
 FROM (VALUES ('bigint', '{1099511627776,9,-3,10}', '{-3,9,10,1099511627776}'),
              ('int2', '{9,-3,10}', '{-3,9,10}'),

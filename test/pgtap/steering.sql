@@ -55,7 +55,7 @@ SELECT is(nnmf.assign(nnmf.split_component(nnmf.merge_components(m, '{1,2}'), 1,
           method || ': the largest part keeps the number') FROM seeded;
 SELECT is(option(nnmf.with_name(m, 2, 'mail'), 'seed_words'), '{"mail": ["Couriers"], "Theft": ["stolen", "wallet"]}', 'seeds follow a new name')
 FROM seeded WHERE method = 'mixture';
-SELECT is(nnmf.classify(nnmf.drop_components(m, ARRAY[nnmf.assign(m, 'card')]), 'courier'), 'parcel', 'stored samples still vote after an edit')
+SELECT is(nnmf.classify(nnmf.merge_components(m, ARRAY[nnmf.assign(m, 'card'), nnmf.assign(m, 'login')]), 'courier'), 'parcel', 'stored samples still vote after a merge')
 FROM nnmf.fit('SELECT id, body, theme AS label FROM messages', 4, 'mixture') m;
 SELECT refuses(format('SELECT nnmf.%s FROM seeded', call), state, pattern, call)
 FROM (VALUES ($$merge_components(m, '{1,1}')$$, '22023', '%two or more%'), ($$merge_components(m, '{1,5}')$$, '22023', '%no component 5%'),

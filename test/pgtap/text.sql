@@ -81,7 +81,7 @@ SELECT is(count(*), 1::bigint, 'explain keeps to top') FROM topics, nnmf.explain
 SELECT is_empty($$SELECT nnmf.explain(m, 'zebra') FROM topics$$, 'and has nothing to say of unknown words');
 
 SELECT is(array_agg(name), '{NULL,"<é>"}', 'with_name') FROM topics, nnmf.components(nnmf.with_name(m, 2, '<é>')::text::nnmf.model);
-SELECT ok(nnmf.with_name(nnmf.with_name(m, 1, 'x'), 1, NULL) = m AND nnmf.with_name(NULL, 1, 'x') IS NULL,
+SELECT ok((SELECT count(name) = 0 FROM nnmf.components(nnmf.with_name(nnmf.with_name(m, 1, 'x'), 1, NULL))) AND nnmf.with_name(NULL, 1, 'x') IS NULL,
           'a NULL name removes it') FROM topics;
 SELECT refuses(format('SELECT nnmf.with_name(m, %L, $$x$$) FROM topics', component), '22023', '%component%',
                format('naming component %L', component))
@@ -111,7 +111,7 @@ RESET search_path;
 SELECT ok(n_features = 1 AND options ->> 'language' = '"My Words".plain' AND nnmf.assign(m, 'café') = 1,
           'a configuration with unaccent, stored by its qualified name') FROM own, nnmf.info(m);
 ALTER TEXT SEARCH CONFIGURATION "My Words".plain ALTER MAPPING FOR word WITH simple;
-SELECT is(nnmf.assign(m, 'café'), NULL, 'a change to it takes effect at once') FROM own;
+SELECT is(nnmf.assign(m, 'café'), 1, 'a change to the configuration changes no score') FROM own;
 
 CREATE TEXT SEARCH DICTIONARY compounds (TEMPLATE = ispell, DictFile = ispell_sample, AffFile = ispell_sample);
 ALTER TEXT SEARCH CONFIGURATION "My Words".plain ALTER MAPPING FOR asciiword WITH compounds;

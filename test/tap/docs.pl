@@ -49,6 +49,15 @@ is($node->safe_psql('docs_tutorial_md', $night), 0, 'the nightly job learns a ro
 is($node->safe_psql('docs_tutorial_md', $night), 0, 'the nightly job learns no row twice');
 $late->run("INSERT INTO messages VALUES (5002, NULL, NULL, 'Where is my refund'); SELECT nnmf.refresh('topics')");
 is($node->safe_psql('docs_tutorial_md', $night), 0, 'the nightly job does not learn again what a refresh has read');
+$node->safe_psql('docs_tutorial_md', q{
+    CREATE ROLE inserter;
+    GRANT INSERT ON messages TO inserter;
+    SET ROLE inserter;
+    INSERT INTO messages VALUES (5003, NULL, NULL, 'My card is blocked');
+    RESET ROLE;
+    DELETE FROM messages WHERE id = 5003;
+    INSERT INTO messages VALUES (5003, NULL, NULL, 'My card is still blocked')});
+is($node->safe_psql('docs_tutorial_md', $night), 0, 'the nightly job learns a row that was deleted and inserted again, once');
 $late->quit;
 
 done_testing();

@@ -35,6 +35,13 @@ is( $node->safe_psql('raw', q{
         SELECT string_agg(feature, ' ') FROM nnmf.basis(nnmf.fit($$SELECT 1, E'red\377blue \303'$$, 1))}),
     'blue red', 'stray bytes in SQL_ASCII separate words');
 
+$node->safe_psql('postgres', "CREATE DATABASE windows ENCODING 'WIN1252' LOCALE 'C' TEMPLATE template0");
+like(
+    (   $node->psql('windows', q{
+            CREATE EXTENSION nnmf;
+            SELECT nnmf.fit($$VALUES (1, 'red'), (27, 'blue' || chr(129))$$, 1)}))[2],
+    qr/0x81 in encoding "WIN1252" has no equivalent.*sample "?27/s, 'a byte with no Unicode form is refused with the id of its sample');
+
 # The server reads a dictionary's file from its own installation, which the tests' scripts copy.
 my ($shared) = run_command([ 'pg_config', '--sharedir' ]);
 

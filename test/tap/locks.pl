@@ -70,6 +70,7 @@ for my $level ('READ COMMITTED', 'REPEATABLE READ', 'SERIALIZABLE')
 
             my ($state) = $second->result =~ /ERROR: +(\w+)/;
             my $wanted = $one eq 'drop_model' ? ($other =~ /save|replace/ ? '' : '42P01')
+              : $level eq 'READ COMMITTED' && $other eq 'adopt' && $one !~ /replace|save|activate/ ? '55000'
               : $level eq 'READ COMMITTED' || $other =~ /alter_model|drop_model/ ? '' : '40001';
 
             push @faults, "$other got '" . ($state // '') . "'" if ($state // '') ne $wanted;
@@ -92,13 +93,12 @@ $first->run("BEGIN; $reading");
 is($second->run("SET lock_timeout = 100; $writers{drop_model}; RESET lock_timeout"), 'ERROR:  55P03', "a drop obeys the caller's lock_timeout");
 $first->run('COMMIT; SELECT 1');
 
-# These readers overlap, and each transaction outlasts a drop's first turn.
-my $overlapping = q{DO $$BEGIN LOOP PERFORM nnmf.load('m'), pg_sleep(0.7); COMMIT; END LOOP; END$$};
-$first->begin($overlapping);
-$reader->begin("SELECT pg_sleep(0.35); $overlapping");
-usleep(500_000);
-unlike($second->run("SET statement_timeout = '30s'; $writers{drop_model}; RESET statement_timeout"), qr/ERROR/, 'a drop gets past readers that overlap');
-$watcher->run("SELECT pg_cancel_backend($_->{pid})"), $_->result for $first, $reader;
+$first->run("BEGIN; $reading");
+$second->begin($writers{drop_model});
+wait_for_lock($second);
+is($reader->run("SET lock_timeout = 1; $reading; RESET lock_timeout"), "t\n1", 'a reader passes a drop that waits for a long transaction');
+$first->run('COMMIT; SELECT 1');
+is($second->result, '', 'a drop goes ahead once its readers have ended');
 reset_model();
 
 $watcher->run(q{

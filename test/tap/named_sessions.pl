@@ -70,6 +70,12 @@ wait_for_lock($first, 'relation');
 $gate->run('INSERT INTO tickets TABLE kept; COMMIT');
 is($first->result, 401, 'a refresh that waits for a reload of its source sees the new rows');
 
+$gate->run('BEGIN; TRUNCATE tickets');
+$first->begin("SELECT count(*) FROM nnmf.scores(nnmf.load('m'), 'tickets') WHERE component = 1");
+wait_for_lock($first, 'relation');
+$gate->run('INSERT INTO tickets TABLE kept; COMMIT');
+is($first->result, 401, 'a source that waits for a reload sees the rows that a plain SELECT would');
+
 my $creation = "SELECT version FROM nnmf.create_model('twice', 'tickets', 2, if_exists => 'skip')";
 $first->run("BEGIN; $creation");
 $second->begin($creation);

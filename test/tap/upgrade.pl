@@ -81,6 +81,12 @@ my $refresh = q{
     SELECT name FROM nnmf.components(nnmf.load('topics')) WHERE component = 2;
     SELECT get_byte(decode(nnmf.load('topics')::text, 'base64'), 7)};
 
+# The functions that any role may call, and whether the analyst may call all.
+my $rights = q{
+    SELECT string_agg(proname, ' ' ORDER BY proname) FILTER (WHERE has_function_privilege('stranger', oid, 'EXECUTE')),
+           bool_and(has_function_privilege('analyst', oid, 'EXECUTE'))
+    FROM pg_proc WHERE pronamespace = 'nnmf'::regnamespace AND prorettype <> 'internal'::regtype};
+
 # The definitions of all that belongs to the extension, without the OIDs.
 sub catalog
 {
@@ -101,6 +107,12 @@ for my $root (@releases)
     $node->safe_psql('postgres', "$stored; $views");
     $node->safe_psql('postgres', 'CREATE DATABASE bare; CREATE DATABASE fresh; CREATE DATABASE restored');
     $node->safe_psql('bare', 'CREATE EXTENSION nnmf');
+    $node->safe_psql('postgres', 'CREATE DATABASE closed; CREATE DATABASE reopened; CREATE ROLE analyst; CREATE ROLE stranger');
+    $node->safe_psql('closed', q{
+        CREATE EXTENSION nnmf;
+        REVOKE EXECUTE ON ALL FUNCTIONS IN SCHEMA nnmf FROM PUBLIC;
+        GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA nnmf TO analyst;
+        GRANT EXECUTE ON FUNCTION nnmf.votes TO PUBLIC});
     is($node->safe_psql('bare', q{SELECT extversion FROM pg_extension WHERE extname = 'nnmf'}), $release, "$release is installed");
 
     my $expected = $node->safe_psql('postgres', $answers);
@@ -118,7 +130,7 @@ for my $root (@releases)
     system_or_bail('cp', '-R', 'current/.', $root);
     $node->start;
 
-    $node->safe_psql($_, 'ALTER EXTENSION nnmf UPDATE') for qw(postgres bare);
+    $node->safe_psql($_, 'ALTER EXTENSION nnmf UPDATE') for qw(postgres bare closed);
     $node->safe_psql('fresh', 'CREATE EXTENSION nnmf');
     like(catalog($node, 'bare'), qr/CREATE FUNCTION nnmf\.fit\(/, "after the update from $release, the catalog can be listed");
     is(catalog($node, 'bare'), catalog($node, 'fresh'), "the update from $release gives the catalog of a fresh install");
@@ -126,6 +138,12 @@ for my $root (@releases)
     $node->safe_psql('postgres', 'UPDATE routed SET body = body');
     is($node->safe_psql('postgres', $answers), $expected, "models and generated columns answer after the update as in $release");
     is($node->safe_psql('postgres', $refresh), "2\nbilling\n2", "a named model of $release refreshes with its names, into format 2");
+
+    my $open = $release eq '0.1.0' ? 'labels votes|t' : 'votes|t';
+
+    is($node->safe_psql('closed', $rights), $open, "a function that is new since $release gets the rights of its nearest old one");
+    $node->safe_psql('reopened', (run_command([ 'pg_dump', '-d', $node->connstr('closed') ]))[0]);
+    is($node->safe_psql('reopened', $rights), $open, "a dump keeps the rights that the update from $release gave");
 
     $node->safe_psql('restored', slurp_file($dump));
     is($node->safe_psql('restored', $answers), $expected, "a dump of $release restores, with the same bytes and scores");

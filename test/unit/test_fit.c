@@ -162,8 +162,12 @@ static void test_mu_step(void)
     Matrix matrix = matrix_of_product(runtime, &planted, true, 0.3);
     MatrixSummary summary = matrix_summarize(runtime, &matrix);
     Operand operand = operand_create(runtime, &matrix, &summary, DOUBLE);
-    Solver solver = {runtime, &mu_method, &operand, blocks_create(runtime, &operand, RANK),
-                     start_random(runtime, &operand, RANK, 7)};
+    Solver solver = {runtime,
+                     &mu_method,
+                     &operand,
+                     blocks_create(runtime, &operand, RANK),
+                     start_random(runtime, &operand, RANK, 7),
+                     .objective = &(Objective){0}};
     Factors expected = start_random(runtime, &operand, RANK, 7);
 
     for (Side side = SAMPLES, done = 0; done < 2; side = FEATURES, done++) {

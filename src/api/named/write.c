@@ -3,6 +3,7 @@
 
 #include "api/call.h"
 #include "catalog/locking.h"
+#include "catalog/succession.h"
 #include "catalog/versions.h"
 #include "score/held_model.h"
 #include "train/edits.h"
@@ -54,11 +55,12 @@ SQL_FUNCTION(nnmf_create_model)
 
     recipe_set_source(&recipe, required_text(fcinfo, 1, "source"));
     (void)recipe_prepare(job, &recipe);
-    if (OidIsValid(name.existing))
+    if (OidIsValid(name.existing)) {
+        recipe.candidates = named.recipe.candidates;
         named_store_recipe(&named, &recipe);
-    else
+    } else {
         named = named_create(name.qualified, &recipe);
-    named.recipe = recipe;
+    }
     return version_row(job, fcinfo, version_fit(job, &named, recipe, (Version){0}, true));
 }
 
@@ -118,17 +120,22 @@ SQL_FUNCTION(nnmf_save)
     if (!OidIsValid(name.existing))
         named = named_create(name.qualified, &(Recipe){.fit = arguments_of_model(&model),
                                                        .keep_versions = DEFAULT_KEEP_VERSIONS});
+
+    Recipe recipe = named.recipe;
+
+    if (activate)
+        settings_for_saved(job, &named, value, &recipe);
+    named_store_recipe(&named, &recipe);
     return version_row(job, fcinfo, version_add(job, &named, value, NULL_CELL, activate));
 }
 
 SQL_FUNCTION(nnmf_adopt)
 {
     Datum value = whole_model_argument(fcinfo);
-    Model model = model_of_value(job, value, SECTION(LABELS));
     NamedModel named = named_open_to_write(name_argument(fcinfo));
     Recipe recipe = named.recipe;
 
-    recipe.fit = arguments_of_model(&model);
+    settings_for_adopted(job, &named, value, &recipe);
     named_store_recipe(&named, &recipe);
     return version_row(job, fcinfo, version_add(job, &named, value, NULL_CELL, true));
 }
@@ -168,7 +175,12 @@ SQL_FUNCTION(nnmf_activate)
     NullableDatum number = datum_cell(required_argument(fcinfo, 1, "version"));
     NamedModel named = named_open_to_write(name_argument(fcinfo));
 
-    require_version(&named, version_read_latest(&named, number), number);
+    Version version = version_read_latest(&named, number);
+    Recipe recipe = named.recipe;
+
+    require_version(&named, version, number);
+    settings_for_version(job, &named, version, &recipe);
+    named_store_recipe(&named, &recipe);
     version_activate(&named, DatumGetInt32(number.value));
     PG_RETURN_VOID();
 }
@@ -182,11 +194,13 @@ SQL_FUNCTION(nnmf_set_name)
     Model model = model_of_value(job, active.model, ALL_SECTIONS);
     Recipe recipe = named.recipe;
 
-    version_replace_model(&named, active.number,
-                          model_with_name(&job->runtime, &model, component, name));
-    recipe.fit.options =
-        rename_seed_words(recipe.fit.options, model.components[component - 1].name, name);
+    Datum renamed = model_with_name(&job->runtime, &model, component, name);
+
+    if (model_of_value(job, renamed, SECTION(SUMMARY)).stamp == model.stamp)
+        PG_RETURN_VOID();
+    settings_for_saved(job, &named, renamed, &recipe);
     named_store_recipe(&named, &recipe);
+    version_replace_model(&named, active.number, renamed);
     PG_RETURN_VOID();
 }
 

@@ -53,7 +53,7 @@ static bool operand_escapes(Node *node, void *ours)
     return false;
 }
 
-/* The columns of a WITH query are judged where they are used. */
+/* The columns of a WITH query or of a subquery in FROM are judged where they are used. */
 static bool inner_query_escapes(const Query *query, void *ours)
 {
     Query rest = *query;
@@ -83,9 +83,21 @@ static bool escapes(Node *node, void *ours)
         return operand_escapes(((RangeTblFunction *)node)->funcexpr, ours);
     if (IsA(node, CommonTableExpr))
         return inner_query_escapes(castNode(Query, ((CommonTableExpr *)node)->ctequery), ours);
+    if (IsA(node, RangeTblEntry))
+        return ((RangeTblEntry *)node)->rtekind == RTE_SUBQUERY &&
+               ((RangeTblEntry *)node)->subquery &&
+               inner_query_escapes(((RangeTblEntry *)node)->subquery, ours);
     if (IsA(node, Query))
-        return query_tree_walker((Query *)node, escapes, ours, QTW_IGNORE_JOINALIASES);
+        return query_tree_walker((Query *)node, escapes, ours,
+                                 QTW_IGNORE_JOINALIASES | QTW_EXAMINE_RTES_BEFORE |
+                                     QTW_IGNORE_RT_SUBQUERIES);
     return expression_tree_walker(node, escapes, ours);
+}
+
+/* The planner moves the branches of a UNION ALL out of the query, into a list of its own. */
+static bool escapes_from(const PlannerInfo *level, Ours *ours)
+{
+    return escapes((Node *)level->parse, ours) || escapes((Node *)level->append_rel_list, ours);
 }
 
 static void allow_reference(Node *node, Oid function)
@@ -96,25 +108,26 @@ static void allow_reference(Node *node, Oid function)
 
 /*
  * The planner calls this for each function that makes a model. Those are PARALLEL UNSAFE, so the
- * statement runs in one process. Only calls in its own FROM and WITH clauses are marked, because
- * the planner turns to those before it has rewritten anything that could use their results.
+ * statement runs in one process. A call is marked if no model leaves its own query, or the one
+ * around it. The planner must not have rewritten anything that uses its result beyond recognition.
  */
 SQL_ENTRY_POINT(nnmf_fit_support)
 {
     const SupportRequestSimplify *request = (SupportRequestSimplify *)PG_GETARG_POINTER(0);
     const PlannerInfo *root = IsA(request, SupportRequestSimplify) ? request->root : NULL;
-    const PlannerInfo *top = root && root->parent_root ? root->parent_root : root;
     ListCell *cell, *function;
 
-    if (!top || !top->parse || top->parent_root || top->simple_rel_array)
+    if (!root || !root->parse || root->simple_rel_array)
         PG_RETURN_POINTER(NULL);
 
     Ours ours = {get_func_namespace(request->fcall->funcid), request->fcall->funcresulttype};
 
-    if (escapes((Node *)top->parse, &ours) ||
-        (root != top && inner_query_escapes(root->parse, &ours)))
+    const PlannerInfo *outer = root->parent_root;
+
+    if (escapes_from(root, &ours) &&
+        (!outer || escapes_from(outer, &ours) || inner_query_escapes(root->parse, &ours)))
         PG_RETURN_POINTER(NULL);
-    foreach (cell, root != top ? root->parse->targetList : NIL)
+    foreach (cell, root->parse->targetList)
         allow_reference((Node *)lfirst_node(TargetEntry, cell)->expr, request->fcall->funcid);
     foreach (cell, root->parse->rtable)
         foreach (function, lfirst_node(RangeTblEntry, cell)->functions)

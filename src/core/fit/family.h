@@ -79,6 +79,7 @@ struct Family {
     bool reconstructs;      /* W times a sample's scores stands for the sample */
     bool has_probabilities; /* its strengths are probabilities, and it takes no other objective */
     bool needs_non_negative;
+    bool scales_features;   /* by itself, so that none can drown the others */
     bool scan_needs_start;  /* a scan must draw samples for it to start from */
     Precision precision[2]; /* of its stored weights, for unweighted and for weighted samples */
 

@@ -1,5 +1,6 @@
 #include "core/fit/holdout.h"
 
+#include "core/data/ranking.h"
 #include "core/linalg/matching.h"
 #include <math.h>
 
@@ -8,6 +9,35 @@
 #define WORTHWHILE 0.01
 /* Squared errors below this are all as good as exact. */
 #define NEARLY_EXACT 1e-8
+
+/* Where only listed entries are known, a sample is not large for having many of them. */
+static double size_of(const Matrix *matrix, const Sample *sample)
+{
+    return sample_norm(sample) / (matrix->only_listed ? sqrt((double)larger(1, sample->count)) : 1);
+}
+
+void level_samples(Runtime *runtime, const Matrix *matrix)
+{
+    Ranking sizes = ranking_create(runtime, matrix->n_samples);
+
+    for (int32_t j = 0; j < matrix->n_samples; j++) {
+        if (size_of(matrix, &matrix->samples[j]) > 0)
+            ranking_offer(&sizes, size_of(matrix, &matrix->samples[j]), j);
+        runtime->poll(runtime);
+    }
+    ranking_sort(&sizes);
+    runtime->poll(runtime);
+    for (const Ranked *each = sizes.items; each < sizes.items + sizes.count / 2; each++) {
+        Sample *sample = &matrix->samples[each->index];
+
+        for (int32_t i = 0; i < sample->count; i++)
+            sample_set_value(sample, i,
+                             sample_value(sample, i) / each->value *
+                                 sizes.items[sizes.count / 2].value);
+        runtime->poll(runtime);
+    }
+    RELEASE(runtime, sizes.items);
+}
 
 static double mean_cosine(Runtime *runtime, const Factor *a, const Factor *b)
 {

@@ -22,6 +22,9 @@ typedef struct RankTrial {
     bool reached_limit;
 } RankTrial;
 
+/* Scales the samples that are larger than the median down to it, so that no few decide the rank. */
+void level_samples(Runtime *runtime, const Matrix *matrix);
+
 RankTrial holdout_try(Runtime *runtime, const Family *family, const Holdout *holdout,
                       const SolveSettings *settings);
 

@@ -129,6 +129,9 @@ double alternation_step(Solver *solver)
 
     if (!solver->masking)
         captured -= gram_inner_product(&self->grams[FEATURES], &self->grams[SAMPLES]);
+    for (int c = 0; c < self->grams[FEATURES].rank; c++)
+        captured -= solver->objective->l2_scores * factor_get(&self->grams[FEATURES], c, c) *
+                    factor_get(&self->grams[SAMPLES], c, c);
     self->iteration++;
     normalize_basis(self);
     return 1 - captured / solver->operand->squared_norm;

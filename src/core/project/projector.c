@@ -10,6 +10,9 @@
 /* Below this fraction of ‖x‖², ‖x‖² − ‖Wh‖² has lost too many digits. */
 #define CANCELLATION 1e-6
 
+/* A sample that is this part of its reconstruction adds nothing to the error. */
+#define NEGLIGIBLE 1e-100
+
 /* Among dependent components the L1 penalty has a preference, which NNLS sees only with this. */
 #define LEAST_RIDGE 1e-10
 
@@ -222,6 +225,11 @@ static void measure_sample(const Projecting *self, int64_t j, const double *prod
 
     if (norm == 0)
         return;
+
+    /* Given scores can stand for so much more than the sample that its norm is no unit for them. */
+    for (int c = 0; self->is_given && c < projector->gram.rank; c++)
+        norm =
+            fmax(norm, factor_get(&self->result.scores, j, c) * projector->norms[c] * NEGLIGIBLE);
 
     double squares = squared_error(self, j, products, norm), value = squares / 2;
 

@@ -17,6 +17,7 @@
 
 #include "host/settings.h"
 #include "input/text/configuration.h"
+#include "miscadmin.h"
 #include "util/arena.h"
 #include "util/names.h"
 #include "util/utf8.h"
@@ -153,18 +154,45 @@ void configuration_resolve(Runtime *runtime, TextRules *text)
     text->dictionaries = own.definitions;
 }
 
+/* The server caches its own dictionaries, and one of Ispell takes seconds to make. */
+static Oid unaltered_dictionary(Runtime *runtime, const DictionaryDefinition *copy)
+{
+    HeapTuple row = row_by_name(TSDICTNAMENSP, copy->name);
+
+    if (!row)
+        return InvalidOid;
+
+    Oid oid = ((Form_pg_ts_dict)GETSTRUCT(row))->oid;
+    DictionaryDefinition now = define_dictionary(runtime, oid, copy->word_type);
+
+    return strcmp(now.template_name, copy->template_name) == 0 &&
+                   strcmp(now.options, copy->options) == 0
+               ? oid
+               : InvalidOid;
+}
+
 Configuration configuration_of(Runtime *runtime, const TextRules *text)
 {
+    if (text->n_dictionaries > 0) {
+        Configuration copy = {.count = text->n_dictionaries,
+                              .definitions = text->dictionaries,
+                              .dictionaries = ALLOCATE(runtime, Oid, text->n_dictionaries)};
+
+        for (int32 i = 0; i < copy.count; i++) {
+            copy.dictionaries[i] = unaltered_dictionary(runtime, &copy.definitions[i]);
+            CHECK_FOR_INTERRUPTS();
+        }
+        return copy;
+    }
+
     HeapTuple row = row_by_name(TSCONFIGNAMENSP, text->language);
 
-    if (row)
-        return read_configuration(runtime, ((Form_pg_ts_config)GETSTRUCT(row))->oid);
-    if (text->n_dictionaries == 0)
+    if (!row)
         ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
                 errmsg("the model's text search configuration %s does not exist",
                        from_utf8(text->language)),
                 errhint("Create it again under that name."));
-    return (Configuration){.count = text->n_dictionaries, .definitions = text->dictionaries};
+    return read_configuration(runtime, ((Form_pg_ts_config)GETSTRUCT(row))->oid);
 }
 
 static uint64 generation;

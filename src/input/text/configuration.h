@@ -11,10 +11,11 @@ typedef struct Configuration {
     bool has_own_parser;
     int32 count;
     DictionaryDefinition *definitions;
-    Oid *dictionaries; /* NULL if only the model's copy of the definitions is left */
+    Oid *dictionaries; /* InvalidOid where the catalog has none with that definition */
 } Configuration;
 
-/* Needs no right on its schema, just as to_tsvector() needs none once it has the OID. */
+/* A model that has a copy reads by it. This needs no right on a schema, just as to_tsvector() needs
+ * none once it has the OID. */
 Configuration configuration_of(Runtime *runtime, const TextRules *text);
 
 /* Returns the row of pg_ts_template, or NULL. */

@@ -70,7 +70,7 @@ static Dictionary open_dictionary(Job *job, const TextRules *rules, const Stemme
 
     if (template && template->tmpllexize == F_THESAURUS_LEXIZE)
         refuse_language(rules, "uses a thesaurus");
-    if (configuration->dictionaries)
+    if (OidIsValid(configuration->dictionaries[number]))
         return (Dictionary){.oid = configuration->dictionaries[number]};
     for (int32 earlier = 0; earlier < number; earlier++)
         if (strcmp(configuration->definitions[earlier].name, definition->name) == 0)

@@ -2,8 +2,10 @@
 
 #include "utils/memutils.h"
 
+#include "model/checks.h"
 #include "model/sections/sections.h"
 #include "model/states.h"
+#include <float.h>
 
 void codec_dimensions(Codec *codec, Model *model)
 {
@@ -146,6 +148,17 @@ static void codec_labels(Codec *codec, Model *model)
     codec_choice(codec, &labels->n_examples, PG_INT32_MAX);
 }
 
+static bool has_stale_examples(const Model *model)
+{
+    return model->labels.are_stale;
+}
+
+/* The section has no bytes, and says all by being there. */
+static void codec_stale(Codec *codec, Model *model)
+{
+    model->labels.are_stale = true;
+}
+
 static void codec_examples(Codec *codec, Model *model)
 {
     Labels *labels = &model->labels;
@@ -201,11 +214,36 @@ static bool has_waiting(const Model *model)
     return model->waiting.count > 0;
 }
 
-static void codec_waiting(Codec *codec, Model *model)
+static void read_named_waiting(Codec *codec, Model *model)
 {
-    codec_int32(codec, &model->waiting.count);
-    codec_strings(codec, &model->waiting.names, model->waiting.count, false);
-    codec_amounts(codec, &model->waiting.sample_counts, model->waiting.count);
+    read_waiting_names(codec, &model->waiting);
+}
+
+static void codec_model_waiting(Codec *codec, Model *model)
+{
+    codec_waiting(codec, &model->waiting);
+}
+
+static bool has_source(const Model *model)
+{
+    return model->least_weight > 0;
+}
+
+static void codec_source(Codec *codec, Model *model)
+{
+    codec_numbers(codec, &model->least_weight, 1, DBL_TRUE_MIN, MAX_SAMPLE_WEIGHT);
+    codec_count(codec, &model->source_size.n_filled, PG_INT64_MAX);
+    codec_count(codec, &model->source_size.n_labelled, PG_INT64_MAX);
+}
+
+static bool has_ancestry(const Model *model)
+{
+    return model->ancestry.count > 0;
+}
+
+static void codec_model_ancestry(Codec *codec, Model *model)
+{
+    codec_ancestry(codec, &model->ancestry);
 }
 
 const Section sections[N_SECTIONS] = {
@@ -218,10 +256,14 @@ const Section sections[N_SECTIONS] = {
     [SECTION_SPELLINGS] = {"spel", codec_spellings, .is_in = has_spellings},
     [SECTION_SAMPLE_COUNTS] = {"freq", codec_sample_counts, .is_in = has_sample_counts},
     [SECTION_LABELS] = {"labl", codec_labels},
+    [SECTION_STALE] = {"stal", codec_stale, .is_in = has_stale_examples},
     [SECTION_EXAMPLES] = {"exam", codec_examples, .needs = SECTION(LABELS)},
     [SECTION_EXAMPLE_IDS] = {"exid", codec_example_ids, .needs = SECTION(LABELS)},
     [SECTION_DECISION] = {"deci", codec_decision, .is_in = has_decision},
     [SECTION_BASIS] = {"base", codec_basis, .needs = SECTION(DECISION)},
     [SECTION_LEARNED] = {"lern", codec_learned, .is_in = has_learned},
-    [SECTION_WAITING] = {"wait", codec_waiting, .is_in = has_waiting},
+    [SECTION_WAITING_NAMES] = {"wait", read_named_waiting, .is_in = is_never_written},
+    [SECTION_WAITING] = {"wtng", codec_model_waiting, SECTION(WAITING_NAMES), has_waiting},
+    [SECTION_SOURCE] = {"srce", codec_source, .is_in = has_source},
+    [SECTION_ANCESTRY] = {"ancs", codec_model_ancestry, .is_in = has_ancestry},
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/codec.h"
+#include "model/model.h"
 
 /* Sections are stored and read in this order. */
 typedef enum SectionId {
@@ -14,12 +15,16 @@ typedef enum SectionId {
     SECTION_SPELLINGS,
     SECTION_SAMPLE_COUNTS,
     SECTION_LABELS,
+    SECTION_STALE,
     SECTION_EXAMPLES,
     SECTION_EXAMPLE_IDS,
     SECTION_DECISION,
     SECTION_BASIS,
     SECTION_LEARNED,
+    SECTION_WAITING_NAMES,
     SECTION_WAITING,
+    SECTION_SOURCE,
+    SECTION_ANCESTRY,
     N_SECTIONS
 } SectionId;
 
@@ -28,7 +33,8 @@ typedef uint32 Sections;
 
 #define SECTION(name) ((Sections)1 << SECTION_##name)
 #define ALL_SECTIONS (((Sections)1 << N_SECTIONS) - 1)
-#define SCORING_SECTIONS (SECTION(RULES) | SECTION(FEATURES) | SECTION(LABELS) | SECTION(BASIS))
+#define SCORING_SECTIONS                                                                           \
+    (SECTION(RULES) | SECTION(FEATURES) | SECTION(LABELS) | SECTION(STALE) | SECTION(BASIS))
 
 typedef struct Section {
     const char *tag; /* of four letters */

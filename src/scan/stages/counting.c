@@ -52,23 +52,6 @@ static const char **match_spellings(Runtime *runtime, const KnownFeatures *known
     return spellings;
 }
 
-static double *largest_by_feature(Runtime *runtime, const Matrix *matrix)
-{
-    double *largest = ALLOCATE(runtime, double, matrix->n_features);
-
-    for (int32 j = 0; j < matrix->n_samples; j++) {
-        const Sample *sample = &matrix->samples[j];
-
-        for (int32 i = 0; i < sample->count; i++) {
-            double *own = &largest[sample_feature(sample, i)];
-
-            *own = Max(*own, fabs(sample_value(sample, i)));
-        }
-        CHECK_FOR_INTERRUPTS();
-    }
-    return largest;
-}
-
 static void read_batch(Runtime *runtime, const PreparedRequest *prepared, Dataset *batch,
                        Summary *part, Summary *total)
 {
@@ -80,7 +63,7 @@ static void read_batch(Runtime *runtime, const PreparedRequest *prepared, Datase
         counting->spellings = match_spellings(runtime, &prepared->features, batch);
     batch_conform(runtime, prepared, batch);
     counting->counts = counting->leads = matrix_count_samples(runtime, matrix);
-    counting->largest = largest_by_feature(runtime, matrix);
+    counting->largest = matrix_largest_values(runtime, matrix);
     *drawn = (Subsample){.samples = ALLOCATE(runtime, Sample, matrix->n_samples),
                          .ids = batch->ids,
                          .labels = batch_labels(runtime, prepared, batch),

@@ -4,6 +4,7 @@
 #include "input/block_reader.h"
 #include "input/tidy.h"
 #include "input/weighting.h"
+#include "miscadmin.h"
 #include "scan/stages/stage.h"
 #include <math.h>
 
@@ -18,14 +19,20 @@ static void begin(Accumulator *accumulator)
     names[LABEL_NAMES] = frequent_names_create(runtime, MAX_INTERNED_KEYS);
 }
 
+/* Counters hold whole numbers, so each sample counts at least 1 here, however light it is. */
 static int64 *whole_counts(Runtime *runtime, const Matrix *matrix)
 {
-    const double *counts = matrix_count_samples(runtime, matrix);
-    int64 *whole = ALLOCATE(runtime, int64, matrix->n_features);
+    int64 *counts = ALLOCATE(runtime, int64, matrix->n_features);
 
-    for (int32 i = 0; i < matrix->n_features; i++)
-        whole[i] = (int64)fmin(MAX_COUNT, ceil(counts[i]));
-    return whole;
+    for (int32 j = 0; j < matrix->n_samples; j++) {
+        const Sample *sample = &matrix->samples[j];
+        int64 weight = (int64)ceil(sample_weight(matrix, j));
+
+        for (const Entry *entry = sample->entries; entry < sample->entries + sample->count; entry++)
+            counts[entry->index] = Min(MAX_COUNT, counts[entry->index] + weight);
+        CHECK_FOR_INTERRUPTS();
+    }
+    return counts;
 }
 
 static void read_batch(Runtime *runtime, const PreparedRequest *prepared, Dataset *batch,
@@ -40,6 +47,7 @@ static void read_batch(Runtime *runtime, const PreparedRequest *prepared, Datase
     else if (batch->state == DATASET_READ)
         dataset_tidy(runtime, batch, &prepared->request.rules);
     overview->words = batch->words;
+    overview->n_fractions = part->frame.kind == KIND_SPARSE ? matrix_count_fractions(matrix) : 0;
     overview->labels = (NameCounts){batch->n_labels, batch->label_names,
                                     ALLOCATE(runtime, int64, batch->n_labels)};
     if (!matrix->dense)
@@ -73,6 +81,7 @@ static void merge(Accumulator *accumulator, const Summary *summary)
     add_count(&total->words.stop_words, part->words.stop_words);
     add_count(&total->words.listed, part->words.listed);
     add_count(&total->id_bytes, part->id_bytes);
+    add_count(&total->n_fractions, part->n_fractions);
     frequent_names_add(&names[FEATURE_NAMES], &part->features);
     frequent_names_add(&names[LABEL_NAMES], &part->labels);
 }
@@ -98,8 +107,8 @@ static void codec_overview(Codec *codec, Summary *summary)
 {
     Overview *overview = &summary->overview;
     DroppedWords *words = &overview->words;
-    int64 *counts[] = {&words->numbers, &words->too_long, &words->stop_words, &words->listed,
-                       &overview->id_bytes};
+    int64 *counts[] = {&words->numbers, &words->too_long,    &words->stop_words,
+                       &words->listed,  &overview->id_bytes, &overview->n_fractions};
     int64 size = codec_shape(codec, &overview->shape);
 
     require_intact(codec, size >= 1 && size <= (int64)MaxArraySize, "Its shape is out of range.");

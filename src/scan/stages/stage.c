@@ -26,18 +26,20 @@ void batch_conform(Runtime *runtime, const PreparedRequest *prepared, Dataset *b
     (void)dataset_conform(runtime, batch, &prepared->features, &prepared->request.rules);
 }
 
-StaticAssertDecl(NOT_FOUND == NO_LABEL, "a label that the overview did not see counts as none");
-
 int32 *batch_labels(Runtime *runtime, const PreparedRequest *prepared, const Dataset *batch)
 {
-    int32 *labels = ALLOCATE(runtime, int32, batch->matrix.n_samples);
+    int32 *labels = ALLOCATE(runtime, int32, batch->matrix.n_samples),
+          *numbers = ALLOCATE(runtime, int32, batch->n_labels);
 
-    for (int32 j = 0; j < batch->matrix.n_samples; j++) {
-        int32 own = batch->labels ? batch->labels[j] : NO_LABEL;
+    for (int32 own = 0; own < batch->n_labels; own++) {
+        int32 label = label_names_add(prepared->labels, batch->label_names[own], 1);
 
-        labels[j] =
-            own == NO_LABEL ? own : name_index_find(&prepared->labels, batch->label_names[own]);
+        /* A label that the overview did not see counts as none. */
+        numbers[own] = label < prepared->request.frame.n_labels ? label : NO_LABEL;
         CHECK_FOR_INTERRUPTS();
     }
+    for (int32 j = 0; j < batch->matrix.n_samples; j++)
+        labels[j] =
+            batch->labels && batch->labels[j] != NO_LABEL ? numbers[batch->labels[j]] : NO_LABEL;
     return labels;
 }

@@ -3,6 +3,7 @@
 
 #include "core/fit/scorer.h"
 #include "input/known_features.h"
+#include "input/label_names.h"
 #include "model/checks.h"
 #include "scan/accumulator.h"
 #include "scan/request.h"
@@ -11,7 +12,7 @@
 typedef struct PreparedRequest {
     Request request;
     KnownFeatures features;
-    NameIndex labels;
+    LabelNames *labels;
     Scorer *scorer;
 } PreparedRequest;
 

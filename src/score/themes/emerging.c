@@ -55,22 +55,23 @@ static double stored_option(const Model *model, const char *name, double otherwi
 /* An unknown feature missed min_df, or was at most as common as the first that had no room. */
 static double unknown_count(const Model *model, SampleCounts known)
 {
-    double rarest = known.total, most = stored_option(model, "max_df", 1) * known.total;
+    double unit = weight_unit(model), rarest = known.total,
+           most = stored_option(model, "max_df", 1) * known.total;
 
     for (int32 i = 0; i < model->n_features; i++)
         rarest = known.counts[i] > 0 ? fmin(rarest, known.counts[i]) : rarest;
     if (model->n_features < stored_option(model, "max_features", INFINITY))
-        return fmin(rarest, stored_option(model, "min_df", INFINITY)) - 1;
+        return fmin(rarest, stored_option(model, "min_df", INFINITY) * unit) - unit;
     for (int32 i = 0; i < model->waiting.count; i++)
         if (model->waiting.sample_counts[i] <= most)
-            rarest = fmax(rarest, model->waiting.sample_counts[i] + 1);
-    return rarest - 1;
+            rarest = fmax(rarest, model->waiting.sample_counts[i] + unit);
+    return rarest - unit;
 }
 
 /* Counts are divided by this, since heavy weights make no evidence stronger. */
 static double mean_weight(const Model *model, SampleCounts known)
 {
-    return fmax(1, known.total / (double)Max(1, model->fit.n_samples));
+    return fmax(fmin(1, weight_unit(model)), known.total / (double)Max(1, model->fit.n_samples));
 }
 
 /* How many of the model's samples had each feature of the source. */
@@ -79,14 +80,15 @@ static double *look_up_counts(OpenModel *open, const Dataset *dataset, SampleCou
     Runtime *runtime = &open->job->runtime;
     const Model *model = open->model;
     const NameIndex *features = &model_features(open)->index;
-    NameIndex waiting = name_index_create(runtime, model->waiting.names, model->waiting.count);
+
     double *counts = ALLOCATE(runtime, double, dataset->matrix.n_features),
            unknown = unknown_count(model, known);
 
     for (int32 i = 0; i < dataset->matrix.n_features; i++) {
         int32 feature = name_index_find(features, dataset->feature_names[i]);
-        int32 place =
-            feature == NOT_FOUND ? name_index_find(&waiting, dataset->feature_names[i]) : NOT_FOUND;
+        int32 place = feature == NOT_FOUND
+                          ? waiting_find(&model->waiting, dataset->feature_names[i])
+                          : NOT_FOUND;
 
         /* A waiting feature may have been counted only since the fit. */
         counts[i] = feature != NOT_FOUND ? known.counts[feature]
@@ -261,7 +263,7 @@ Emerging find_emerging(OpenModel *open, Source *source, int32 most)
                       ALLOCATE(runtime, double, most)};
     Rules rules = model->rules;
 
-    model_need(open, SECTION(WAITING));
+    model_need(open, SECTION(WAITING) | SECTION(SOURCE));
     rules.text.pieces = false;
 
     double room = fmin(MOST_SOURCE_BYTES, (double)job->heap.limit / BYTES_PER_SOURCE_BYTE);

@@ -125,6 +125,10 @@ void options_check_combination(const Options *options)
     exclude(negatives, ncw, "These weights need non-negative data. Use \"clip\".");
     exclude(negatives, kl, "The divergence needs non-negative data. Use \"clip\".");
     exclude(nndsvd, rows, "That scheme starts from random individuals only.");
+    if (options->weighting == WEIGHTING_SCALE && !is_dense(&options->rules.input))
+        refuse_together(describe(weighting),
+                        psprintf("%s data", input_kind_name(&options->rules.input)),
+                        "It is for number columns and arrays. Use \"tfidf\".");
     exclude(weighting, method_if(family->rank == RANK_OF_SAMPLES, options),
             "A known basis is used unweighted. Weight the values in the source.");
     exclude(missing, weighting.key ? weighting : ncw,

@@ -177,12 +177,35 @@ static void read_object(Jsonb *object, Options *options)
     }
 }
 
+/* A seed word must never be dropped as a stop word, as a number or as too rare. */
+static Strings words_to_keep(const Options *options)
+{
+    const Topics *topics = &options->seed_words;
+    int64 room = options->keep_words.count;
+
+    for (int32 t = 0; t < topics->count; t++)
+        room += topics->items[t].words.count;
+
+    Strings kept = {0, palloc(sizeof(char *) * room)};
+
+    for (; kept.count < options->keep_words.count; kept.count++)
+        kept.items[kept.count] = options->keep_words.items[kept.count];
+    /* A phrase's stop words would make poor seeds. */
+    for (const Topic *topic = topics->items;
+         has_text(&options->rules.input) && topic < topics->items + topics->count; topic++)
+        for (int32 i = 0; i < topic->words.count; i++)
+            if (!strchr(topic->words.items[i], ' '))
+                kept.items[kept.count++] = topic->words.items[i];
+    return kept;
+}
+
 void options_resolve(Runtime *runtime, Options *options, const MethodSpec *method,
                      InputBlocks input, bool labelled)
 {
     options->method = method;
     options->rules.input = input;
     options->rules.text.reader = NEWEST_TEXT_READER;
+    options->rules.text.keep_words = words_to_keep(options);
     /* Rules are stored with a language even if they are not for text. */
     if (!has_text(&input))
         options->rules.text.language = "pg_catalog.english";
@@ -193,10 +216,10 @@ void options_resolve(Runtime *runtime, Options *options, const MethodSpec *metho
     options->rules.input = lone_block(runtime, (InputBlock){input.items->kind, options->weighting});
 }
 
-void options_settle(Options *options, int64 n_samples, double total_weight, bool labelled)
+void options_settle(Options *options, int64 n_samples, double total_count, bool labelled)
 {
     options->n_samples = n_samples;
-    options->total_weight = total_weight;
+    options->total_count = total_count;
     options->labelled = labelled;
     options_check_given(options);
     options_fill_defaults(options);

@@ -69,14 +69,17 @@ typedef struct Options {
     const MethodSpec *method;
     int rank; /* as it was given or follows from seed_words, until the data has settled it */
     bool labelled;
-    int64 n_samples;     /* 0 until the source has been read */
-    double total_weight; /* of those samples */
-    uint64 given;        /* BIT(OptionId) for those that are not defaults */
+    int64 n_samples;    /* 0 until the source has been read */
+    double total_count; /* of those samples by their weights, where the lightest counts 1 */
 
+    uint64 given; /* BIT(OptionId) for those that are not defaults */
+
+    uint64 found; /* the same for those that the data has decided */
     Rules rules;
     Pruning pruning;
     Topics seed_words;
-    List *fixed; /* of distinct numbers, ascending */
+    Strings keep_words; /* as they were given; the rules have the seed words too */
+    List *fixed;        /* of distinct numbers, ascending */
     int64 seed, min_samples, max_iterations, restarts, population, generations;
     int32 weighting, init, sample_weighting, class_weight, scheme, execution;
     double tolerance, regularization, decay;
@@ -86,6 +89,11 @@ typedef struct Options {
 static inline bool option_is_given(const Options *options, OptionId id)
 {
     return options->given & BIT(id);
+}
+
+static inline bool option_is_settled(const Options *options, OptionId id)
+{
+    return (options->given | options->found) & BIT(id);
 }
 
 /* The method whose steps a fit takes. It differs for a genetic search with rows as genes. */
@@ -102,7 +110,7 @@ void options_resolve(Runtime *runtime, Options *options, const MethodSpec *metho
                      InputBlocks input, bool labelled);
 
 /* Fills in the defaults that depend on the data, once that has been read. */
-void options_settle(Options *options, int64 n_samples, double total_weight, bool labelled);
+void options_settle(Options *options, int64 n_samples, double total_count, bool labelled);
 
 /* The changes override the base, and a JSON null removes an option. Either may be NULL. */
 Jsonb *options_merge(Jsonb *base, Jsonb *changes);

@@ -39,7 +39,7 @@ static bool has_documents(const Options *options)
 
 static bool has_many_documents(const Options *options)
 {
-    return has_documents(options) && options->total_weight >= MANY_DOCUMENTS;
+    return has_documents(options) && options->total_count >= MANY_DOCUMENTS;
 }
 
 static bool lacks_labels(const Options *options)
@@ -101,10 +101,10 @@ const OptionSpec option_specs[N_OPTIONS] = {
         .description = "What a NULL value is: an error, or with ignore unknown. With absent, so "
                        "is every pair that a sparse source leaves out."},
     [OPTION_WEIGHTING] = {
-        CHOICE("weighting", weighting, "none", "tfidf", "log_tfidf"),
+        CHOICE("weighting", weighting, "none", "tfidf", "log_tfidf", "scale"),
         .defaults = {{"none"}, {"log_tfidf", has_documents}},
-        .default_text = "log_tfidf for documents, else none",
-        .description = "How values become entries of the matrix: none, tfidf or log_tfidf."},
+        .default_text = "log_tfidf for documents and long-tailed counts, scale for unlike columns, else none",
+        .description = "How values become entries of the matrix: none, tfidf, log_tfidf or scale."},
     [OPTION_SAMPLE_WEIGHTING] = {
         CHOICE("sample_weighting", sample_weighting, "none", "ncw"), .defaults = {{"none"}},
         .group = TAKES_NCW,
@@ -152,7 +152,7 @@ const OptionSpec option_specs[N_OPTIONS] = {
         .not_for = ~BIT(KIND_DOCUMENT),
         .description = "An array of further words or phrases to drop, stemmed like the text."},
     [OPTION_KEEP_WORDS] = {
-        FIELD("keep_words", rules.text.keep_words), .type = TYPE_STRINGS,
+        FIELD("keep_words", keep_words), .type = TYPE_STRINGS,
         .not_for = ~BIT(KIND_DOCUMENT),
         .description = "An array of words that are never dropped, stemmed like the text."},
     [OPTION_KEEP_STOP_WORDS] = {
@@ -198,8 +198,8 @@ const OptionSpec option_specs[N_OPTIONS] = {
         .group = TAKES_PENALTIES,
         .description = "A penalty that gives samples fewer components; try 0.05."},
     [OPTION_L2_SCORES] = {
-        NUMBER("l2_scores", rules.objective.l2_scores, 0, 1000), .defaults = {{"0"}},
-        .group = TAKES_PENALTIES,
+        NUMBER("l2_scores", rules.objective.l2_scores, 0, 1000), .group = TAKES_RIDGE,
+        .default_text = "0; with missing absent, one that suits the data",
         .description = "A penalty that shrinks scores, against overfitting; try 0.01."},
     [OPTION_POPULATION] = {
         INTEGER("population", population, 2, 1000), .defaults = {{"4"}},
@@ -265,7 +265,7 @@ void options_fill_defaults(Options *options)
         const char *value = default_for(spec, options);
         void *field = option_field(options, id);
 
-        if (!value || option_is_given(options, id))
+        if (!value || option_is_settled(options, id))
             continue;
         if (spec->type == TYPE_INTEGER)
             *(int64 *)field = strtoll(value, NULL, 10); /* "none" is 0 */

@@ -26,10 +26,10 @@ typedef struct OptionSpec {
     const char *name;
     size_t offset;
     OptionType type;
+    OptionGroup group; /* 0 if every method takes it */
 
     double minimum, maximum;
     const char *const *choices; /* ends in NULL */
-    OptionGroup group;          /* 0 if every method takes it */
     uint64 not_for;             /* BIT(Kind) for the kinds of data that it does not apply to */
     Default defaults[MAX_DEFAULTS];
     const char *default_text; /* for nnmf.options, unless the first default says it all */

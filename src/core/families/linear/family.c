@@ -48,6 +48,7 @@ const Family linear_family = {
     .rank = RANK_OF_LABELS,
     .fewest_labels = 2,
     .has_probabilities = true,
+    .scales_features = true,
     .precision = {DOUBLE, SINGLE},
     .fit = linear_fit,
     .score = linear_score,

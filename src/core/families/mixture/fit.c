@@ -62,8 +62,10 @@ Learned earlier_mixture(Runtime *runtime, const Fitting *fitting, const Mixture 
 {
     int rank = fitting->settings.rank;
 
+    if (!fitting->settings.earlier || !fitting->masses)
+        return (Learned){0};
     for (int c = 0; c < rank; c++)
-        if (!fitting->masses || !(fitting->masses[c] > 0))
+        if (!(fitting->masses[c] > 0))
             return (Learned){0};
 
     Basis basis = {*fitting->settings.earlier, ALLOCATE(runtime, double, rank), DOUBLE};
