@@ -127,9 +127,11 @@ static uint8 *find_standings(const Update *self)
         for (const Ranked *each = best.items; each < best.items + best.count; each++)
             standings[self->rows[each->index]] =
                 Max(standings[self->rows[each->index]], STANDING_VITAL);
-        for (const int32 *seed = seeds[c].features; seed < seeds[c].features + seeds[c].count;
-             seed++)
-            standings[self->rows[*seed]] = Max(standings[self->rows[*seed]], STANDING_SEED);
+        for (int32 i = 0; i < seeds[c].count; i++) {
+            uint8 *own = &standings[self->rows[seeds[c].features[i]]];
+
+            *own = Max(*own, STANDING_SEED);
+        }
         CHECK_FOR_INTERRUPTS();
     }
     return standings;

@@ -191,11 +191,10 @@ static Strings words_to_keep(const Options *options)
     for (; kept.count < options->keep_words.count; kept.count++)
         kept.items[kept.count] = options->keep_words.items[kept.count];
     /* A phrase's stop words would make poor seeds. */
-    for (const Topic *topic = topics->items;
-         has_text(&options->rules.input) && topic < topics->items + topics->count; topic++)
-        for (int32 i = 0; i < topic->words.count; i++)
-            if (!strchr(topic->words.items[i], ' '))
-                kept.items[kept.count++] = topic->words.items[i];
+    for (int32 t = 0; has_text(&options->rules.input) && t < topics->count; t++)
+        for (int32 i = 0; i < topics->items[t].words.count; i++)
+            if (!strchr(topics->items[t].words.items[i], ' '))
+                kept.items[kept.count++] = topics->items[t].words.items[i];
     return kept;
 }
 
