@@ -28,6 +28,72 @@ CREATE TABLE nlupp (doc_id int, label text[], body text);
 \copy nlupp FROM PROGRAM 'gzip -dc nlupp/docs.csv.gz' CSV HEADER
 CREATE TABLE nlupp_split (LIKE news_split);
 \copy nlupp_split FROM PROGRAM 'gzip -dc nlupp/split.csv.gz' CSV HEADER
+CREATE TABLE clinc (LIKE news);
+\copy clinc FROM PROGRAM 'gzip -dc clinc/docs.csv.gz' CSV HEADER
+CREATE TABLE clinc_split (LIKE news_split);
+\copy clinc_split FROM PROGRAM 'gzip -dc clinc/split.csv.gz' CSV HEADER
+CREATE TABLE massive_en (LIKE news);
+\copy massive_en FROM PROGRAM 'gzip -dc massive_en/docs.csv.gz' CSV HEADER
+CREATE TABLE massive_en_split (LIKE news_split);
+\copy massive_en_split FROM PROGRAM 'gzip -dc massive_en/split.csv.gz' CSV HEADER
+CREATE TABLE massive_es (LIKE news);
+\copy massive_es FROM PROGRAM 'gzip -dc massive_es/docs.csv.gz' CSV HEADER
+CREATE TABLE massive_es_split (LIKE news_split);
+\copy massive_es_split FROM PROGRAM 'gzip -dc massive_es/split.csv.gz' CSV HEADER
+CREATE TABLE massive_ru (LIKE news);
+\copy massive_ru FROM PROGRAM 'gzip -dc massive_ru/docs.csv.gz' CSV HEADER
+CREATE TABLE massive_ru_split (LIKE news_split);
+\copy massive_ru_split FROM PROGRAM 'gzip -dc massive_ru/split.csv.gz' CSV HEADER
+CREATE TABLE massive_ar (LIKE news);
+\copy massive_ar FROM PROGRAM 'gzip -dc massive_ar/docs.csv.gz' CSV HEADER
+CREATE TABLE massive_ar_split (LIKE news_split);
+\copy massive_ar_split FROM PROGRAM 'gzip -dc massive_ar/split.csv.gz' CSV HEADER
+CREATE TABLE agnews (LIKE news);
+\copy agnews FROM PROGRAM 'gzip -dc agnews/docs.csv.gz' CSV HEADER
+CREATE TABLE bbc (LIKE news);
+\copy bbc FROM PROGRAM 'gzip -dc bbc/docs.csv.gz' CSV HEADER
+CREATE TABLE biomedical (LIKE news);
+\copy biomedical FROM PROGRAM 'gzip -dc biomedical/docs.csv.gz' CSV HEADER
+CREATE TABLE cfpb (LIKE news);
+\copy cfpb FROM PROGRAM 'gzip -dc cfpb/docs.csv.gz' CSV HEADER
+CREATE TABLE googlenews (LIKE news);
+\copy googlenews FROM PROGRAM 'gzip -dc googlenews/docs.csv.gz' CSV HEADER
+CREATE TABLE ohsumed (LIKE news);
+\copy ohsumed FROM PROGRAM 'gzip -dc ohsumed/docs.csv.gz' CSV HEADER
+CREATE TABLE reuters (LIKE news);
+\copy reuters FROM PROGRAM 'gzip -dc reuters/docs.csv.gz' CSV HEADER
+CREATE TABLE snippets (LIKE news);
+\copy snippets FROM PROGRAM 'gzip -dc snippets/docs.csv.gz' CSV HEADER
+CREATE TABLE tweet89 (LIKE news);
+\copy tweet89 FROM PROGRAM 'gzip -dc tweet89/docs.csv.gz' CSV HEADER
+CREATE TABLE ynat_ko (LIKE news);
+\copy ynat_ko FROM PROGRAM 'gzip -dc ynat_ko/docs.csv.gz' CSV HEADER
+CREATE TABLE airline (LIKE news);
+\copy airline FROM PROGRAM 'gzip -dc airline/docs.csv.gz' CSV HEADER
+CREATE TABLE clothing (LIKE news);
+\copy clothing FROM PROGRAM 'gzip -dc clothing/docs.csv.gz' CSV HEADER
+CREATE TABLE wine (LIKE news);
+\copy wine FROM PROGRAM 'gzip -dc wine/docs.csv.gz' CSV HEADER
+
+CREATE TABLE news_skewed (doc_id int);
+\copy news_skewed FROM PROGRAM 'gzip -dc 20news/skewed.csv.gz' CSV HEADER
+CREATE TABLE banking77_skewed (doc_id int);
+\copy banking77_skewed FROM PROGRAM 'gzip -dc banking77/skewed.csv.gz' CSV HEADER
+CREATE TABLE bbc_skewed (doc_id int);
+\copy bbc_skewed FROM PROGRAM 'gzip -dc bbc/skewed.csv.gz' CSV HEADER
+CREATE TABLE biomedical_skewed (doc_id int);
+\copy biomedical_skewed FROM PROGRAM 'gzip -dc biomedical/skewed.csv.gz' CSV HEADER
+CREATE TABLE snippets_skewed (doc_id int);
+\copy snippets_skewed FROM PROGRAM 'gzip -dc snippets/skewed.csv.gz' CSV HEADER
+CREATE TABLE stackoverflow_skewed (doc_id int);
+\copy stackoverflow_skewed FROM PROGRAM 'gzip -dc stackoverflow/skewed.csv.gz' CSV HEADER
+
+CREATE TABLE airline_extra (doc_id int, airline text, created_at timestamptz, retweet_count int, sentiment text);
+\copy airline_extra FROM PROGRAM 'gzip -dc airline/extra.csv.gz' CSV HEADER
+CREATE TABLE clothing_extra (doc_id int, title text, age int, rating int, recommended int, positive_feedback_count int, division text);
+\copy clothing_extra FROM PROGRAM 'gzip -dc clothing/extra.csv.gz' CSV HEADER
+CREATE TABLE wine_extra (doc_id int, country text, province text, region_1 text, winery text, points int, price float8);
+\copy wine_extra FROM PROGRAM 'gzip -dc wine/extra.csv.gz' CSV HEADER
 
 CREATE TABLE ratings (person int, film int, stars int, split text);
 \copy ratings FROM PROGRAM 'gzip -dc movielens/ratings.csv.gz' CSV HEADER
