@@ -49,6 +49,8 @@ char *recipe_to_json(const Recipe *recipe)
                          list_nth_int(recipe->candidates, i));
     if (recipe->candidates)
         appendStringInfo(json, "], \"last_outdated\": %d", recipe->last_outdated);
+    if (recipe->replaced)
+        appendStringInfo(json, ", \"replaced\": %d", recipe->replaced);
     appendStringInfoChar(json, '}');
     return json->data;
 }
@@ -88,6 +90,7 @@ Recipe recipe_from_jsonb(Jsonb *object)
         .keep_versions = integer_member(object, "keep_versions"),
         .candidates = integers_member(object, "candidates"),
         .last_outdated = integer_member(object, "last_outdated"),
+        .replaced = integer_member(object, "replaced"),
     };
 
     for (int i = 0; i < N_SOURCE_SETTINGS; i++)

@@ -17,6 +17,7 @@ typedef struct Recipe {
     List *candidates;    /* the numbers of the versions that have never been active, ascending */
     int32 last_outdated; /* the active version has learned something since those up to this were
                             made */
+    int32 replaced;      /* some bits of the stamp of the first fit that was last replaced, or 0 */
 } Recipe;
 
 char *recipe_to_json(const Recipe *recipe);

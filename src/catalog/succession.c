@@ -40,6 +40,13 @@ static bool are_related(const Relative *active, const Relative *next)
     return active->open && active->ancestry.first_fit == next->ancestry.first_fit;
 }
 
+/* An edit of a model that has since been replaced is out of date too, though it is no relative. */
+static void note_replacement(const Relative *active, const Relative *next, Recipe *recipe)
+{
+    if (active->open && !are_related(active, next))
+        recipe->replaced = (int32)active->ancestry.first_fit;
+}
+
 static void follow_edits(const Relative *active, const Relative *next, Recipe *recipe)
 {
     if (active->open && active->ancestry.last_edit != next->ancestry.last_edit)
@@ -62,9 +69,13 @@ void settings_for_adopted(Job *job, const NamedModel *named, Datum model, Recipe
     bool is_related = are_related(&active, &next);
 
     /* A first fit has nothing from any version, and an earlier whole fit is a roll-back. */
-    if (is_related && next.open->model->ancestry.count > 0 && !descends_from(&next, &active) &&
-        !(is_whole_fit(&next) && descends_from(&active, &next)))
-        refuse_out_of_date(named, "the model", "Make it again from nnmf.load().");
+    if (next.open->model->ancestry.count > 0 &&
+        (is_related ? !descends_from(&next, &active) &&
+                          !(is_whole_fit(&next) && descends_from(&active, &next))
+                    : recipe->replaced == (int32)next.ancestry.first_fit))
+        refuse_out_of_date(named, "the model",
+                           "Make it again from nnmf.load(), or roll back with nnmf.activate().");
+    note_replacement(&active, &next, recipe);
     if (is_related && active.ancestry.last_given == next.ancestry.last_given)
         follow_components(active.open, next.open, &recipe->fit);
     else
@@ -75,10 +86,11 @@ void settings_for_version(Job *job, const NamedModel *named, Version version, Re
 {
     Relative active = active_relative(job, named), next = relative_of(job, version.model);
     bool is_candidate = list_member_int(recipe->candidates, version.number);
+    bool is_refresh = is_whole_fit(&next) && (next.ancestry.last_given != next.ancestry.last_fit ||
+                                              next.open->model->ancestry.count == 0);
 
     if (is_candidate && active.open && !descends_from(&next, &active) &&
-        (version.number <= recipe->last_outdated ||
-         (!is_whole_fit(&next) && are_related(&active, &next))))
+        (version.number <= recipe->last_outdated || (!is_refresh && are_related(&active, &next))))
         refuse_out_of_date(named, psprintf("version %d", version.number),
                            "Refresh or update again.");
     if (!is_candidate || are_related(&active, &next))
@@ -96,7 +108,16 @@ void settings_for_saved(Job *job, const NamedModel *named, Datum model, Recipe *
 {
     Relative active = active_relative(job, named), next = relative_of(job, model);
 
+    note_replacement(&active, &next, recipe);
     if (are_related(&active, &next) && (active.ancestry.last_fit == next.ancestry.last_fit ||
                                         active.ancestry.last_edit != next.ancestry.last_edit))
         follow_components(active.open, next.open, &recipe->fit);
+}
+
+void settings_for_replacement(Job *job, const NamedModel *named, Recipe *recipe)
+{
+    Relative active = active_relative(job, named);
+
+    recipe->candidates = named->recipe.candidates;
+    note_replacement(&active, &(Relative){0}, recipe);
 }

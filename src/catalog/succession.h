@@ -22,3 +22,6 @@ void settings_for_version(Job *job, const NamedModel *named, Version version, Re
 
 /* For save and set_name, which take any model. */
 void settings_for_saved(Job *job, const NamedModel *named, Datum model, Recipe *recipe);
+
+/* For create_model, when it replaces a named model by a fit that starts afresh. */
+void settings_for_replacement(Job *job, const NamedModel *named, Recipe *recipe);

@@ -1,19 +1,17 @@
 #include "postgres.h"
 
 #include <unicode/uchar.h>
-#include <unicode/unorm2.h>
-#include <unicode/ustring.h>
 
 #include "catalog/pg_collation.h"
+#include "common/string.h"
+#include "common/unicode_norm.h"
 #include "core/data/matrix.h"
 #include "input/label_names.h"
+#include "mb/pg_wchar.h"
 #include "util/arena.h"
 #include "util/interner.h"
 #include "util/utf8.h"
 #include "utils/formatting.h"
-
-/* No character becomes more than so many units when it is folded. */
-#define MOST_FOLDED_UNITS 18
 
 typedef struct Spelling {
     int32 label;
@@ -51,26 +49,43 @@ static Span trimmed(const char *name)
     return (Span){name + start, Max(0, end - start)};
 }
 
-/* Unicode's folding also makes the ways to write one accented letter equal. */
+/* One form for the ways to write an accented letter or a space, which all look the same. */
+static Span as_it_looks(Span name)
+{
+    pg_wchar *characters = palloc(sizeof(pg_wchar) * (name.length + 1));
+    int count = pg_encoding_mb2wchar_with_len(PG_UTF8, name.bytes, characters, name.length);
+
+    for (int i = 0; i < count; i++)
+        characters[i] = u_isUWhiteSpace((UChar32)characters[i]) ? ' ' : characters[i];
+    characters = unicode_normalize(UNICODE_NFC, characters);
+    for (count = 0; characters[count];)
+        count++;
+
+    char *bytes = palloc((Size)count * U8_MAX_LENGTH + 1);
+
+    return (Span){bytes, pg_encoding_wchar2mb_with_len(PG_UTF8, characters, bytes, count)};
+}
+
+static Span spelling_of(const LabelNames *self, const char *given)
+{
+    return self->equality == CASE_COUNTS || pg_is_ascii(given) ? trimmed(given)
+                                                               : as_it_looks(trimmed(given));
+}
+
+/* Each letter is folded by itself, so "maße" and "masse" stay apart. */
 static Span folded(const char *name)
 {
-    int32 length = (int32)strlen(name);
-    UErrorCode status = U_ZERO_ERROR;
-    UChar *units = palloc(sizeof(UChar) * length),
-          *key = palloc(sizeof(UChar) * MOST_FOLDED_UNITS * length);
+    pg_wchar *characters = palloc(sizeof(pg_wchar) * (strlen(name) + 1));
+    int count = pg_encoding_mb2wchar_with_len(PG_UTF8, name, characters, (int)strlen(name));
 
-    (void)u_strFromUTF8(units, length, &length, name, length, &status);
-    length = unorm2_normalize(unorm2_getNFKCCasefoldInstance(&status), units, length, key,
-                              MOST_FOLDED_UNITS * length, &status);
-    if (U_FAILURE(status))
-        ereport(ERROR, errcode(ERRCODE_SYSTEM_ERROR),
-                errmsg("ICU could not fold a label: %s", u_errorName(status)));
-    return (Span){(char *)key, (int32)sizeof(UChar) * length};
+    for (int i = 0; i < count; i++)
+        characters[i] = u_foldCase((UChar32)characters[i], U_FOLD_CASE_DEFAULT);
+    return (Span){(char *)characters, (int32)sizeof(pg_wchar) * count};
 }
 
 static Span key_of(const LabelNames *self, const char *name)
 {
-    if (self->equality == CASE_REFUSED && *name)
+    if (self->equality == CASE_REFUSED)
         return folded(name);
     if (self->equality == CASE_IGNORED) {
         name = from_utf8(name);
@@ -104,7 +119,7 @@ LabelNames *label_names_create(Runtime *runtime, LabelEquality equality, const c
     self->firsts = ALLOCATE(runtime, int32, n_known);
     self->spellings = runtime->allocate(runtime, n_known, sizeof(*self->spellings));
     for (int32 label = 0; label < n_known; label++) {
-        Span name = trimmed(known[label]);
+        Span name = spelling_of(self, known[label]);
         int32 n_spellings = interner_count(self->names),
               spelling = interner_add(self->names, name.bytes, name.length);
 
@@ -120,7 +135,7 @@ LabelNames *label_names_create(Runtime *runtime, LabelEquality equality, const c
 
 int32 label_names_add(LabelNames *self, const char *given, int64 uses)
 {
-    Span name = trimmed(given);
+    Span name = spelling_of(self, given);
     int32 n_spellings = interner_count(self->names);
 
     if (name.length == 0)

@@ -36,6 +36,20 @@ Weights known_weights(Runtime *runtime, const Rules *rules, const char *const *n
     return weights;
 }
 
+SourceSize dataset_size(const Dataset *dataset)
+{
+    SourceSize size = {0};
+
+    for (int32 j = 0; j < dataset->matrix.n_samples; j++) {
+        bool counts = sample_weight(&dataset->matrix, j) > 0;
+
+        size.n_filled += counts && sample_norm(&dataset->matrix.samples[j]) > 0;
+        size.n_labelled += counts && dataset->labels && dataset->labels[j] != NO_LABEL;
+        CHECK_FOR_INTERRUPTS();
+    }
+    return size;
+}
+
 double *matrix_count_samples(Runtime *runtime, const Matrix *matrix)
 {
     double *counts = ALLOCATE(runtime, double, matrix->n_features);
@@ -232,7 +246,7 @@ void matrix_apply_weights(Runtime *runtime, Matrix *matrix, const Weights *weigh
         return;
 
     Weighing self = {matrix,
-                     weights->input.items->weighting == WEIGHTING_LOG_TFIDF,
+                     named_weighting(weights->input.items->weighting) == WEIGHTING_LOG_TFIDF,
                      has_idf(&weights->input),
                      weights->by_libm,
                      weights->idf,

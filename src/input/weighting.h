@@ -56,6 +56,9 @@ typedef struct Tally {
  */
 Weights dataset_weigh(Job *job, Dataset *dataset, const Rules *rules, Pruning pruning, Tally tally);
 
+/* Counts the rows of a tidy dataset, apart from those of weight 0. */
+SourceSize dataset_size(const Dataset *dataset);
+
 /* For each feature, the number of samples that have it, by their weights. */
 double *matrix_count_samples(Runtime *runtime, const Matrix *matrix);
 

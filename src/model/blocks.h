@@ -13,8 +13,15 @@ typedef enum Weighting {
     WEIGHTING_TFIDF,
     WEIGHTING_LOG_TFIDF,
     WEIGHTING_SCALE,
+    WEIGHTING_CHOSEN_LOG_TFIDF, /* nobody asked for it, so it takes values below 1 as they are */
     N_WEIGHTINGS
 } Weighting;
+
+/* The weighting as the option names it. */
+static inline Weighting named_weighting(Weighting weighting)
+{
+    return weighting == WEIGHTING_CHOSEN_LOG_TFIDF ? WEIGHTING_LOG_TFIDF : weighting;
+}
 
 /* The shape of dense samples. Others have no dimensions. */
 typedef struct Shape {

@@ -13,6 +13,7 @@ typedef struct Overview {
     int64 n_fractions; /* values below 1 but for 0, which no count can be */
     Shape shape;
     const char *shaped_by; /* the id of a sample of that shape, if there is one */
+    SourceSize size;
 } Overview;
 
 /* Whole samples, tidy and not weighted. */

@@ -70,6 +70,7 @@ static void test_fold(const Validation *validation, int32 fold, const Trial *tri
         job, validation->plan.options,
         .dataset = dataset_part(runtime, &validation->dataset, validation->folds, fold, false)};
     training.options.min_samples = 1;
+    training.options.is_fold = true;
     training.options.given |= BIT(OPTION_NEIGHBORS);
 
     int64 *most_neighbors = &training.options.rules.neighbors;

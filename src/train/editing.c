@@ -116,6 +116,6 @@ Datum editing_end(const Editing *self)
     model.fit.objective = model.fit.error = model.fit.relative_error = NAN;
     model.fit.converged = false;
     if (model.labels.n_examples > 0)
-        pass_on_examples(runtime, &self->heirs, self->rows, &edited, &model);
+        pass_on_examples(runtime, &self->heirs, self->rows, &self->row_scores, &edited, &model);
     return finish_value(runtime, &model, &edited);
 }

@@ -12,6 +12,7 @@ typedef struct Editing {
     bool *is_gone;
     Factor heirs;        /* for each old component, what a score of 1 in it now comes to */
     const Dataset *rows; /* optional: samples that may be among the examples */
+    Factor row_scores;   /* theirs, before the edit */
 } Editing;
 
 Editing editing_begin(OpenModel *open, int n_added);

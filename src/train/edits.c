@@ -131,10 +131,9 @@ Datum merge_components(OpenModel *open, const List *components)
 }
 
 /* Returns the samples whose strongest component this is. */
-static Matrix find_members(OpenModel *open, const Matrix *all, int component)
+static Matrix find_members(OpenModel *open, const Matrix *all, Scores scores, int component)
 {
     Matrix members = *all;
-    Scores scores = model_score(open, &members, false);
     double *weights =
         members.weights ? ALLOCATE(&open->job->runtime, double, scores.values.count) : NULL;
 
@@ -152,7 +151,7 @@ static Matrix find_members(OpenModel *open, const Matrix *all, int component)
         members.samples[members.n_samples++] = all->samples[j];
     }
     members.weights = weights;
-    scores_release(&open->job->runtime, &scores);
+
     return members;
 }
 
@@ -181,7 +180,8 @@ Datum split_component(OpenModel *open, int32 component, Source *source, int32 pa
     int whole = component - 1;
     SourceScoring scoring = source_scoring_begin(open, source, WITH_WEIGHTS);
     Dataset rows = source_read_whole(&scoring);
-    Matrix members = find_members(open, &rows.matrix, whole);
+    Scores scores = model_score(open, &rows.matrix, false);
+    Matrix members = find_members(open, &rows.matrix, scores, whole);
     Fit fit = members.n_samples >= parts && members.n_features >= parts
                   ? fit_parts(self.runtime, model, &members, parts)
                   : (Fit){0};
@@ -194,6 +194,7 @@ Datum split_component(OpenModel *open, int32 component, Source *source, int32 pa
                 errhint("Those are too few or too alike. Ask for fewer parts, or give more rows."));
 
     self.rows = &rows;
+    self.row_scores = scores.values;
     for (int part = parts - 1; part >= 0; part--) {
         int c = part == 0 ? whole : model->rank + part - 1;
 

@@ -12,6 +12,10 @@
 /* An example whose weight has decayed to this part of one sample goes. */
 #define FORGOTTEN_WEIGHT 0.01
 
+/* The cosine from which two scores may be of one sample, whose model updates have moved a little.
+ */
+#define SAME_SAMPLE 0.9
+
 /* In a labelled dataset, only samples with a label can vote. */
 static bool is_example(const Dataset *dataset, int32 j)
 {
@@ -97,8 +101,18 @@ void score_examples(Runtime *runtime, const Dataset *dataset, const Learned *lea
     pack_examples(runtime, scores, &model->labels);
 }
 
+/* A row of another table may have an example's id, so its scores must agree too. */
+static bool are_alike(const double *a, const double *b, int rank)
+{
+    double a_norm = vector_norm(a, rank), b_norm = vector_norm(b, rank), cosine = 0;
+
+    for (int c = 0; b_norm > 0 && c < rank; c++)
+        cosine += a[c] / a_norm * (b[c] / b_norm);
+    return cosine >= SAME_SAMPLE;
+}
+
 void pass_on_examples(Runtime *runtime, const Factor *heirs, const Dataset *rows,
-                      const Learned *edited, Model *model)
+                      const Factor *scores_before, const Learned *edited, Model *model)
 {
     Labels *labels = &model->labels;
     Basis old = basis_unpack(runtime, &labels->example_scores);
@@ -117,7 +131,8 @@ void pass_on_examples(Runtime *runtime, const Factor *heirs, const Dataset *rows
 
         for (int c = 0; c < model->rank; c++)
             n_heirs += factor_get(heirs, strongest, c) != 0;
-        if (row != NOT_FOUND)
+        if (row != NOT_FOUND &&
+            are_alike(factor_row(&old.values, j), factor_row(scores_before, row), old.values.rank))
             memcpy(factor_row(&scores, j), factor_row(&anew, row), sizeof(double) * model->rank);
         else
             labels->are_stale |= n_heirs != 1;

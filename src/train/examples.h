@@ -20,4 +20,4 @@ void add_examples(Runtime *runtime, const Dataset *dataset, const Learned *learn
  * them stale.
  */
 void pass_on_examples(Runtime *runtime, const Factor *heirs, const Dataset *rows,
-                      const Learned *edited, Model *model);
+                      const Factor *scores_before, const Learned *edited, Model *model);

@@ -160,7 +160,7 @@ Guidance guide_fit(Job *job, const Options *options, const Unpacked *earlier, Mo
                                            .is_seeded = true, .seeds = topics->items[t].words};
     }
     steering->seeds = find_seeds(job, model);
-    for (int c = n_fixed; c < steering->count; c++)
+    for (int c = n_fixed; !options->is_fold && c < steering->count; c++)
         if (steering->seeds[c].count == 0 && guidance.origins[c] == UNMATCHED)
             ereport(
                 ERROR, errcode(ERRCODE_DATA_EXCEPTION),

@@ -2,6 +2,7 @@
 
 #include "catalog/pg_type.h"
 #include "core/data/ranking.h"
+#include "input/text/ascii.h"
 #include "input/weighting.h"
 #include "miscadmin.h"
 #include "train/inspection.h"
@@ -11,6 +12,9 @@
 #define DROWNED_SIZE 0.1
 #define LEAST_DROWNED_PART 0.25
 
+/* At this part, even one column is worth a change of scale. */
+#define LOST_SIZE 0.001
+
 /* Counts have a long tail if a hundredth of them have this part of all squares. Words have half. */
 #define TAIL 100
 #define TAIL_SQUARES 0.7
@@ -19,12 +23,22 @@
  */
 #define RIDGE 0.7
 
+/* Takes "id", "order_id", "Order ID" and "orderId", but not "paid". */
 static bool is_named_as_id(const char *name)
 {
-    size_t length = strlen(name);
+    const char *ending = name + Max(strlen(name), strlen("id")) - strlen("id");
 
-    return column_is_named(name, "id") ||
-           (length > strlen("_id") && column_is_named(name + length - strlen("_id"), "_id"));
+    if (ending == name || !column_is_named(ending, "id"))
+        return column_is_named(name, "id");
+    return is_one_of(ending[-1], "_ ") || (*ending == 'I' && ending[-1] == lowered(ending[-1]));
+}
+
+static bool has_digits(Strings words)
+{
+    for (int32 i = 0; i < words.count; i++)
+        if (strpbrk(words.items[i], "0123456789"))
+            return true;
+    return false;
 }
 
 static void refuse_id(const Layout *layout, const char *detail)
@@ -45,11 +59,12 @@ static void check_id(const Layout *layout, const Dataset *dataset)
     if (is_named_as_id(layout->id.name))
         return;
     for (const Column *each = block->columns; each < block->columns + block->n_columns; each++)
-        if (block->form == FORM_NUMBERS ? is_named_as_id(each->name)
+        if (block->form == FORM_NUMBERS ? is_named_as_id(each->name) && each->type != BOOLOID
                                         : column_is_named(each->name, "id"))
             refuse_id(layout, psprintf("The column \"%s\" would be read as data.", each->name));
-    if (block->form != FORM_NUMBERS ||
-        (type != FLOAT4OID && type != FLOAT8OID && type != NUMERICOID))
+    if (type == MONEYOID)
+        refuse_id(layout, "It is an amount of money.");
+    if (!is_dense(&layout->input) || (type != FLOAT4OID && type != FLOAT8OID && type != NUMERICOID))
         return;
     for (int32 j = 0; j < dataset->matrix.n_samples; j++)
         if (fmod(strtod(dataset->ids[j], NULL), 1) != 0)
@@ -60,7 +75,7 @@ void refuse_misread_columns(const Layout *layout, const Options *options, const 
 {
     check_id(layout, dataset);
     if (dataset->column_of_numbers && !option_is_given(options, OPTION_KEEP_STOP_WORDS) &&
-        !option_is_given(options, OPTION_KEEP_WORDS))
+        !has_digits(options->keep_words))
         ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
                 errmsg("text column \"%s\" holds numbers", dataset->column_of_numbers),
                 errhint("Cast it to a number, or leave it out. To read them as words, give the "
@@ -87,6 +102,8 @@ static bool has_drowned_columns(Runtime *runtime, const Matrix *matrix)
     for (int32 i = 0; i < matrix->n_features; i++)
         largest = fmax(largest, sizes[i]);
     for (int32 i = 0; i < matrix->n_features; i++) {
+        if (sizes[i] > 0 && sizes[i] < LOST_SIZE * largest)
+            return true;
         n_used += sizes[i] > 0;
         n_drowned += sizes[i] > 0 && sizes[i] < DROWNED_SIZE * largest;
     }
@@ -122,19 +139,20 @@ Weighting weighting_needed(Runtime *runtime, const Matrix *matrix)
 
     unweighted.weights = NULL;
     return has_long_tail(runtime, &unweighted) && matrix_count_fractions(matrix) == 0
-               ? WEIGHTING_LOG_TFIDF
+               ? WEIGHTING_CHOSEN_LOG_TFIDF
                : WEIGHTING_NONE;
 }
 
 void choose_weighting(Options *options, Weighting weighting, bool is_new)
 {
-    options->weighting = options->rules.input.items->weighting = weighting;
+    options->rules.input.items->weighting = weighting;
+    options->weighting = named_weighting(weighting);
     options->found |= BIT(OPTION_WEIGHTING);
     if (is_new && weighting != WEIGHTING_NONE)
         ereport(NOTICE,
                 errmsg("a few large %s would drown the others, so the weighting is \"%s\"",
                        weighting == WEIGHTING_SCALE ? "columns" : "counts",
-                       option_specs[OPTION_WEIGHTING].choices[weighting]),
+                       option_specs[OPTION_WEIGHTING].choices[options->weighting]),
                 errhint("To fit the values as they are, give the option \"weighting\": \"none\"."));
 }
 

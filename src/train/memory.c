@@ -35,18 +35,6 @@ Dataset read_for_training(const Source *source, const Layout *layout, Options *o
     return dataset;
 }
 
-static SourceSize size_of(const Dataset *dataset)
-{
-    SourceSize size = {0};
-
-    for (int32 j = 0; j < dataset->matrix.n_samples; j++) {
-        size.n_filled += sample_norm(&dataset->matrix.samples[j]) > 0;
-        size.n_labelled += dataset->labels && dataset->labels[j] != NO_LABEL;
-        CHECK_FOR_INTERRUPTS();
-    }
-    return size;
-}
-
 static void prepare(Training *training)
 {
     Runtime *runtime = &training->job->runtime;
@@ -59,7 +47,7 @@ static void prepare(Training *training)
     options->rules.text = has_text(&options->rules.input) ? dataset->text : options->rules.text;
     options_settle(options, matrix->n_samples, tally.total_weight / tally.least_weight,
                    dataset->n_labels > 0);
-    training->source_size = size_of(dataset);
+    training->source_size = dataset_size(dataset);
     require_enough_samples(options, training->lineage, training->source_size);
     require_weight(tally.total_weight);
     options->pruning.standings =

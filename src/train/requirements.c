@@ -18,26 +18,27 @@ void require_samples(const Options *options, int64 n_samples)
                 errhint("Check that its tables are fully loaded, or lower the option."));
 }
 
-static void require_half(int64 now, int64 before, const char *what)
+static void require_half(const Options *options, int64 now, int64 before, const char *what)
 {
-    if (2 * now < before)
+    if (2 * now < before &&
+        (!option_is_given(options, OPTION_MIN_SAMPLES) || now < options->min_samples))
         ereport(ERROR, errcode(ERRCODE_DATA_EXCEPTION),
                 errmsg("source has " INT64_FORMAT " %s, where the last whole fit had " INT64_FORMAT,
                        now, what, before),
                 errhint("Check that its tables are fully loaded. If they are, give the option "
-                        "min_samples, which then decides alone."));
+                        "min_samples, with the fewest that will do."));
 }
 
 void require_enough_samples(const Options *options, const Lineage *lineage, SourceSize size)
 {
     require_samples(options, options->n_samples);
-    if (!lineage || !lineage->is_refresh || option_is_given(options, OPTION_MIN_SAMPLES))
+    if (!lineage || !lineage->is_refresh)
         return;
 
     SourceSize before = source_size_of(lineage->earlier.model);
 
-    require_half(size.n_filled, before.n_filled, "samples that are not empty");
-    require_half(size.n_labelled, before.n_labelled, "labelled samples");
+    require_half(options, size.n_filled, before.n_filled, "samples that are not empty");
+    require_half(options, size.n_labelled, before.n_labelled, "labelled samples");
 }
 
 void require_weight(double total_weight)

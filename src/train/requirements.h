@@ -7,7 +7,7 @@
 void require_rows(int64 n_samples);
 void require_samples(const Options *options, int64 n_samples);
 
-/* The same, and in a refresh without min_samples, that the source has not shrunk by half. */
+/* The same, and in a refresh, that the source has not shrunk by half and below min_samples. */
 void require_enough_samples(const Options *options, const Lineage *lineage, SourceSize size);
 
 void require_weight(double total_weight);

@@ -116,9 +116,7 @@ static void take_overview(Scanning *self)
     end_pass(self);
     options_settle(self->options, summary.n_samples, summary.total_weight / summary.least_weight,
                    overview->labels.count > 0);
-    self->training->source_size.n_filled = summary.n_samples - summary.n_empty_samples;
-    for (int32 label = 0; label < overview->labels.count; label++)
-        self->training->source_size.n_labelled += overview->labels.counts[label];
+    self->training->source_size = overview->size;
     require_enough_samples(self->options, self->training->lineage, self->training->source_size);
     require_weight(summary.total_weight);
     if (weighting_is_open(self->layout, self->options))

@@ -169,7 +169,7 @@ static void weigh_jointly(Update *self)
     const Model *old = self->old.model;
     const Matrix *matrix = &self->dataset.matrix;
     Options *options = &self->options;
-    double *sizes = ALLOCATE(runtime, double, matrix->n_features);
+    double *sizes = matrix_feature_sizes(runtime, matrix);
     Tally tally = {matrix_count_samples(runtime, matrix),
                    options->decay * old->total_weight + matrix_total_weight(matrix),
                    fmin(weight_unit(old), matrix_least_weight(matrix)), sizes};
@@ -183,7 +183,8 @@ static void weigh_jointly(Update *self)
     options->pruning.most_waiting = MOST_WAITING;
     for (int32 i = 0; i < old->n_features; i++) {
         tally.counts[self->rows[i]] += options->decay * old->sample_counts[i];
-        sizes[self->rows[i]] = old->idf ? 1 / old->idf[i] : 0;
+        if (old->idf && old->sample_counts[i] > 0)
+            sizes[self->rows[i]] = 1 / old->idf[i];
     }
     self->weights = dataset_weigh(self->job, &self->dataset, &old->rules, options->pruning, tally);
     for (int32 i = 0; self->weights.numbers && i < old->n_features; i++)

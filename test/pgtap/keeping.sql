@@ -1,6 +1,6 @@
 -- What a model has learned is not lost by an update, an edit or a refresh.
 \ir prelude.psql
-SELECT plan(21);
+SELECT plan(27);
 
 CREATE TABLE routed AS SELECT id, body, theme AS label FROM messages;
 CREATE VIEW texts AS SELECT id, body FROM routed;
@@ -59,5 +59,25 @@ SELECT version AS updated FROM nnmf.update_model('m', documents('card stolen')) 
 SELECT refuses($$SELECT nnmf.adopt('m', m) FROM edited$$, '55000', '%out of date%', 'an edit from before an update is refused');
 SELECT refuses(format($$SELECT nnmf.activate('m', %s)$$, :candidate), '55000', '%out of date%', 'a candidate from before an update is refused');
 SELECT lives_ok($$SELECT nnmf.activate('m', 1)$$, 'a version that has been active can always come back');
+
+SELECT refuses($$SELECT recall(nnmf.split_component(nnmf.fit('routed', 4), 1, 'SELECT id % 400 + 1, body FROM routed'))$$,
+               '55000', '%have not been scored%', 'other rows with the same ids do not pass for the stored neighbours');
+
+SELECT FROM nnmf.create_model('replaced', 'texts', 4);
+CREATE TABLE stale AS SELECT nnmf.merge_components(nnmf.load('replaced'), '{1,2}') AS edit, nnmf.refit(nnmf.load('replaced'), 'texts') AS refit;
+SELECT FROM nnmf.update_model('replaced', 'texts');
+SELECT refuses($$SELECT nnmf.activate('replaced', version) FROM stale, nnmf.save('replaced', refit, false)$$,
+               '55000', '%out of date%', 'a refit that was saved as a candidate cannot undo a later update');
+SELECT FROM nnmf.create_model('replaced', 'texts', 5, if_exists => 'replace');
+SELECT refuses($$SELECT nnmf.adopt('replaced', edit) FROM stale$$, '55000', '%out of date%', 'an edit cannot undo a later replacement');
+
+CREATE TABLE wiped AS SELECT *, 1 AS w FROM routed;
+SELECT FROM nnmf.create_model('guarded', 'SELECT id, body, label FROM wiped', options => '{"min_samples": 200}');
+SELECT FROM unnest('{memory,scan}'::text[]) execution,
+            nnmf.create_model('by_' || execution, 'SELECT id, body, w FROM wiped', 2, options => jsonb_build_object('sample_weight', 'w', 'execution', execution));
+UPDATE wiped SET label = NULL, w = 0 WHERE id > 8;
+SELECT refuses($$SELECT nnmf.refresh('guarded')$$, '22000', '%8 labelled samples%', 'min_samples guards the labels of a refresh too');
+SELECT refuses(format('SELECT nnmf.refresh(%L)', name), '22000', '%8 samples that are not empty%', name || ' counts no row of weight 0 in a refresh')
+FROM unnest('{by_memory,by_scan}'::text[]) name;
 
 SELECT * FROM finish();

@@ -1,6 +1,6 @@
 -- Columns, labels and numbers as people really have them give the clean result, or an error.
 \ir prelude.psql
-SELECT plan(43);
+SELECT plan(56);
 
 CREATE EXTENSION citext;
 CREATE VIEW modes AS SELECT jsonb_build_object('execution', mode) AS execution FROM unnest('{memory,scan}'::text[]) mode;
@@ -76,5 +76,28 @@ FROM unnest('{down,404}'::text[]) word,
                               jsonb_build_object('seed_words', jsonb_build_object('outage', ARRAY[word])))) WHERE name = 'outage';
 SELECT fit_refuses('SELECT id, body FROM messages', '22000', '%no sample has a seed word of "pets"%', 'a name whose seeds never occur is refused',
                    4, 'mixture', '{"seed_words": {"pets": ["zebra"]}}');
+
+SELECT lives_ok($$SELECT nnmf.cross_validate('SELECT id, body || repeat('' zebra'', (id = 1)::int), theme AS label FROM messages', 5, 'hals',
+                                             '{"seed_words": {"pets": ["zebra"]}}')$$, 'a fold may lack a seed word');
+
+SELECT fit_refuses(format('SELECT id * 7 AS spent, age, id AS %I FROM people', name), '42804', '%does not look like an id%', name || ' is taken for the id')
+FROM unnest('{CustomerID,Customer ID,customerId}'::text[]) name;
+SELECT fit_refuses('SELECT id / 7.0 AS spent, ARRAY[age, 1] FROM people', '42804', '%does not look like an id%', 'a measurement before an array is refused');
+SELECT lives_ok($$SELECT nnmf.fit('SELECT id AS customer, age, age > 40 AS has_id, age AS paid FROM people', 1, NULL, '{"weighting": "none"}')$$,
+                'neither has_id nor paid is taken for an id');
+SELECT fit_refuses(format('SELECT id, body, %s AS amount FROM messages', amount), '42804', '%"amount" holds numbers%', 'amounts such as ' || amount,
+                   2, NULL, '{"keep_words": ["not"]}')
+FROM unnest(ARRAY[$$id || ' EUR'$$, $$id || U&',50\00A0\20AC'$$, $$CASE WHEN id % 3 = 0 THEN 'NA' ELSE id::text END$$]) amount;
+
+SELECT is(option(nnmf.fit('SELECT id, age, income * 1e3, income * 2e3 AS b, income * 3e3 AS c, income * 4e3 AS d FROM people', 2), 'weighting'),
+          'scale', 'one column that is far smaller than all others is scaled');
+SELECT cmp_ok((SELECT max(weight) FROM nnmf.features(nnmf.update(nnmf.fit('SELECT id, age, income, 0 AS bonus FROM people', 2),
+                                                                 'SELECT id, age, income, 5000 AS bonus FROM people'), '{0,0,5000}')),
+              '<', 2::float8, 'a column that was all zero gets its scale in an update');
+SELECT lives_ok($$SELECT nnmf.refit(nnmf.fit('plays', 2), 'SELECT doc, term, n - 0.5 FROM plays')$$, 'a weighting that was chosen takes fractions later');
+
+SELECT is((SELECT array_agg(name ORDER BY name COLLATE "C") FROM nnmf.components(nnmf.fit(
+              $$SELECT id, body, (ARRAY['m²', 'm2', 'maße', 'masse', 'café', U&'cafe\0301', 'a b', U&'a\00A0b'])[1 + id % 8] AS label FROM messages$$))),
+          '{a b,café,m2,masse,maße,m²}', 'labels that look the same are one, and those that look different stay apart');
 
 SELECT * FROM finish();

@@ -56,7 +56,7 @@ SQL_FUNCTION(nnmf_create_model)
     recipe_set_source(&recipe, required_text(fcinfo, 1, "source"));
     (void)recipe_prepare(job, &recipe);
     if (OidIsValid(name.existing)) {
-        recipe.candidates = named.recipe.candidates;
+        settings_for_replacement(job, &named, &recipe);
         named_store_recipe(&named, &recipe);
     } else {
         named = named_create(name.qualified, &recipe);

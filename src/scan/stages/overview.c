@@ -47,6 +47,7 @@ static void read_batch(Runtime *runtime, const PreparedRequest *prepared, Datase
     else if (batch->state == DATASET_READ)
         dataset_tidy(runtime, batch, &prepared->request.rules);
     overview->words = batch->words;
+    overview->size = dataset_size(batch);
     overview->n_fractions = part->frame.kind == KIND_SPARSE ? matrix_count_fractions(matrix) : 0;
     overview->labels = (NameCounts){batch->n_labels, batch->label_names,
                                     ALLOCATE(runtime, int64, batch->n_labels)};
@@ -80,6 +81,8 @@ static void merge(Accumulator *accumulator, const Summary *summary)
     add_count(&total->words.too_long, part->words.too_long);
     add_count(&total->words.stop_words, part->words.stop_words);
     add_count(&total->words.listed, part->words.listed);
+    add_count(&total->size.n_filled, part->size.n_filled);
+    add_count(&total->size.n_labelled, part->size.n_labelled);
     add_count(&total->id_bytes, part->id_bytes);
     add_count(&total->n_fractions, part->n_fractions);
     frequent_names_add(&names[FEATURE_NAMES], &part->features);
@@ -107,8 +110,9 @@ static void codec_overview(Codec *codec, Summary *summary)
 {
     Overview *overview = &summary->overview;
     DroppedWords *words = &overview->words;
-    int64 *counts[] = {&words->numbers, &words->too_long,    &words->stop_words,
-                       &words->listed,  &overview->id_bytes, &overview->n_fractions};
+    int64 *counts[] = {&words->numbers,          &words->too_long,          &words->stop_words,
+                       &words->listed,           &overview->id_bytes,       &overview->n_fractions,
+                       &overview->size.n_filled, &overview->size.n_labelled};
     int64 size = codec_shape(codec, &overview->shape);
 
     require_intact(codec, size >= 1 && size <= (int64)MaxArraySize, "Its shape is out of range.");

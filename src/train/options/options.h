@@ -69,6 +69,7 @@ typedef struct Options {
     const MethodSpec *method;
     int rank; /* as it was given or follows from seed_words, until the data has settled it */
     bool labelled;
+    bool is_fold;       /* of a cross-validation, which may lack what the whole source has */
     int64 n_samples;    /* 0 until the source has been read */
     double total_count; /* of those samples by their weights, where the lightest counts 1 */
 
