@@ -15,6 +15,7 @@ import bench_models  # noqa: E402
 import bench_objectives  # noqa: E402
 import bench_recommend  # noqa: E402
 import bench_refresh  # noqa: E402
+import bench_router  # noqa: E402
 import bench_scan  # noqa: E402
 import bench_scoring  # noqa: E402
 import bench_steps  # noqa: E402
@@ -48,6 +49,9 @@ report.run(
         "classify": bench_classify.against_svm,
         "routing": bench_classify.routing,
         "router-growth": bench_classify.growth,
+        "strangers": bench_router.strangers,
+        "router-updates": bench_router.updates,
+        "router-scan": bench_router.scan,
         "genetic": bench_genetic.against_restarts,
         "clustering": bench_genetic.clustering,
         "refresh": bench_refresh.after_growth,

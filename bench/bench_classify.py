@@ -98,12 +98,12 @@ def _routed(confidence: Any, right: Any) -> float:
     return float(np.flatnonzero(precision >= 0.95).max(initial=-1) + 1) / len(right)
 
 
-def _calibration_error(shares: Any, right: Any) -> float:
+def calibration_error(shares: Any, right: Any) -> float:
     bins = np.minimum(9, (10 * shares).astype(int))
     return float(np.abs(np.bincount(bins, weights=shares - right)).sum()) / len(right)
 
 
-def _predictions(connection: Any, data: str, source: str) -> tuple[Any, Any]:
+def predictions(connection: Any, data: str, source: str) -> tuple[Any, Any]:
     query = f"""SELECT coalesce(share, 0), (p.label IS NOT DISTINCT FROM truth.label)::int
                 FROM fitted, nnmf.predict_as(model, %s, NULL::int) p
                 JOIN {data} truth ON doc_id = id"""
@@ -132,15 +132,15 @@ def routing() -> None:
         strangers = peer.decision_function(_labelled(connection, "TABLE stackoverflow")[0])
         Fit(split("banking77", "train"), None, "linear").store(connection)
         megabytes = value(connection, "SELECT pg_column_size(model) FROM fitted") / 1e6
-        shares, right = _predictions(connection, "banking77", split("banking77", "test"))
-        outsiders, _ = _predictions(connection, "stackoverflow", "stackoverflow")
+        shares, right = predictions(connection, "banking77", split("banking77", "test"))
+        outsiders, _ = predictions(connection, "stackoverflow", "stackoverflow")
         their_f1, f1 = _label_sets(connection)
 
     is_ours = np.arange(len(shares) + len(outsiders)) < len(shares)
     auc = roc_auc_score(is_ours, np.concatenate([shares, outsiders]))
     their_auc = roc_auc_score(is_ours, np.concatenate([margins, strangers.max(axis=1)]))
     routed, their_routed = _routed(shares, right), _routed(margins, peer.predict(texts) == labels)
-    calibration = _calibration_error(shares, right)
+    calibration = calibration_error(shares, right)
     require(routed >= 0.9, "90% routed at 95% precision")
     require(calibration <= 0.04, "a calibration error of at most 0.04")
     require(auc >= 0.93, "an AUC of 0.93 against outsiders")

@@ -26,7 +26,7 @@ CALLS = {
                             '{{"missing": "absent", {FEW}}}')""",
     "scan": f"""nnmf.fit('{POSTS}', 1000, 'hals', '{{"execution": "scan", {FEW}}}')""",
     "linear": f"""nnmf.fit('{LABELLED}', NULL, 'linear', '{{"max_features": 50000}}')""",
-    "centroid, then predict": f"nnmf.predict(nnmf.fit('{LABELLED}'), 'news')",
+    "centroid, then predict": f"nnmf.predict(nnmf.fit('{LABELLED}', NULL, 'centroid'), 'news')",
     "summarize": f"nnmf.summarize(nnmf.fit('{LABELLED}'), 'news')",
     "2 million neighbours": """nnmf.classify(nnmf.fit('SELECT i, random() a, random() b,
         i % 2 AS label FROM generate_series(1, 2000000) i'), '{1,2}', 2000000)""",

@@ -77,7 +77,7 @@ def voting() -> None:
                     SELECT (13 * n * a.doc_id + n) % 13000 + 1 AS other) o
                 JOIN (SELECT doc_id AS other, body FROM banking77) b USING (other) LIMIT {count}"""
         )
-        for rank, fit in (20, Fit("voters", 20)), (77, Fit("voters", None)):
+        for rank, fit in (20, Fit("voters", 20)), (77, Fit("voters", None, "centroid")):
             fit.store(connection)
             folds = f"nnmf.cross_validate('voters', {fit.rank or 'NULL'}, neighbors => '{{10}}')"
             # Five folds compare each sample with four fifths of all, once for each metric.

@@ -85,7 +85,7 @@ SQL_FUNCTION(nnmf_explain)
     Ranking strongest =
         ranking_create(&job->runtime, smaller(count_argument(fcinfo, 2, "top", 0), model->rank));
     Ranking drivers = ranking_create(&job->runtime, EXPLAINING_FEATURES);
-    Matrix matrix = sample_argument(open, fcinfo).matrix;
+    Matrix matrix = sample_argument(open, fcinfo);
     Scores scores = model_score(open, &matrix, false);
     Factor weights = telling_weights(&job->runtime, model, matrix.samples, &scores);
     bool has_probabilities = family_of(model)->has_probabilities;
@@ -119,7 +119,7 @@ SQL_FUNCTION(nnmf_explain)
 SQL_FUNCTION(nnmf_features)
 {
     OpenModel *open = model_argument(job, fcinfo, 0, SCORING_SECTIONS | SECTION(SPELLINGS));
-    const Sample *sample = sample_argument(open, fcinfo).matrix.samples;
+    const Sample *sample = sample_argument(open, fcinfo).samples;
     Rows rows = rows_begin(job, fcinfo);
 
     for (int32 i = 0; i < sample->count; i++) {
@@ -171,19 +171,22 @@ SQL_FUNCTION(nnmf_reconstruct)
 SQL_FUNCTION(nnmf_residual)
 {
     OpenModel *open = model_argument(job, fcinfo, 0, SCORING_SECTIONS);
-    OneSample sample = sample_argument(open, fcinfo);
-    double norm = sample_norm(sample.matrix.samples);
+    Matrix single = sample_argument(open, fcinfo);
+    double norm = sample_norm(single.samples);
 
     require_reconstruction(open->model, "residual");
-    if (!sample.had_features)
+    if (norm == 0 && single.samples->unknown == 0)
         PG_RETURN_NULL();
     if (norm == 0)
         PG_RETURN_FLOAT8(1);
 
-    double residual = model_score(open, &sample.matrix, true).errors[0] / norm;
+    double residual = model_score(open, &single, true).errors[0] / norm;
 
     /* Under least squares, only rounding can do worse than scores of zero. */
-    PG_RETURN_FLOAT8(open->model->rules.objective.loss == LOSS_KL ? residual : fmin(1, residual));
+    residual = open->model->rules.objective.loss == LOSS_KL ? residual : fmin(1, residual);
+    if (open->model->rules.text.reader >= 3 && has_text(&open->model->rules.input) && residual < 1)
+        residual = sqrt(residual * residual + single.samples->unknown * (1 - residual * residual));
+    PG_RETURN_FLOAT8(residual);
 }
 
 SQL_FUNCTION(nnmf_similarity)

@@ -110,7 +110,7 @@ OpenModel *model_argument(Job *job, FunctionCallInfo fcinfo, int argument, Secti
     return model_open(job, value, &last->header, wanted);
 }
 
-OneSample sample_argument(OpenModel *open, FunctionCallInfo fcinfo)
+Matrix sample_argument(OpenModel *open, FunctionCallInfo fcinfo)
 {
     return sample_for_model(open, PG_GETARG_DATUM(1),
                             getBaseType(get_fn_expr_argtype(fcinfo->flinfo, 1)));
@@ -118,9 +118,9 @@ OneSample sample_argument(OpenModel *open, FunctionCallInfo fcinfo)
 
 Scores score_argument(OpenModel *open, FunctionCallInfo fcinfo)
 {
-    OneSample sample = sample_argument(open, fcinfo);
+    Matrix single = sample_argument(open, fcinfo);
 
-    return model_score(open, &sample.matrix, false);
+    return model_score(open, &single, false);
 }
 
 double *finite_elements(Runtime *runtime, ArrayType *array, const char *name)

@@ -58,7 +58,7 @@ Source *source_argument(Job *job, FunctionCallInfo fcinfo, int argument);
 OpenModel *model_argument(Job *job, FunctionCallInfo fcinfo, int argument, Sections wanted);
 
 /* A sample is of type anycompatible, and follows the model. Its scores are one row. */
-OneSample sample_argument(OpenModel *open, FunctionCallInfo fcinfo);
+Matrix sample_argument(OpenModel *open, FunctionCallInfo fcinfo);
 Scores score_argument(OpenModel *open, FunctionCallInfo fcinfo);
 
 /* The elements of a float8[], which must all be finite. */

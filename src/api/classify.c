@@ -108,6 +108,11 @@ static Datum neighbor_rows(Job *job, FunctionCallInfo fcinfo, int next)
     Metric metric = metric_argument(fcinfo, next + 1, open);
 
     require_examples(open->model);
+    if (!labels->example_ids)
+        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+                errmsg("the model does not store the ids of its samples"),
+                errhint("Fit it with the option \"neighbors\": 10. Whoever may score by it can "
+                        "then list them."));
 
     Scores scores = score_argument(open, fcinfo);
     Ranking nearest = ranking_create(&job->runtime, Min(top, labels->n_examples));

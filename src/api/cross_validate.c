@@ -39,15 +39,25 @@ static List *neighbors_argument(FunctionCallInfo fcinfo, int argument)
     return counts;
 }
 
+static bool is_router(const Validation *validation)
+{
+    const Family *family = validation->plan.options.method->family;
+
+    return family->rank == RANK_OF_LABELS && family->has_probabilities;
+}
+
+static bool has_metric(const Validation *validation, int32 neighbors)
+{
+    return neighbors > 0 || !is_router(validation);
+}
+
 /* A classifier is always tried by itself. Sets of labels allow nothing else, even by default. */
 static List *neighbors_to_try(List *given, const Validation *validation)
 {
-    const Family *family = validation->plan.options.method->family;
-    bool is_classifier = family->rank == RANK_OF_LABELS && family->has_probabilities;
 
     if (validation->plan.layout.has_label_sets && equal(given, list_make3_int(1, 5, 10)))
         return list_make1_int(0);
-    return is_classifier && !list_member_int(given, 0) ? lcons_int(0, given) : given;
+    return is_router(validation) && !list_member_int(given, 0) ? lcons_int(0, given) : given;
 }
 
 static void add_summary(const Rows *rows, const Validation *validation, const Trial *trial)
@@ -76,7 +86,8 @@ static void add_summary(const Rows *rows, const Validation *validation, const Tr
     for (int32 fold = 0; fold < n_folds; fold++)
         squares += pow(wrong[fold] / sizes[fold] - mean, 2);
     ADD_ROW(rows, int_cell(trial->neighbors),
-            text_cell(option_specs[OPTION_METRIC].choices[trial->metric]),
+            cell_if(has_metric(validation, trial->neighbors),
+                    text_cell(option_specs[OPTION_METRIC].choices[trial->metric])),
             float_cell(all_wrong / all), float_cell(sqrt(squares / (n_folds - 1))),
             bigint_cell(abstained));
 }
@@ -86,11 +97,15 @@ SQL_FUNCTION(nnmf_cross_validate)
     List *given = neighbors_argument(fcinfo, 5);
     Validation validation = validation_arguments(job, fcinfo);
     List *neighbors = neighbors_to_try(given, &validation);
-    int n_trials = list_length(neighbors) * N_METRICS;
-    Trial *trials = ALLOCATE(&job->runtime, Trial, n_trials);
+    int n_trials = 0;
+    Trial *trials = ALLOCATE(&job->runtime, Trial, (int64)list_length(neighbors) * N_METRICS);
 
-    for (int t = 0; t < n_trials; t++)
-        trials[t] = (Trial){list_nth_int(neighbors, t / N_METRICS), (Metric)(t % N_METRICS)};
+    ListCell *count;
+
+    foreach (count, neighbors)
+        for (Metric metric = 0;
+             metric < (has_metric(&validation, lfirst_int(count)) ? N_METRICS : 1); metric++)
+            trials[n_trials++] = (Trial){lfirst_int(count), metric};
 
     run_trials(&validation, trials, n_trials);
 

@@ -72,8 +72,8 @@ SQL_FUNCTION(nnmf_recommend)
 
     require_reconstruction(open->model, "recommend");
 
-    OneSample sample = sample_argument(open, fcinfo);
+    Matrix single = sample_argument(open, fcinfo);
 
-    rank_recommendations(open, &sample.matrix, &best);
+    rank_recommendations(open, &single, &best);
     return ranked_rows(job, fcinfo, open->model, &best);
 }

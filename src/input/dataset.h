@@ -36,6 +36,8 @@ typedef struct Dataset {
     const char **label_names;
     int32 n_labels, n_label_sets;
     LabelSet *label_sets; /* NULL unless a sample can have several labels */
+    const bool
+        *is_surplus; /* optional, by sample: a scan has drawn it, but keeps it as no example */
 
     /* Until it is tidy, sparse entries are numbered in the order in which their features came. */
     int32 *feature_numbers; /* the feature that each such number stands for; NULL if itself */

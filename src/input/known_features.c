@@ -18,14 +18,10 @@ KnownFeatures known_features_create(Runtime *runtime, const Rules *rules, const 
                            .weights = known_weights(runtime, rules, names, count, idf)};
 }
 
-/*
- * Looks up each entry of one sample, which has far fewer of them than the vocabulary has names. It
- * returns whether a value had no known feature.
- */
-static bool match_entries(Sample *sample, const Interner *names, const NameIndex *known)
+/* Looks up each entry of one sample, which has far fewer of them than the vocabulary has names. */
+static void match_entries(Sample *sample, const Interner *names, const NameIndex *known,
+                          const TextRules *text)
 {
-    bool drops_value = false;
-
     for (int32 first = 0; first < sample->count; first += ENTRIES_AT_ONCE) {
         Entry *entries = sample->entries + first;
         int32 count = Min(ENTRIES_AT_ONCE, sample->count - first), found[ENTRIES_AT_ONCE];
@@ -36,41 +32,53 @@ static bool match_entries(Sample *sample, const Interner *names, const NameIndex
         name_index_find_all(known, group, count, found);
         for (int i = 0; i < count; i++) {
             entries[i].index = found[i];
-            drops_value |=
-                found[i] == NOT_FOUND && entries[i].value != 0 && !is_unknown(entries[i].value);
+            if (found[i] == NOT_FOUND && is_word(text, group[i]))
+                sample->unknown += occurrences(entries[i].value);
         }
         CHECK_FOR_INTERRUPTS();
     }
-    return drops_value;
 }
 
 /* Looks up each distinct feature of a batch once. */
-static void match_numbers(Runtime *runtime, Dataset *dataset, const NameIndex *known)
+static void match_numbers(Runtime *runtime, Dataset *dataset, const NameIndex *known,
+                          const TextRules *text)
 {
     const Interner *names = dataset->unsorted_names;
     int32 count = names ? interner_count(names) : dataset->n_feature_numbers;
     const int32 *given = dataset->feature_numbers;
     int32 *numbers = given ? dataset->feature_numbers : ALLOCATE(runtime, int32, count);
+    bool *is_new_word = ALLOCATE(runtime, bool, count);
 
     for (int32 i = 0; i < count; i++) {
-        numbers[i] = name_index_find(known, names ? interner_key(names, i)
-                                                  : dataset->feature_names[given ? given[i] : i]);
+        const char *name =
+            names ? interner_key(names, i) : dataset->feature_names[given ? given[i] : i];
+
+        numbers[i] = name_index_find(known, name);
+        is_new_word[i] = numbers[i] == NOT_FOUND && is_word(text, name);
         CHECK_FOR_INTERRUPTS();
     }
+    for (int32 j = 0; j < dataset->matrix.n_samples; j++) {
+        Sample *sample = &dataset->matrix.samples[j];
+
+        for (int32 i = 0; i < sample->count; i++)
+            if (is_new_word[sample->entries[i].index])
+                sample->unknown += occurrences(sample->entries[i].value);
+        CHECK_FOR_INTERRUPTS();
+    }
+    RELEASE(runtime, is_new_word);
     dataset->feature_numbers = numbers;
 }
 
-bool dataset_conform(Runtime *runtime, Dataset *dataset, const KnownFeatures *known,
+void dataset_conform(Runtime *runtime, Dataset *dataset, const KnownFeatures *known,
                      const Rules *rules)
 {
     Matrix *matrix = &dataset->matrix;
-    bool drops_value = false,
-         is_done = dataset->state == DATASET_TIDY && dataset->feature_names == known->names;
+    bool is_done = dataset->state == DATASET_TIDY && dataset->feature_names == known->names;
 
     if (dataset->unsorted_names && matrix->n_samples == 1)
-        drops_value = match_entries(matrix->samples, dataset->unsorted_names, &known->index);
+        match_entries(matrix->samples, dataset->unsorted_names, &known->index, &rules->text);
     else if (!matrix->dense && !is_done)
-        match_numbers(runtime, dataset, &known->index);
+        match_numbers(runtime, dataset, &known->index, &rules->text);
     dataset->unsorted_names = NULL;
     dataset->feature_names = known->names;
     matrix->n_features = known->count;
@@ -80,5 +88,4 @@ bool dataset_conform(Runtime *runtime, Dataset *dataset, const KnownFeatures *kn
     }
     matrix_apply_weights(runtime, matrix, &known->weights);
     dataset->state = known->weights.idf ? DATASET_WEIGHTED : DATASET_TIDY;
-    return drops_value;
 }

@@ -13,9 +13,6 @@ typedef struct KnownFeatures {
 KnownFeatures known_features_create(Runtime *runtime, const Rules *rules, const char **names,
                                     int32 count, double *idf);
 
-/*
- * Gives a dataset the known features by name and drops all others, then tidies and weights it.
- * For a single sample that was read with a vocabulary, it returns whether that dropped a value.
- */
-bool dataset_conform(Runtime *runtime, Dataset *dataset, const KnownFeatures *known,
+/* Gives a dataset the known features by name and drops all others, then tidies and weights it. */
+void dataset_conform(Runtime *runtime, Dataset *dataset, const KnownFeatures *known,
                      const Rules *rules);

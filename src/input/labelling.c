@@ -31,9 +31,7 @@ Labelling *labelling_create(Runtime *runtime, const Layout *layout)
 {
     Labelling *self = ALLOCATE(runtime, Labelling, 1);
 
-    self->keys = keys_create(runtime, layout->has_label_sets
-                                          ? getBaseType(get_element_type(layout->label.type))
-                                          : layout->label.type);
+    self->keys = keys_create(runtime, label_type(layout));
     self->labels = label_names_create(runtime, layout->label_equality, NULL, 0);
     self->sets = layout->has_label_sets ? interner_create(runtime, 0) : NULL;
     return self;

@@ -133,6 +133,22 @@ bool label_is_array(const Layout *layout)
     return has_column(layout->label) && type_is_array(layout->label.type);
 }
 
+void require_single_labels(const Layout *layout, const char *what)
+{
+    if (label_is_array(layout))
+        ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+                errmsg("%s takes one label for each sample, but column \"%s\" is an array", what,
+                       layout->label.name),
+                errhint("For sets of labels, fit by the method linear. To make each set one label, "
+                        "cast it to text."));
+}
+
+Oid label_type(const Layout *layout)
+{
+    return layout->has_label_sets ? getBaseType(get_element_type(layout->label.type))
+                                  : layout->label.type;
+}
+
 static void check_time_column(const Layout *layout, const char *name)
 {
     Oid type = layout->time.type;

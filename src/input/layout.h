@@ -68,3 +68,9 @@ bool column_is_named(const char *name, const char *wanted);
 
 bool label_is_array(const Layout *layout);
 void check_weight_column(const Layout *layout);
+
+/* Refuses an array of labels, for something that would take the whole array for one label. */
+void require_single_labels(const Layout *layout, const char *what);
+
+/* The type of one label, which may be a member of a set. */
+Oid label_type(const Layout *layout);

@@ -26,12 +26,24 @@ static void take_rules(Runtime *runtime, const Rules *rules, const char *const *
     weights->by_libm = rules->text.reader == 1;
 }
 
+static const bool *find_words(Runtime *runtime, const Rules *rules, const char *const *names,
+                              int32 count)
+{
+    bool *are_words =
+        rules->text.ngrams > 1 || rules->text.pieces ? ALLOCATE(runtime, bool, count) : NULL;
+
+    for (int32 i = 0; are_words && i < count; i++)
+        are_words[i] = is_word(&rules->text, names[i]);
+    return are_words;
+}
+
 Weights known_weights(Runtime *runtime, const Rules *rules, const char *const *names, int32 count,
                       double *idf)
 {
     Weights weights = {rules->input, count};
 
     weights.idf = idf;
+    weights.are_words = find_words(runtime, rules, names, count);
     take_rules(runtime, rules, names, &weights);
     return weights;
 }
@@ -139,35 +151,6 @@ static double idf_of(double count, const Tally *tally)
     return fmax(1, fmin(LARGEST_IDF, log((one + tally->total_weight) / (one + count)) + 1));
 }
 
-Weights dataset_weigh(Job *job, Dataset *dataset, const Rules *rules, Pruning pruning, Tally tally)
-{
-    Runtime *runtime = &job->runtime;
-    Matrix *matrix = &dataset->matrix;
-    Weights weights = {.n_features = matrix->n_features,
-                       .total_weight = tally.total_weight,
-                       .least_weight = tally.least_weight};
-    double *counts = tally.counts;
-
-    Assert(dataset->state == DATASET_TIDY);
-    dataset->state = DATASET_WEIGHTED;
-    if (!matrix->dense)
-        dataset_prune(job, dataset, rules, pruning, counts, &weights);
-    weights.counts = memcpy(ALLOCATE(runtime, double, weights.n_features), counts,
-                            sizeof(double) * weights.n_features);
-
-    weights.idf = is_weighted(&rules->input) ? ALLOCATE(runtime, double, weights.n_features) : NULL;
-    for (int32 i = 0; weights.idf && i < weights.n_features; i++)
-        weights.idf[i] = has_idf(&rules->input)               ? idf_of(counts[i], &tally)
-                         : tally.sizes[i] > 1 / MAX_MAGNITUDE ? 1 / tally.sizes[i]
-                                                              : 1;
-    take_rules(runtime, rules, dataset->feature_names, &weights);
-    weights.input =
-        lone_block(runtime, (InputBlock){rules->input.items->kind, rules->input.items->weighting, 0,
-                                         weights.n_features, dataset->shape});
-    matrix_apply_weights(runtime, matrix, &weights);
-    return weights;
-}
-
 #define SMALL_COUNTS 64
 
 typedef struct Weighing {
@@ -237,7 +220,7 @@ static void weigh_samples(void *argument, int64_t first, int64_t end, int worker
     }
 }
 
-void matrix_apply_weights(Runtime *runtime, Matrix *matrix, const Weights *weights)
+static void weigh(Runtime *runtime, Matrix *matrix, const Weights *weights)
 {
     if (weights->numbers)
         matrix_renumber(runtime, matrix, weights->numbers);
@@ -257,4 +240,88 @@ void matrix_apply_weights(Runtime *runtime, Matrix *matrix, const Weights *weigh
     self.n_logarithms = matrix->n_samples > SMALL_COUNTS ? SMALL_COUNTS : 0;
     runtime->parallel_for(runtime, matrix->n_samples, matrix_grain(matrix, 8), weigh_samples,
                           &self);
+}
+
+typedef struct Screening {
+    const Matrix *matrix;
+    const Weights *weights;
+    double least_count;
+} Screening;
+
+static void screen_words(void *argument, int64_t first, int64_t end, int worker)
+{
+    const Screening *self = argument;
+    const Weights *weights = self->weights;
+
+    for (int64_t j = first; j < end; j++) {
+        Sample *sample = &self->matrix->samples[j];
+        double unknown = sample->unknown, all = unknown,
+               least = self->least_count + sample_weight(self->matrix, j);
+
+        for (int32 i = 0; i < sample->count; i++) {
+            Entry entry = sample->entries[i];
+
+            if (weights->are_words && !weights->are_words[entry.index])
+                continue;
+
+            int32 feature = weights->numbers ? weights->numbers[entry.index] : entry.index;
+            bool is_known = feature != NOT_FOUND &&
+                            (self->least_count == 0 || weights->counts[feature] >= least);
+
+            all += occurrences(entry.value);
+            unknown += is_known ? 0 : occurrences(entry.value);
+        }
+        sample->unknown = all > 0 ? (float)(unknown / all) : 0;
+    }
+}
+
+/*
+ * Turns the counts of unknown words into parts. For the samples of a fit, a word is known only if
+ * the others have it so often. They then look as new ones will.
+ */
+static void find_unknown_parts(Runtime *runtime, const Matrix *matrix, const Weights *weights,
+                               double least_count)
+{
+    if (!matrix->dense)
+        runtime->parallel_for(runtime, matrix->n_samples, matrix_grain(matrix, 4), screen_words,
+                              &(Screening){matrix, weights, least_count});
+}
+
+void matrix_apply_weights(Runtime *runtime, Matrix *matrix, const Weights *weights)
+{
+    find_unknown_parts(runtime, matrix, weights, 0);
+    weigh(runtime, matrix, weights);
+}
+
+Weights dataset_weigh(Job *job, Dataset *dataset, const Rules *rules, Pruning pruning, Tally tally)
+{
+    Runtime *runtime = &job->runtime;
+    Matrix *matrix = &dataset->matrix;
+    Weights weights = {.n_features = matrix->n_features,
+                       .total_weight = tally.total_weight,
+                       .least_weight = tally.least_weight,
+                       .are_words =
+                           find_words(runtime, rules, dataset->feature_names, matrix->n_features)};
+    double *counts = tally.counts;
+
+    Assert(dataset->state == DATASET_TIDY);
+    dataset->state = DATASET_WEIGHTED;
+    if (!matrix->dense)
+        dataset_prune(job, dataset, rules, pruning, counts, &weights);
+    weights.counts = memcpy(ALLOCATE(runtime, double, weights.n_features), counts,
+                            sizeof(double) * weights.n_features);
+
+    weights.idf = is_weighted(&rules->input) ? ALLOCATE(runtime, double, weights.n_features) : NULL;
+    for (int32 i = 0; weights.idf && i < weights.n_features; i++)
+        weights.idf[i] = has_idf(&rules->input)               ? idf_of(counts[i], &tally)
+                         : tally.sizes[i] > 1 / MAX_MAGNITUDE ? 1 / tally.sizes[i]
+                                                              : 1;
+    take_rules(runtime, rules, dataset->feature_names, &weights);
+    weights.input =
+        lone_block(runtime, (InputBlock){rules->input.items->kind, rules->input.items->weighting, 0,
+                                         weights.n_features, dataset->shape});
+    find_unknown_parts(runtime, matrix, &weights,
+                       ((double)pruning.min_df - 0.5) * tally.least_weight);
+    weigh(runtime, matrix, &weights);
+    return weights;
 }

@@ -10,11 +10,19 @@ typedef struct Weights {
     double *counts;       /* of samples, by new number */
     double total_weight;  /* of all samples */
     double least_weight;
-    Waiting waiting;    /* features that were left out */
-    double *idf;        /* by new number, or the scales; NULL if unweighted */
-    const uint8 *parts; /* each feature's TextPart; NULL unless a text is scaled in parts */
-    bool by_libm;       /* as for 0.1.0, though its logarithm can differ between processors */
+    Waiting waiting;       /* features that were left out */
+    double *idf;           /* by new number, or the scales; NULL if unweighted */
+    const uint8 *parts;    /* each feature's TextPart; NULL unless a text is scaled in parts */
+    const bool *are_words; /* by given feature; NULL if all are */
+    bool by_libm;          /* as for 0.1.0, though its logarithm can differ between processors */
 } Weights;
+
+/* How many words a value stands for. It is whole, so that the order of a sum makes no difference.
+ */
+static inline float occurrences(double value)
+{
+    return isnan(value) ? 0 : (float)ceil(Min(fabs(value), 1e6));
+}
 
 /* The weights of features that are settled, by their rules. */
 Weights known_weights(Runtime *runtime, const Rules *rules, const char *const *names, int32 count,

@@ -29,7 +29,7 @@ const MethodSpec methods[] = {
     [MIXTURE] = {"mixture", &mixture_family, (DESCENDS & ~TAKES_NCW) | ADDS_UP | TAKES_STEERING,
                  {&hals_method}, NAMES("init", "nndsvd", "tolerance", "0.00002")},
     [LINEAR] = {"linear", &linear_family,
-                TAKES_SAMPLES | TAKES_STOPPING | TAKES_WEIGHTS | TAKES_COSTS,
+                TAKES_SAMPLES | TAKES_STOPPING | ADDS_UP | TAKES_COSTS,
                 .defaults = NAMES("tolerance", "0.2", "negatives", "allow", "neighbors", "0",
                                   "keep_stop_words", "true", "keep_addresses", "true",
                                   "ngrams", "2", "pieces", "true", "boilerplate", "keep")},
@@ -59,9 +59,12 @@ const MethodSpec *stored_method(const char *name)
     return strcmp(given_basis.name, name) == 0 ? &given_basis : NULL;
 }
 
-const MethodSpec *default_method(bool by_labels)
+const MethodSpec *default_method(Purpose purpose)
 {
-    return &methods[by_labels ? CENTROID : HALS];
+    static const int by_purpose[] = {
+        [FOR_FACTORS] = HALS, [FOR_ROUTER] = LINEAR, [FOR_NEIGHBORS] = CENTROID};
+
+    return &methods[by_purpose[purpose]];
 }
 
 const char *list_methods_with(size_t entry)

@@ -41,8 +41,10 @@ const MethodSpec *method_by_name(const char *name);
 /* For the name in a stored model. Returns NULL if it is unknown. */
 const MethodSpec *stored_method(const char *name);
 
-/* The method of a call that names none. */
-const MethodSpec *default_method(bool by_labels);
+/* What a call that names no method is taken to want, and the method for that. */
+typedef enum Purpose { FOR_FACTORS, FOR_ROUTER, FOR_NEIGHBORS } Purpose;
+
+const MethodSpec *default_method(Purpose purpose);
 
 /* For hints: the methods whose family has this entry, as in "hals, centroid or mixture". */
 #define METHODS_WITH(entry) list_methods_with(offsetof(Family, entry))

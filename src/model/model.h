@@ -41,7 +41,7 @@ typedef struct Labels {
     const char **names;
     int32 *of_components; /* NULL unless each component stands for a label */
     int32 n_examples;
-    const char **example_ids; /* in order */
+    const char **example_ids; /* NULL unless the option neighbors was given */
     int32 *of_examples;
     double *example_weights;    /* NULL if each counts once */
     bool are_stale;             /* an edit has changed what their scores would be */

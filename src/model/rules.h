@@ -65,6 +65,12 @@ static inline TextPart text_part(const TextRules *text, const char *feature)
     return is_piece(text, feature) ? PART_PIECES : strchr(feature, ' ') ? PART_PAIRS : PART_WORDS;
 }
 
+/* Whether a feature is a word or a key, and so counts as unknown where a model lacks it. */
+static inline bool is_word(const TextRules *text, const char *feature)
+{
+    return (text->ngrams == 1 && !text->pieces) || text_part(text, feature) == PART_WORDS;
+}
+
 struct Codec;
 void codec_text_rules(struct Codec *codec, TextRules *text);
 

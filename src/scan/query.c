@@ -103,6 +103,7 @@ PassQuery pass_query_prepare(const Source *source, const Layout *layout, const R
                     .rules = *rules,
                     .seed = seed,
                     .label_equality = layout->label_equality,
+                    .has_label_sets = layout->has_label_sets,
                     .column_names = ALLOCATE(runtime, const char *, source->columns->natts)},
     };
     int level = set_planner(scan.by_shard);

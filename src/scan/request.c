@@ -33,6 +33,7 @@ static void codec_request(Codec *codec, void *content)
     codec_rules(codec, &request->rules);
     codec_int64(codec, &request->seed);
     codec_choice(codec, &request->label_equality, N_LABEL_EQUALITIES);
+    codec_flag(codec, &request->has_label_sets);
     codec_int32(codec, &request->n_columns);
     codec_strings(codec, &request->column_names, request->n_columns, false);
     if (codec_present(codec, request->feature_names) || frame->kind != KIND_DENSE)
@@ -42,15 +43,22 @@ static void codec_request(Codec *codec, void *content)
         codec_doubles(codec, &request->fractions, 1 + (int64)frame->n_labels);
     if (codec_present(codec, request->idf))
         codec_doubles(codec, &request->idf, frame->n_features);
+    codec_numbers(codec, &request->held_part, 1, 0, 1);
+    if (stages[frame->stage]->has_sums && codec_present(codec, summing->lows)) {
+        codec_doubles(codec, &summing->lows, frame->n_features);
+        codec_doubles(codec, &summing->highs, frame->n_features);
+    }
     if (!stages[frame->stage]->has_basis)
         return;
     codec_family(codec, &request->family);
     codec_family(codec, &request->adder);
     codec_packed(codec, &request->basis, frame->n_features, frame->rank);
     if (scores_by_state(request->family))
-        codec_state(codec, request->family, &request->state, frame->rank);
+        codec_state_for_scoring(codec, request->family, &request->state, frame->rank);
     if (codec_present(codec, summing->totals))
         codec_doubles(codec, &summing->totals, frame->n_features);
+    if (!request->adder->reconstructs)
+        codec_doubles(codec, &summing->costs, frame->rank + 1);
     codec_double(codec, &summing->unit);
     codec_seeds(codec, frame, &summing->steering);
 }
@@ -72,12 +80,15 @@ static void check_scoring(const Codec *codec, const Request *request)
     const Family *adder = request->adder;
     bool is_signed = request->rules.negatives == NEGATIVES_ALLOW;
 
-    require_suited(codec, adder->add && request->family->reconstructs &&
-                              !(is_signed && adder->needs_non_negative));
+    require_suited(codec,
+                   adder->add && request->family->reconstructs == adder->reconstructs &&
+                       (adder->reconstructs || request->frame.n_labels == request->frame.rank) &&
+                       !(is_signed && adder->needs_non_negative));
     check_range(codec, request->summing.totals, request->frame.n_features, 0, DBL_MAX);
     check_range(codec, &request->summing.unit, 1, DBL_TRUE_MIN, MAX_MAGNITUDE);
+    check_range(codec, request->summing.costs, request->frame.rank + 1, 0, INFINITY);
     check_learned(codec, request->family, &request->basis, request->state, &request->rules);
-    if (!is_signed)
+    if (!is_signed && adder->reconstructs)
         check_packed(codec, &request->basis, false);
 }
 
@@ -101,6 +112,8 @@ Request request_decode(Runtime *runtime, const bytea *message)
     check_distinct_strings(codec, request.feature_names, frame->n_features);
     check_distinct_strings(codec, request.label_names, frame->n_labels);
     check_range(codec, request.fractions, 1 + (int64)frame->n_labels, 0, 1);
+    check_range(codec, request.summing.lows, frame->n_features, -MAX_MAGNITUDE, MAX_MAGNITUDE);
+    check_range(codec, request.summing.highs, frame->n_features, -MAX_MAGNITUDE, MAX_MAGNITUDE);
     check_multipliers(codec, request.idf, frame->n_features, rules);
     if (stages[frame->stage]->has_basis)
         check_scoring(codec, &request);

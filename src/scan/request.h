@@ -9,6 +9,7 @@ typedef struct Request {
     Rules rules;
     int64 seed;
     int32 label_equality;
+    bool has_label_sets;
     int32 n_columns;
     const char **column_names; /* of the values that come with each row */
 
@@ -18,7 +19,8 @@ typedef struct Request {
         fractions; /* to draw in a counting pass: of the unlabelled samples, then of each label's */
 
     /* For the stages that return sums. */
-    double *idf; /* may be NULL */
+    double *idf;      /* may be NULL */
+    double held_part; /* of the samples, which count as unlabelled */
 
     /* For the stages that score. The first family's model scores, and the second adds up. */
     const Family *family, *adder;

@@ -61,6 +61,7 @@ static Layout layout_of_request(const Request *request, const Oid *types, int n_
     Layout layout = layout_of(columns, &(Rules){.sample_weight = request->rules.sample_weight});
 
     layout.label_equality = request->label_equality;
+    layout.has_label_sets = request->has_label_sets && label_is_array(&layout);
     check_weight_column(&layout);
 
     require_intact(checker, inputs_are_alike(&layout.input, &request->rules.input),

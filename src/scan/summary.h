@@ -21,7 +21,7 @@ typedef struct Subsample {
     int32 count;
     Sample *samples;
     const char **ids;
-    int32 *labels;
+    LabelSet *labels; /* the count is NO_LABEL for an unlabelled sample */
     double *weights;
 } Subsample;
 

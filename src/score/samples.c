@@ -135,7 +135,7 @@ void refuse_kind(const Model *model, const char *given)
             errhint("It takes %s.", sample_readers[model->rules.input.items->kind].wanted));
 }
 
-OneSample sample_for_model(OpenModel *open, Datum value, Oid type)
+Matrix sample_for_model(OpenModel *open, Datum value, Oid type)
 {
     Runtime *runtime = &open->job->runtime;
     const Model *model = open->model;
@@ -145,9 +145,8 @@ OneSample sample_for_model(OpenModel *open, Datum value, Oid type)
     if (!sample_readers[model->rules.input.items->kind].read(open, value, type, &single))
         refuse_kind(model, psprintf("a sample of type %s", format_type_be(type)));
 
-    bool had_unknown = dataset_conform(runtime, &single, known, &model->rules);
-
-    return (OneSample){single.matrix, had_unknown || sample_norm(single.matrix.samples) > 0};
+    dataset_conform(runtime, &single, known, &model->rules);
+    return single.matrix;
 }
 
 Scores model_score(OpenModel *open, const Matrix *matrix, bool with_errors)
@@ -161,5 +160,6 @@ void require_reconstruction(const Model *model, const char *function)
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
                 errmsg("%s does not apply to method \"%s\"", function, model->method->name),
                 errhint("Its weights tell labels apart, and do not add up to a sample. A low share "
-                        "in nnmf.votes() marks a sample that fits no label."));
+                        "in nnmf.votes() marks a sample that fits no label. For this function, fit "
+                        "by the method centroid."));
 }

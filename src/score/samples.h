@@ -3,12 +3,7 @@
 
 #include "score/open_model.h"
 
-typedef struct OneSample {
-    Matrix matrix;
-    bool had_features; /* also if the model knows none of them */
-} OneSample;
-
-OneSample sample_for_model(OpenModel *open, Datum value, Oid type);
+Matrix sample_for_model(OpenModel *open, Datum value, Oid type);
 
 Scores model_score(OpenModel *open, const Matrix *matrix, bool with_errors);
 

@@ -77,7 +77,7 @@ Dataset source_read_whole(const SourceScoring *scoring)
     Dataset dataset = reading_end(read_source(scoring->source, layout, rules, words), 1);
 
     check_shape(model, &dataset.shape, "each sample of the source");
-    (void)dataset_conform(runtime, &dataset, model_features(open), &model->rules);
+    dataset_conform(runtime, &dataset, model_features(open), &model->rules);
     if (words)
         lexicon_release(words->lexicon);
     return dataset;
@@ -103,7 +103,7 @@ static void score_batch(void *argument, Job *batch, Dataset *dataset)
     Runtime *runtime = &batch->runtime;
 
     check_shape(open->model, &dataset->shape, "each sample of the source");
-    (void)dataset_conform(runtime, dataset, model_features(open), &open->model->rules);
+    dataset_conform(runtime, dataset, model_features(open), &open->model->rules);
 
     Scores scores = score_finitely(runtime, model_scorer(open), &dataset->matrix, false);
     const char *results = self->handler(self->argument, &(ScoredBatch){runtime, dataset, scores});

@@ -39,8 +39,8 @@ void require_examples(const Model *model)
     if (model->labels.n_examples == 0)
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
                 errmsg("the model stores no samples to be neighbors"),
-                errhint("It was fitted with the option \"neighbors\" at 0, the default for linear, "
-                        "or all of its labelled samples score zero."));
+                errhint("Fit it with the option \"neighbors\": 10. If it was, all of its labelled "
+                        "samples score zero."));
 }
 
 Voters model_voters(OpenModel *open, int32 neighbors, Metric metric)

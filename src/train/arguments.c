@@ -11,7 +11,7 @@ FitArguments arguments_of_model(const Model *model)
     return (FitArguments){
         .has_rank = !model->labels.of_components,
         .rank = model->rank,
-        .method = (model->fitted ? model->method : default_method(false))->name,
+        .method = (model->fitted ? model->method : default_method(FOR_FACTORS))->name,
         .options = parse_stored_json(model->given_options),
     };
 }
@@ -76,14 +76,23 @@ static void take_rank_of_seeds(FitArguments *arguments, const Options *options)
     }
 }
 
+static Purpose purpose_of(const Options *options, const FitArguments *arguments, bool has_labels)
+{
+    if (!has_labels || arguments->has_rank)
+        return FOR_FACTORS;
+    return options->given & (BIT(OPTION_NEIGHBORS) | BIT(OPTION_METRIC)) ? FOR_NEIGHBORS
+                                                                         : FOR_ROUTER;
+}
+
 void plan_resolve(Runtime *runtime, FitPlan *plan, FitArguments arguments, bool has_labels)
 {
     Options *options = &plan->options;
 
     take_rank_of_seeds(&arguments, options);
 
-    const MethodSpec *method = arguments.method ? method_by_name(arguments.method)
-                                                : default_method(has_labels && !arguments.has_rank);
+    const MethodSpec *method = arguments.method
+                                   ? method_by_name(arguments.method)
+                                   : default_method(purpose_of(options, &arguments, has_labels));
 
     options_resolve(runtime, options, method, plan->layout.input, has_labels);
     check_rank_argument(&arguments, method);
@@ -100,6 +109,8 @@ void plan_resolve(Runtime *runtime, FitPlan *plan, FitArguments arguments, bool 
             "Each name is a component. Raise the rank.");
     resolve_language(runtime, options);
     plan->layout.has_label_sets = method->family->has_label_sets && label_is_array(&plan->layout);
+    if (method->family->rank == RANK_OF_LABELS && !method->family->has_label_sets)
+        require_single_labels(&plan->layout, psprintf("method \"%s\"", method->name));
     if (plan->layout.has_label_sets)
         check_neighbors_of_sets(options->rules.neighbors);
 }

@@ -5,6 +5,7 @@
 #include "core/fit/fit.h"
 #include "model/overflow.h"
 #include "train/examples.h"
+#include "util/interner.h"
 #include "util/name_index.h"
 
 /* Updates add examples up to this many, or up to as many as the fit kept. */
@@ -20,16 +21,17 @@
 static bool is_example(const Dataset *dataset, int32 j)
 {
     return (dataset->n_labels == 0 || dataset->labels[j] != NO_LABEL) &&
-           sample_weight(&dataset->matrix, j) > 0;
+           sample_weight(&dataset->matrix, j) > 0 &&
+           !(dataset->is_surplus && dataset->is_surplus[j]);
 }
 
-Labels outline_labels(Runtime *runtime, const Dataset *dataset, bool keeps_examples)
+Labels outline_labels(Runtime *runtime, const Dataset *dataset, bool keeps_examples, bool keeps_ids)
 {
     int32 room = keeps_examples ? dataset->matrix.n_samples : 0;
     Labels labels = {
         .n_names = dataset->n_labels,
         .names = dataset->label_names,
-        .example_ids = ALLOCATE(runtime, const char *, room),
+        .example_ids = keeps_examples && keeps_ids ? ALLOCATE(runtime, const char *, room) : NULL,
         .of_examples = ALLOCATE(runtime, int32, room),
         .example_weights =
             dataset->matrix.weights && room > 0 ? ALLOCATE(runtime, double, room) : NULL,
@@ -39,7 +41,8 @@ Labels outline_labels(Runtime *runtime, const Dataset *dataset, bool keeps_examp
         if (is_example(dataset, j)) {
             if (labels.example_weights)
                 labels.example_weights[labels.n_examples] = dataset->matrix.weights[j];
-            labels.example_ids[labels.n_examples] = dataset->ids[j];
+            if (labels.example_ids)
+                labels.example_ids[labels.n_examples] = dataset->ids[j];
             labels.of_examples[labels.n_examples++] =
                 dataset->n_labels > 0 ? dataset->labels[j] : NO_LABEL;
         }
@@ -57,7 +60,8 @@ static void drop_silent_examples(Labels *labels, Factor *scores)
                     sizeof(double) * scores->rank);
             if (labels->example_weights)
                 labels->example_weights[labels->n_examples] = labels->example_weights[j];
-            labels->example_ids[labels->n_examples] = labels->example_ids[j];
+            if (labels->example_ids)
+                labels->example_ids[labels->n_examples] = labels->example_ids[j];
             labels->of_examples[labels->n_examples++] = labels->of_examples[j];
         }
         CHECK_FOR_INTERRUPTS();
@@ -111,6 +115,35 @@ static bool are_alike(const double *a, const double *b, int rank)
     return cosine >= SAME_SAMPLE;
 }
 
+/* Returns each example's place among the rows, or NOT_FOUND. One without an id has only its scores.
+ */
+static int32 *find_examples(Runtime *runtime, const Labels *labels, const Factor *scores,
+                            const Dataset *rows, const Factor *row_scores)
+{
+    int32 n_rows = rows ? rows->matrix.n_samples : 0, bytes = (int32)sizeof(double) * scores->rank;
+    int32 *found = ALLOCATE(runtime, int32, labels->n_examples),
+          *by_scores = ALLOCATE(runtime, int32, n_rows);
+    NameIndex ids = name_index_create(runtime, rows ? rows->ids : NULL, n_rows);
+    Interner *distinct = interner_create(runtime, n_rows);
+
+    for (int32 row = 0; row < n_rows; row++) {
+        by_scores[interner_add(distinct, factor_row(row_scores, row), bytes)] = row;
+        CHECK_FOR_INTERRUPTS();
+    }
+    for (int32 j = 0; j < labels->n_examples; j++) {
+        int32 equal = interner_find(distinct, factor_row(scores, j), bytes);
+        int32 row = labels->example_ids ? name_index_find(&ids, labels->example_ids[j]) : NOT_FOUND;
+
+        found[j] = row != NOT_FOUND && are_alike(factor_row(scores, j), factor_row(row_scores, row),
+                                                 scores->rank)
+                       ? row
+                   : equal != NOT_FOUND ? by_scores[equal]
+                                        : NOT_FOUND;
+        CHECK_FOR_INTERRUPTS();
+    }
+    return found;
+}
+
 void pass_on_examples(Runtime *runtime, const Factor *heirs, const Dataset *rows,
                       const Factor *scores_before, const Learned *edited, Model *model)
 {
@@ -122,17 +155,16 @@ void pass_on_examples(Runtime *runtime, const Factor *heirs, const Dataset *rows
     Factor scores = pass_on_scores(runtime, &old.values, heirs, model->rank);
     Factor anew =
         rows ? score_once(runtime, edited, model->rules.objective, &rows->matrix) : (Factor){0};
-    NameIndex ids = name_index_create(runtime, rows ? rows->ids : NULL, anew.count);
+    const int32 *found = find_examples(runtime, labels, &old.values, rows, scores_before);
 
     require_finite_scores(anew.values, (int64)anew.count * anew.stride);
     for (int32 j = 0; j < labels->n_examples; j++) {
-        int32 row = name_index_find(&ids, labels->example_ids[j]), n_heirs = 0;
+        int32 row = found[j], n_heirs = 0;
         int strongest = Max(0, strongest_of(factor_row(&old.values, j), old.values.rank));
 
         for (int c = 0; c < model->rank; c++)
             n_heirs += factor_get(heirs, strongest, c) != 0;
-        if (row != NOT_FOUND &&
-            are_alike(factor_row(&old.values, j), factor_row(scores_before, row), old.values.rank))
+        if (row != NOT_FOUND)
             memcpy(factor_row(&scores, j), factor_row(&anew, row), sizeof(double) * model->rank);
         else
             labels->are_stale |= n_heirs != 1;
@@ -152,7 +184,8 @@ static void append_example(Labels *labels, const Factor *scores, const Labels *f
         row[c] *= from->example_scores.scales[c];
     if (labels->example_weights)
         labels->example_weights[labels->n_examples] = weight;
-    labels->example_ids[labels->n_examples] = from->example_ids[number];
+    if (labels->example_ids)
+        labels->example_ids[labels->n_examples] = from->example_ids[number];
     labels->of_examples[labels->n_examples++] = from->of_examples[number];
     CHECK_FOR_INTERRUPTS();
 }
@@ -201,7 +234,8 @@ void add_examples(Runtime *runtime, const Dataset *dataset, const Learned *learn
                   Model *model)
 {
     const Labels old = model->labels;
-    Model fresh = {.rules = model->rules, .labels = outline_labels(runtime, dataset, true)};
+    Model fresh = {.rules = model->rules,
+                   .labels = outline_labels(runtime, dataset, true, old.example_ids)};
 
     if (fresh.labels.n_examples > 0)
         score_examples(runtime, dataset, learned, &fresh);
@@ -213,11 +247,11 @@ void add_examples(Runtime *runtime, const Dataset *dataset, const Learned *learn
     bool has_weights = old.example_weights || fresh.labels.example_weights || decay < 1;
 
     labels->n_examples = 0;
-    labels->example_ids = ALLOCATE(runtime, const char *, count);
+    labels->example_ids = old.example_ids ? ALLOCATE(runtime, const char *, count) : NULL;
     labels->of_examples = ALLOCATE(runtime, int32, count);
     labels->example_weights = has_weights ? ALLOCATE(runtime, double, count) : NULL;
     for (int32 j = 0; j < old.n_examples; j++) {
-        int32 again = name_index_find(&renewed, old.example_ids[j]);
+        int32 again = old.example_ids ? name_index_find(&renewed, old.example_ids[j]) : NOT_FOUND;
         double weight = decay * example_weight(&old, j);
 
         if ((again == NOT_FOUND || !is_example(dataset, again)) &&

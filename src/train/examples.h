@@ -5,12 +5,14 @@
 
 /* Lists every labelled sample as an example, or all if there are no labels, if any are to be kept.
  */
-Labels outline_labels(Runtime *runtime, const Dataset *dataset, bool keeps_examples);
+Labels outline_labels(Runtime *runtime, const Dataset *dataset, bool keeps_examples,
+                      bool keeps_ids);
 
 /* Scores the examples as a new sample would be, so that each is at distance 0 from itself. */
 void score_examples(Runtime *runtime, const Dataset *dataset, const Learned *learned, Model *model);
 
-/* Adds an update's samples to the model's examples. One with the id of an old one replaces it. */
+/* Adds an update's samples to the model's examples. Where ids are kept, one replaces its namesake.
+ */
 void add_examples(Runtime *runtime, const Dataset *dataset, const Learned *learned, double decay,
                   Model *model);
 

@@ -2,6 +2,7 @@
 
 #include "miscadmin.h"
 
+#include "core/data/copies.h"
 #include "core/data/random.h"
 #include "train/folds.h"
 #include "util/arena.h"
@@ -36,10 +37,12 @@ int32 *assign_folds(Runtime *runtime, const Dataset *dataset, int32 n_folds, int
     int32 *folds = ALLOCATE(runtime, int32, n);
     Card *cards = ALLOCATE(runtime, Card, n);
     Random stream = random_branch((uint64)seed, FOLD_STREAM);
+    Targets targets = dataset_targets(dataset);
+    int32 *leaders = find_leaders(runtime, &dataset->matrix, &targets, n_folds);
 
     for (int32 j = 0; j < n; j++) {
         folds[j] = NO_FOLD;
-        if (dataset->labels[j] != NO_LABEL) {
+        if (dataset->labels[j] != NO_LABEL && leader_of(leaders, j) == j) {
             cards[n_cards] = (Card){dataset->labels[j], j, random_branch(stream, n_cards)};
             n_cards++;
         }
@@ -52,6 +55,9 @@ int32 *assign_folds(Runtime *runtime, const Dataset *dataset, int32 n_folds, int
     sort_cards(cards, n_cards);
     for (int32 i = 0; i < n_cards; i++)
         folds[cards[i].sample] = i % n_folds;
+    for (int32 j = 0; j < n; j++)
+        folds[j] = folds[leader_of(leaders, j)];
+    RELEASE(runtime, leaders);
     RELEASE(runtime, cards);
     return folds;
 }

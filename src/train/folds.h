@@ -5,7 +5,8 @@
 
 #define NO_FOLD (-1)
 
-/* Each sample's fold. Every label is spread evenly, and unlabelled samples are in none. */
+/* Each sample's fold. Labels are spread evenly, equal samples share one, and unlabelled samples are
+ * in none. */
 int32 *assign_folds(Runtime *runtime, const Dataset *dataset, int32 n_folds, int64 seed);
 
 /* A copy, which may be pruned and weighted, of the samples in the fold or of those outside it. */

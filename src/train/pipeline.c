@@ -22,7 +22,7 @@ static int rank_of_labels(const MethodSpec *method, const Dataset *dataset)
                 errmsg("method \"%s\" needs at least two labels, but the only one is \"%s\"",
                        method->name, from_utf8(dataset->label_names[0])),
                 errhint("It learns what tells labels apart. Add samples with another label, such "
-                        "as \"other\"."));
+                        "as \"other\", or use the method centroid."));
     return dataset->n_labels;
 }
 
@@ -67,7 +67,8 @@ static Model outline_model(Runtime *runtime, const Training *training)
         .rules = options->rules,
         .source_size = training->source_size,
         .components = ALLOCATE(runtime, Component, rank),
-        .labels = outline_labels(runtime, dataset, options->rules.neighbors > 0),
+        .labels = outline_labels(runtime, dataset, options->rules.neighbors > 0,
+                                 option_is_given(options, OPTION_NEIGHBORS)),
         .basis = largest_packing(dataset->matrix.n_features, rank,
                                  family->precision[training->weights.idf != NULL]),
     };

@@ -11,6 +11,7 @@
 #include "scan/query.h"
 #include "scan/scanner.h"
 #include "scan/stages/stage.h"
+#include "train/folds.h"
 #include "train/inspection.h"
 #include "train/options/table.h"
 #include "train/subsample.h"
@@ -41,8 +42,10 @@ typedef struct Scanning {
     Summary latest;
 } Scanning;
 
-static void end_pass(Scanning *self)
+static void end_pass(Stream *stream)
 {
+    Scanning *self = (Scanning *)stream;
+
     if (self->pass)
         job_delete(self->pass);
     self->pass = NULL;
@@ -51,7 +54,7 @@ static void end_pass(Scanning *self)
 /* Frees the last pass's summary, and returns the memory for the next. */
 static Runtime *begin_pass(Scanning *self)
 {
-    end_pass(self);
+    end_pass(&self->stream);
     self->pass = job_create_part(self->job);
     return &self->pass->runtime;
 }
@@ -89,7 +92,7 @@ static NameCounts merge_labels(Runtime *runtime, const NameCounts *counted, cons
     }
     return sort_counted(runtime,
                         &(NameCounts){label_names_count(labels), label_names_list(labels), counts},
-                        layout->label.type);
+                        label_type(layout));
 }
 
 /* The first pass finds the labels and the features that may be common, and plans the subsample. */
@@ -113,7 +116,7 @@ static void take_overview(Scanning *self)
     progress_samples(&self->job->progress, summary.n_samples);
     overview->features = sort_counted(runtime, &overview->features, self->layout->feature.type);
     overview->labels = merge_labels(runtime, &overview->labels, self->layout);
-    end_pass(self);
+    end_pass(&self->stream);
     options_settle(self->options, summary.n_samples, summary.total_weight / summary.least_weight,
                    overview->labels.count > 0);
     self->training->source_size = overview->size;
@@ -221,7 +224,7 @@ static Weights count_features(Scanning *self)
     if (summary.counting.spellings)
         self->drawn->displays =
             copy_strings(runtime, summary.counting.spellings, request.frame.n_features);
-    subsample_collect(runtime, &self->plan, &summary.counting.drawn, self->layout->id.type,
+    subsample_collect(runtime, &self->plan, &summary.counting.drawn, self->layout,
                       self->options->seed, self->drawn);
 
     Weights weights =
@@ -299,18 +302,23 @@ static const Sums *run_pass(Stream *stream, Pass pass)
 {
     Scanning *self = (Scanning *)stream;
     Runtime *runtime = begin_pass(self);
-    Request request = pass.family
-                          ? request_for(self, pass.only_measures ? STAGE_MEASURING : STAGE_SOLVING)
-                          : request_with_labels(self, STAGE_CLASSES);
+    Stage stage = !pass.family         ? STAGE_CLASSES
+                  : pass.only_measures ? STAGE_MEASURING
+                                       : STAGE_SOLVING;
+    Request request = pass.family && pass.family->reconstructs ? request_for(self, stage)
+                                                               : request_with_labels(self, stage);
 
     request.frame.rank = pass.family ? pass.learned->basis.values.rank : request.frame.n_labels;
+    request.summing = stream->summing;
+    request.held_part = self->plan.held_part;
     if (pass.family) {
         request.adder = pass.family;
-        request.summing = stream->summing;
         request.family = pass.learned->family;
         request.basis = basis_pack(runtime, &pass.learned->basis);
         request.state = pass.learned->state;
     }
+    if (pass.family && pass.uses_up)
+        basis_release(stream->runtime, &pass.learned->basis);
     return take_sums(self, request);
 }
 
@@ -329,7 +337,7 @@ static double *total_features(Scanning *self)
 
     for (int32 i = 0; i < request.frame.n_features; i++)
         totals[i] = factor_get(&sums->products, i, 0);
-    end_pass(self);
+    end_pass(&self->stream);
     return totals;
 }
 
@@ -380,6 +388,49 @@ static Learned start_from_drawn(Stream *stream, StartFunction function, int rank
     return start;
 }
 
+/* Copies the drawn samples that no pass will learn to the stream, and takes their labels from the
+ * others. */
+static Targets hold_out(Scanning *self, Targets targets)
+{
+    Runtime *runtime = &self->job->runtime;
+    const Dataset *drawn = self->drawn;
+    Stream *stream = &self->stream;
+    int32 count = drawn->matrix.n_samples, *kept = ALLOCATE(runtime, int32, count),
+          numbers[MAX_RANK];
+
+    for (int32 j = 0; j < count; j++)
+        kept[j] = draw_of(drawn->ids[j], self->options->seed) <= self->plan.held_part;
+    for (int32 label = 0; label < targets.n_labels; label++)
+        numbers[label] = label;
+
+    Dataset held = dataset_part(runtime, drawn, kept, true, true);
+
+    stream->held = held.matrix;
+    stream->held_targets = targets_renumbered(runtime, dataset_targets(&held),
+                                              held.matrix.n_samples, numbers, targets.n_labels);
+    for (int32 j = 0; j < count; j++)
+        kept[j] = kept[j] ? NO_LABEL : targets.classes[j];
+    targets.classes = kept;
+    return targets;
+}
+
+static Fit fit_drawn(Stream *stream, const Fitting *fitting)
+{
+    Runtime *runtime = stream->runtime;
+    void (*report)(Runtime *, Phase, int, double) = runtime->report;
+    Fitting others = *fitting;
+
+    others.targets = hold_out((Scanning *)stream, fitting->targets);
+    runtime->report(runtime, PHASE_STARTING, 0, NAN);
+    runtime->report = report_nothing;
+
+    Fit fit = others.family->fit(runtime, &others);
+
+    runtime->report = report;
+    drop_drawn(stream);
+    return fit;
+}
+
 /* The largest rank whose sums fit in memory and in a message. */
 static int affordable_rank(const Training *training)
 {
@@ -408,7 +459,10 @@ static Fit fit(Training *training)
                             affordable_rank(training),
                             run_pass,
                             start_from_drawn,
-                            drop_drawn};
+                            drop_drawn,
+                            end_pass,
+                            fit_drawn,
+                            .has_drawn_all = self->plan.fractions[0] >= 1};
 
     Fit fitted = fitting.family->fit_by_scan(runtime, &self->stream, &fitting);
     const Summary *last = &self->latest;
@@ -418,7 +472,7 @@ static Fit fit(Training *training)
     training->summary = (MatrixSummary){last->n_nonzeros, last->n_empty_samples,
                                         .norm = sqrt(last->sums.squared_norm) * summing->unit};
     require_nonzeros(training->summary.norm > 0);
-    end_pass(self);
+    end_pass(&self->stream);
     return fitted;
 }
 

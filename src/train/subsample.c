@@ -18,6 +18,10 @@
 /* A larger subsample gains little, and a quarter of its bytes cross the network. */
 #define LARGEST_START_BYTES ((double)(512 << 20))
 
+/* So many samples calibrate well enough. */
+#define MOST_HELD 2000
+#define LARGEST_HELD_PART 0.15
+
 #define FEWEST_SAMPLES 64
 #define FEWEST_SAMPLES_PER_COMPONENT 4
 
@@ -109,6 +113,8 @@ SubsamplePlan subsample_plan(Job *job, const Summary *overview, const Options *o
     double expected = for_start * (n - (double)plan.n_labelled);
 
     plan.fractions[0] = for_start;
+    if (options->method->family->scan_holds_out && for_start < 1)
+        plan.held_part = fmin(for_start / 2, fmin(LARGEST_HELD_PART, MOST_HELD / n));
     for (int32 l = 0; l < labels->count; l++) {
         double count = (double)Max(1, labels->counts[l]);
 
@@ -121,11 +127,12 @@ SubsamplePlan subsample_plan(Job *job, const Summary *overview, const Options *o
     return plan;
 }
 
-/* Takes the label from the drawn samples that are over their label's quota. */
-static void keep_examples(Runtime *runtime, const SubsamplePlan *plan, int64 seed, Dataset *dataset)
+/* Marks the drawn samples that are over their label's quota of examples. */
+static void mark_surplus(Runtime *runtime, const SubsamplePlan *plan, int64 seed, Dataset *dataset)
 {
     Ranking order = ranking_create(runtime, dataset->matrix.n_samples);
     int64 *kept = ALLOCATE(runtime, int64, dataset->n_labels);
+    bool *is_surplus = ALLOCATE(runtime, bool, dataset->matrix.n_samples);
 
     for (int32 j = 0; j < dataset->matrix.n_samples; j++) {
         if (dataset->labels[j] != NO_LABEL)
@@ -134,20 +141,20 @@ static void keep_examples(Runtime *runtime, const SubsamplePlan *plan, int64 see
     }
     ranking_sort(&order);
     for (int32 place = 0; place < order.count; place++) {
-        int32 *label = &dataset->labels[order.items[place].index];
+        int32 j = order.items[place].index;
 
-        if (++kept[*label] > plan->quotas[*label])
-            *label = NO_LABEL;
+        is_surplus[j] = ++kept[dataset->labels[j]] > plan->quotas[dataset->labels[j]];
     }
+    dataset->is_surplus = is_surplus;
     RELEASE(runtime, kept);
     RELEASE(runtime, order.items);
 }
 
 void subsample_collect(Runtime *runtime, const SubsamplePlan *plan, const Subsample *drawn,
-                       Oid id_type, int64 seed, Dataset *dataset)
+                       const Layout *layout, int64 seed, Dataset *dataset)
 {
     /* Of samples that share an id, as those of two shards may, one stands for all. */
-    SortedKeys ids = keys_sort_spelled(runtime, drawn->ids, drawn->count, id_type);
+    SortedKeys ids = keys_sort_spelled(runtime, drawn->ids, drawn->count, layout->id.type);
 
     dataset->ids = ids.names;
     dataset->matrix.n_samples = ids.count;
@@ -158,12 +165,19 @@ void subsample_collect(Runtime *runtime, const SubsamplePlan *plan, const Subsam
 
     for (int32 j = 0; j < drawn->count; j++) {
         dataset->matrix.samples[ids.positions[j]] = drawn->samples[j];
-        dataset->labels[ids.positions[j]] = drawn->labels[j];
+        LabelSet own = drawn->labels[j];
+
+        dataset->labels[ids.positions[j]] = own.count < !layout->has_label_sets ? NO_LABEL
+                                            : layout->has_label_sets            ? j
+                                                                                : *own.members;
         weights[ids.positions[j]] = drawn->weights[j];
         if (drawn->weights[j] != 1)
             dataset->matrix.weights = weights;
         CHECK_FOR_INTERRUPTS();
     }
     RELEASE(runtime, ids.positions);
-    keep_examples(runtime, plan, seed, dataset);
+    dataset->label_sets = layout->has_label_sets ? drawn->labels : NULL;
+    dataset->n_label_sets = drawn->count;
+    if (plan->n_examples > 0)
+        mark_surplus(runtime, plan, seed, dataset);
 }

@@ -12,11 +12,12 @@ typedef struct SubsamplePlan {
     int64 *quotas;     /* by label: how many examples stay */
     int64 capacity;    /* as in Frame */
     int64 n_labelled, n_examples;
+    double held_part; /* as in Request; these samples are among the drawn ones */
 } SubsamplePlan;
 
 /* The overview's labels must be in their final order. */
 SubsamplePlan subsample_plan(Job *job, const Summary *overview, const Options *options, int rank);
 
-/* Gives a dataset the drawn samples, in the order of their ids. Only examples keep a label. */
+/* Gives a dataset the drawn samples, in the order of their ids.  */
 void subsample_collect(Runtime *runtime, const SubsamplePlan *plan, const Subsample *drawn,
-                       Oid id_type, int64 seed, Dataset *dataset);
+                       const Layout *layout, int64 seed, Dataset *dataset);

@@ -10,6 +10,7 @@
 #include "input/reading.h"
 #include "input/tidy.h"
 #include "model/overflow.h"
+#include "model/states.h"
 #include "score/samples.h"
 #include "score/sources.h"
 #include "train/editing.h"
@@ -49,6 +50,10 @@ static void require_updatable(const Model *model)
     if (!model->sample_counts)
         ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
                 errmsg("the model cannot be updated, because release 0.1.0 fitted it"),
+                errhint("Refit or refresh it once, so that it keeps what an update needs."));
+    if (model->state && !state_serves_updates(family_of(model), model->state))
+        ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+                errmsg("the model cannot be updated, because release 0.2.0 fitted it"),
                 errhint("Refit or refresh it once, so that it keeps what an update needs."));
     if (!model->state)
         ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
@@ -211,23 +216,22 @@ static void join_labels(Update *self)
         CHECK_FOR_INTERRUPTS();
     }
 
-    const int32 *own = dataset->labels;
+    Targets joined = targets_renumbered(runtime, dataset_targets(dataset),
+                                        dataset->matrix.n_samples, numbers, labels->n_names);
 
-    dataset->labels = ALLOCATE(runtime, int32, dataset->matrix.n_samples);
-    for (int32 j = 0; j < dataset->matrix.n_samples; j++)
-        dataset->labels[j] = own && own[j] != NO_LABEL ? numbers[own[j]] : NO_LABEL;
+    dataset->labels = joined.classes;
+    dataset->label_sets = unconstify(LabelSet *, joined.sets);
     dataset->label_names = labels->names = names;
     dataset->n_labels = labels->n_names;
 }
 
-/* Where components are labels, each new label gets one. Returns each sample's component. */
-static int32 *add_label_components(Update *self)
+/* Where components are labels, each new label gets one. Returns the samples' components. */
+static Targets add_label_components(Update *self)
 {
     Runtime *runtime = &self->job->runtime;
     Model *model = &self->model;
     const Model *old = self->old.model;
-    int32 *components = ALLOCATE(runtime, int32, self->dataset.matrix.n_samples),
-          of_labels[MAX_RANK];
+    int32 of_labels[MAX_RANK];
 
     check_rank_limit(model->rank = model->labels.n_names);
     model->components = copy_components(runtime, old, model->rank);
@@ -238,19 +242,33 @@ static int32 *add_label_components(Update *self)
         model->labels.of_components[c] = c < old->rank ? old->labels.of_components[c] : c;
         of_labels[model->labels.of_components[c]] = c;
     }
-    for (int32 j = 0; j < self->dataset.matrix.n_samples; j++)
-        components[j] =
-            self->dataset.labels[j] == NO_LABEL ? NO_LABEL : of_labels[self->dataset.labels[j]];
-    return components;
+    return targets_renumbered(runtime, dataset_targets(&self->dataset),
+                              self->dataset.matrix.n_samples, of_labels, model->rank);
 }
 
-/* The old weights as they would be under the new idf. Samples have unit norm, so norms stay. */
-static Factor reweighted(const Update *self)
+/* How the weighting of each old feature has changed, by its new number. */
+static double *find_ratios(const Update *self)
+{
+    const Model *old = self->old.model;
+    double *ratios = ALLOCATE(&self->job->runtime, double, self->model.n_features);
+
+    for (int32 i = 0; i < old->n_features; i++)
+        if (self->rows[i] != NOT_FOUND)
+            ratios[self->rows[i]] = old->idf ? self->weights.idf[self->rows[i]] / old->idf[i] : 1;
+    return ratios;
+}
+
+/*
+ * The old weights as they would be under the new idf. Those that add up to samples change as the
+ * samples do, and keep their norms. Those that multiply samples change the other way.
+ */
+static Factor reweighted(const Update *self, const double *ratios)
 {
     Runtime *runtime = &self->job->runtime;
     const Model *old = self->old.model;
     Factor values = factor_create(runtime, self->model.n_features, self->model.rank, DOUBLE);
     double before[MAX_RANK] = {0}, after[MAX_RANK] = {0};
+    bool adds_up = family_of(old)->reconstructs;
 
     for (int32 i = 0; i < old->n_features; i++) {
         if (self->rows[i] == NOT_FOUND)
@@ -258,7 +276,7 @@ static Factor reweighted(const Update *self)
 
         const double *given = factor_row(&self->old.basis->values, i);
         double *row = factor_row(&values, self->rows[i]),
-               ratio = old->idf ? self->weights.idf[self->rows[i]] / old->idf[i] : 1;
+               ratio = adds_up ? ratios[self->rows[i]] : 1 / ratios[self->rows[i]];
 
         for (int c = 0; c < old->rank; c++) {
             row[c] = old->components[c].is_fixed ? given[c] : given[c] * ratio;
@@ -269,7 +287,8 @@ static Factor reweighted(const Update *self)
     }
     for (int c = 0; c < values.rank; c++)
         before[c] = after[c] > 0 ? sqrt(before[c] / after[c]) : 1;
-    factor_scale(runtime, &values, before);
+    if (adds_up)
+        factor_scale(runtime, &values, before);
     return values;
 }
 
@@ -278,8 +297,9 @@ static Fit learn(Update *self, const MatrixSummary *summary)
 {
     Runtime *runtime = &self->job->runtime;
     const Model *old = self->old.model, *model = &self->model;
-    const int32 *components = model->labels.of_components ? add_label_components(self) : NULL;
-    Basis earlier = {reweighted(self), ALLOCATE(runtime, double, model->rank),
+    Targets targets = model->labels.of_components ? add_label_components(self) : (Targets){0};
+    const double *ratios = find_ratios(self);
+    Basis earlier = {reweighted(self, ratios), ALLOCATE(runtime, double, model->rank),
                      self->old.basis->stored};
     bool fixed[MAX_RANK];
 
@@ -290,9 +310,11 @@ static Fit learn(Update *self, const MatrixSummary *summary)
     return family_of(old)->update(runtime,
                                   &(Updating){.matrix = &self->dataset.matrix,
                                               .summary = summary,
-                                              .components = components,
+                                              .targets = targets,
                                               .earlier = {family_of(old), earlier, old->state},
                                               .earlier_rank = old->rank,
+                                              .rows = self->rows,
+                                              .ratios = ratios,
                                               .decay = self->options.decay,
                                               .fixed = fixed,
                                               .seeds = find_seeds(self->job, model),
@@ -338,7 +360,9 @@ static bool read_rows(Update *self, OpenModel *open, Source *source)
         open, source, WITH_WEIGHTS | (old->labels.n_names > 0 ? WITH_LABELS : 0));
 
     if (old->labels.of_components && !has_column(scoring.layout.label))
-        refuse_no_labels("an update of centroids");
+        refuse_no_labels(psprintf("an update of method \"%s\"", old->method->name));
+    if (old->labels.of_components && !model_has_label_sets(old))
+        require_single_labels(&scoring.layout, "the model");
     self->layout = scoring.layout;
     self->job->progress.verbose = self->options.verbose;
 

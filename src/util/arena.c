@@ -70,7 +70,7 @@ const char **copy_strings(Runtime *runtime, const char *const *strings, int32_t 
 Sample arena_copy_sample(Runtime *runtime, Arena *arena, Sample sample)
 {
     if (sample.count == 0)
-        return (Sample){0};
+        return (Sample){.unknown = sample.unknown};
     if (sample.values) {
         size_t bytes = sizeof(double) * sample.count;
 

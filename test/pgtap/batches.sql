@@ -1,6 +1,6 @@
 -- Sources are scored in batches, and scans take mixtures and weights.
 \ir prelude.psql
-SELECT plan(30);
+SELECT plan(32);
 
 CREATE TABLE once AS TABLE messages;
 CREATE TABLE many AS

@@ -16,16 +16,16 @@ SELECT ok(nnmf.classify(m, '{0,0}') IS NULL AND nnmf.classify(m, NULL) IS NULL A
           AND NOT EXISTS (SELECT nnmf.votes(m, '{0,0}')) AND NOT EXISTS (SELECT nnmf.neighbors(m, '{0,0}'))
           AND NOT EXISTS (SELECT nnmf.neighbors(m, '{1,0}', 0)) AND NOT EXISTS (SELECT nnmf.predict(NULL, 'two')),
           'no scores, no guess') FROM small;
-SELECT is(nnmf.classify(nnmf.fit('SELECT id, 7 AS label, x FROM b'), '{1,1,1}'), '7', 'one class');
+SELECT is(nnmf.classify(nnmf.fit('SELECT id, 7 AS label, x FROM b', method => 'centroid'), '{1,1,1}'), '7', 'one class');
 
 SELECT results_eq($$SELECT component, name, array_agg(weight ORDER BY feature)
-                    FROM nnmf.fit('SELECT id, (ARRAY[10, 10, 9])[id] AS label, x FROM b') m,
+                    FROM nnmf.fit('SELECT id, (ARRAY[10, 10, 9])[id] AS label, x FROM b', method => 'centroid') m,
                          nnmf.basis(m) JOIN nnmf.components(m) USING (component) GROUP BY 1, 2 ORDER BY 1$$,
                   $$VALUES (1, '9', '{1,4}'::float8[]), (2, '10', '{2,4}')$$,
                   'centroids are class means, in label order, without the unlabelled rows');
 SELECT ok(method = 'centroid' AND rank = 3 AND n_features = 2 AND relative_error < 1e-12 AND converged
           AND nnmf.classify(m, '{2,4}', 1) = 'a', 'classes may share a centroid, and outnumber the features')
-FROM nnmf.fit($$SELECT * FROM (VALUES (1, 'a', 1, 2), (2, 'b', 1, 2), (3, 'c', 1, 0)) t(id, label, x, y)$$) m, nnmf.info(m);
+FROM nnmf.fit($$SELECT * FROM (VALUES (1, 'a', 1, 2), (2, 'b', 1, 2), (3, 'c', 1, 0)) t(id, label, x, y)$$, method => 'centroid') m, nnmf.info(m);
 
 -- A fifth of the labels are missing, and some of the others are wrong.
 CREATE TABLE docs AS
@@ -75,11 +75,11 @@ FROM lean, fits WHERE method = 'centroid';
 CREATE TABLE routed AS
 SELECT md5(body)::uuid AS id, body, queue AS label
 FROM (VALUES ('charged twice', true), ('refund the charge', true), ('parcel is late', false)) t(body, queue);
-SELECT results_eq($$SELECT p.* FROM nnmf.predict(nnmf.fit('routed'), 'VALUES (1, ''a wrong charge''), (2, ''zebra'')', 1) p$$,
+SELECT results_eq($$SELECT p.* FROM nnmf.predict(nnmf.fit('routed', options => '{"neighbors": 10}'), 'VALUES (1, ''a wrong charge''), (2, ''zebra'')', 1) p$$,
                   $$VALUES ('1', 'true', 1::float8), ('2', NULL, NULL)$$, 'text, with labels of any type');
-SELECT is(id, md5('parcel is late')::uuid, 'neighbors_as') FROM nnmf.neighbors_as(nnmf.fit('routed'), 'late', NULL::uuid, 1);
-SELECT is(count(*), 6::bigint, 'scores_as') FROM nnmf.scores_as(nnmf.fit('routed'), 'routed', NULL::uuid) JOIN routed USING (id);
-SELECT throws_ok($$SELECT nnmf.scores_as(nnmf.fit('routed'), 'routed', NULL::int)$$, '22P02', NULL, 'ids of another type');
+SELECT is(id, md5('parcel is late')::uuid, 'neighbors_as') FROM nnmf.neighbors_as(nnmf.fit('routed', options => '{"neighbors": 10}'), 'late', NULL::uuid, 1);
+SELECT is(count(*), 6::bigint, 'scores_as') FROM nnmf.scores_as(nnmf.fit('routed', options => '{"neighbors": 10}'), 'routed', NULL::uuid) JOIN routed USING (id);
+SELECT throws_ok($$SELECT nnmf.scores_as(nnmf.fit('routed', options => '{"neighbors": 10}'), 'routed', NULL::int)$$, '22P02', NULL, 'ids of another type');
 SELECT is(nnmf.classify(nnmf.fit('SELECT doc, term, n, CASE WHEN n > 1 THEN doc % 4 END AS label FROM counts'),
                         '{"w2": 1, "w6": 1, "w10": 1}'), '2', 'a term table may label only some rows of a sample');
 
@@ -89,7 +89,7 @@ FROM (VALUES ($$nnmf.classify(nnmf.fit('b', 1), '{1,1,1}')$$, 'the model has no 
              ($$nnmf.fit('SELECT *, NULL AS label FROM b')$$, '%needs labels%'),
              ($$nnmf.fit('b', method => 'centroid')$$, '%needs labels%'),
              ($$nnmf.fit('two', 2, 'centroid')$$, '%takes no rank%'),
-             ($$nnmf.fit('two', options => '{"tolerance": 0.1}')$$, '%"tolerance" does not apply to method "centroid"%'),
+             ($$nnmf.fit('two', NULL, 'centroid', '{"tolerance": 0.1}')$$, '%"tolerance" does not apply to method "centroid"%'),
              ($$nnmf.fit('two', options => '{"metric": "l1"}')$$, '%"metric"%"cosine" or "l2"%'),
              ($$nnmf.fit('two', 1, options => '{"neighbors": 0}')$$, '%"neighbors"%"hals"%'),
              ($$nnmf.classify(m, '{1,1}', 1, 'manhattan') FROM small$$, 'invalid value for metric: "manhattan"%'),

@@ -38,14 +38,14 @@ FROM (VALUES (NULL, '{}'), (NULL, '{"neighbors": 0}'), (4, '{"metric": "l2", "ma
 
 SELECT cmp_ok(max(error), '<', 0.1::float8, 'true labels are learned') FROM nnmf.cross_validate('docs', neighbors => '{0,5}');
 -- Each sample gets words of its own, by which a leak would give its label away.
-SELECT ok(min(error) > 0.68 AND max(error) < 0.82 AND count(*) = 6, 'shuffled labels are at chance')
+SELECT ok(min(error) > 0.68 AND max(error) < 0.82 AND count(*) = 7, 'shuffled labels are at chance')
 FROM nnmf.cross_validate($$SELECT doc, row_number() OVER (ORDER BY noise(doc)) % 4 AS label,
                                   body || repeat(' own' || doc, 50) FROM docs$$, options => '{"min_df": 1}');
 
 CREATE FUNCTION count_reads() RETURNS bool LANGUAGE sql
 RETURN set_config('test.reads', (current_setting('test.reads')::int + 1)::text, true) IS NOT NULL;
 SET LOCAL test.reads = 0;
-SELECT is(count(*), 6::bigint, 'dense data') FROM nnmf.cross_validate('SELECT id, id / 3 AS label, x FROM b WHERE count_reads()', folds => 2);
+SELECT is(count(*), 7::bigint, 'dense data') FROM nnmf.cross_validate('SELECT id, id / 3 AS label, x FROM b WHERE count_reads()', folds => 2);
 SELECT is(current_setting('test.reads'), '4', 'the source is read once');
 
 SELECT * FROM finish();

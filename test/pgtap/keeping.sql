@@ -60,8 +60,8 @@ SELECT refuses($$SELECT nnmf.adopt('m', m) FROM edited$$, '55000', '%out of date
 SELECT refuses(format($$SELECT nnmf.activate('m', %s)$$, :candidate), '55000', '%out of date%', 'a candidate from before an update is refused');
 SELECT lives_ok($$SELECT nnmf.activate('m', 1)$$, 'a version that has been active can always come back');
 
-SELECT refuses($$SELECT recall(nnmf.split_component(nnmf.fit('routed', 4), 1, 'SELECT id % 400 + 1, body FROM routed'))$$,
-               '55000', '%have not been scored%', 'other rows with the same ids do not pass for the stored neighbours');
+SELECT is(recall(nnmf.split_component(nnmf.fit('routed', 4, NULL, '{"neighbors": 10}'), 1, 'SELECT (id + 200) % 400, body FROM routed')),
+          1::float8, 'other rows with the same ids do not pass for the stored neighbours');
 
 SELECT FROM nnmf.create_model('replaced', 'texts', 4);
 CREATE TABLE stale AS SELECT nnmf.merge_components(nnmf.load('replaced'), '{1,2}') AS edit, nnmf.refit(nnmf.load('replaced'), 'texts') AS refit;

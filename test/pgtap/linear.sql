@@ -1,5 +1,5 @@
 \ir prelude.psql
-SELECT plan(57);
+SELECT plan(52);
 
 CREATE TABLE docs AS
 SELECT doc, 'class ' || (doc + (doc % 9 = 0)::int) % 4 AS label, string_agg(repeat(term || ' ', n), '' ORDER BY noise(doc, n), term) AS body,
@@ -99,7 +99,7 @@ SELECT bag_eq($$SELECT label, predicted, count(*) FROM nnmf.cross_predict('tagge
 SELECT results_eq($$SELECT DISTINCT neighbors, error FROM nnmf.cross_validate(
                         'SELECT id, CASE id WHEN 5 THEN ''{billing}'' ELSE label END AS label, body FROM tagged', method => 'linear')$$,
                   'VALUES (0, 1 / 96::float8)', 'cross_validate counts exact sets');
-SELECT is((nnmf.info(nnmf.fit('tagged'))).rank, 5, 'for centroid an array is still one label');
+SELECT fit_refuses('tagged', '42804', '%one label for each sample%linear%', 'centroid refuses an array of labels', NULL, 'centroid');
 SELECT is(array_agg(name), '{9,10}', 'labels in arrays order by their type')
 FROM nnmf.components(nnmf.fit('SELECT id, ARRAY[9 + id % 2] AS label, x FROM b', method => 'linear'));
 
@@ -114,16 +114,14 @@ SELECT results_eq($$SELECT e.* FROM tagger, nnmf.evaluate(m, $s$
                                                                     (3, '{}', 'hello there')) t(id, label, body)$s$) e$$,
                   $$VALUES ('billing', 2::bigint, 1::float8, 0.5::float8, 2 / 3::float8), ('shipping', 1, 0.5, 1, 2 / 3::float8),
                            (NULL, 3, 2 / 3::float8, 2 / 3::float8, 2 / 3::float8)$$, 'evaluate on sets');
-SELECT is(recall, 1::float8, 'evaluate takes arrays as the labels of centroids') FROM nnmf.evaluate(nnmf.fit('tagged'), 'SELECT * FROM tagged WHERE id % 5 = 3') WHERE label IS NULL;
 
 SELECT refuses('SELECT ' || call, '22023', pattern, call)
 FROM (VALUES ($$nnmf.fit('SELECT id, 1 AS label, x FROM b', method => 'linear')$$, '%at least two labels, but the only one is "1"%'),
              ($$nnmf.fit('b', method => 'linear')$$, '%needs labels%'),
              ($$nnmf.fit('SELECT id, ''{}''::int[] AS label, x FROM b', method => 'linear')$$, '%needs labels%'),
              ($$nnmf.fit('moods', 2, 'linear')$$, '%takes no rank%'),
-             ($$nnmf.fit('moods', NULL, 'linear', '{"execution": "scan"}')$$, '%"scan"%"linear"%TABLESAMPLE%'),
              ($$nnmf.fit('moods', NULL, 'linear', '{"regularization": 0}')$$, '%"regularization" must be a number from 1e-06%'),
-             ($$nnmf.fit('moods', options => '{"class_weight": "balanced"}')$$, '%does not apply to method "centroid"%'),
+             ($$nnmf.fit('moods', NULL, 'centroid', '{"class_weight": "balanced"}')$$, '%does not apply to method "centroid"%'),
              ($$nnmf.fit('tagged', NULL, 'linear', '{"neighbors": 1}')$$, '%"neighbors" above 0%sets of labels%'),
              ($$nnmf.cross_validate('tagged', NULL, 'linear', neighbors => '{3}')$$, '%sets of labels%'),
              ($$nnmf.classify(m, 'refund', 1) FROM tagger$$, '%sets of labels%'),

@@ -58,7 +58,7 @@ SELECT refuses($$SELECT 'not a model'::nnmf.model$$, '22P02', 'invalid input syn
 SELECT refuses('SELECT read_model(set_byte(bytes(m), 7, 9)) FROM stored', '22P03', '%later release%', 'a later format');
 
 CREATE VIEW labelled AS SELECT *, 'c' || id % 2 AS label FROM b_terms;
-CREATE TABLE pair AS SELECT nnmf.fit('labelled') AS centroid, nnmf.fit('labelled', 2) AS hals;
+CREATE TABLE pair AS SELECT nnmf.fit('labelled', method => 'centroid') AS centroid, nnmf.fit('labelled', 2) AS hals;
 SELECT is(with_section(hals, 'lern', section(hals, 'lern')), bytes(hals), 'a model is its sections') FROM pair;
 SELECT refuses(format($$SELECT read_model(with_section(%I, 'lern', section(%I, 'lern'))) FROM pair$$, host, donor),
                '22P03', '%do not suit its method%', format('%s with what %s has learned', host, donor))

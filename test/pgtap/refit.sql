@@ -48,7 +48,7 @@ SELECT is(nnmf.project(nnmf.refit(nnmf.fit('SELECT 1, 1 AS a, 0 AS b', 1), 'SELE
 
 CREATE VIEW before AS SELECT * FROM (VALUES (1, 'b', 'red'), (2, 'c', 'green'), (3, 'd', 'blue')) t(id, label, body);
 CREATE VIEW after AS SELECT * FROM (VALUES (1, 'a', 'red'), (2, 'b', 'pink'), (3, 'd', 'blue grey')) t(id, label, body);
-CREATE TABLE router AS SELECT m, nnmf.refit(m, 'after') AS next FROM nnmf.with_name(nnmf.fit('before'), 1, 'first') m;
+CREATE TABLE router AS SELECT m, nnmf.refit(m, 'after') AS next FROM nnmf.with_name(nnmf.fit('before', method => 'centroid'), 1, 'first') m;
 SELECT ok(lineup(next) = 'pi=first re=a bl=d' AND nnmf.classify(next, 'red', 0) = 'a' AND nnmf.classify(next, 'pink', 1) = 'b',
           'centroids go by label') FROM router;
 SELECT results_eq('SELECT component, previous, status, round(similarity::numeric, 3), gained, lost FROM router, nnmf.compare(m, next)',

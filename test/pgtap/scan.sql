@@ -18,7 +18,7 @@ FROM unnest(ARRAY['body', 'body, ''Title''::varchar', 'to_tsvector(''simple'', b
 UNION ALL VALUES ('TABLE counts ORDER BY n', 'SELECT *, doc % 4 AS label FROM counts');
 
 CREATE FUNCTION scan(source text, rank int, options jsonb DEFAULT '{}') RETURNS nnmf.model LANGUAGE sql
-RETURN nnmf.fit(source, rank, NULL, options || '{"execution": "scan"}');
+RETURN nnmf.fit(source, rank, CASE WHEN rank IS NULL THEN 'centroid' END, options || '{"execution": "scan"}');
 CREATE FUNCTION facts(m nnmf.model) RETURNS text LANGUAGE sql
 RETURN (SELECT (method, kind, shape, rank, n_samples, n_features, n_nonzeros, n_empty_samples)::text FROM nnmf.info(m));
 CREATE FUNCTION error(m nnmf.model) RETURNS float8 LANGUAGE sql RETURN (SELECT error FROM nnmf.info(m));
@@ -26,7 +26,7 @@ CREATE FUNCTION error(m nnmf.model) RETURNS float8 LANGUAGE sql RETURN (SELECT e
 CREATE TABLE pairs AS
 SELECT source AS name, nnmf.fit(source, 4) AS held, scan(source, 4) AS scanned FROM forms
 UNION ALL
-SELECT labelled, nnmf.fit(labelled), scan(labelled, NULL) FROM forms
+SELECT labelled, nnmf.fit(labelled, method => 'centroid'), scan(labelled, NULL) FROM forms
 UNION ALL
 SELECT options::text, nnmf.fit(source, 4, NULL, options), scan(source, 4, options)
 FROM (VALUES ('counts', '{"weighting": "tfidf", "max_features": 40}'::jsonb), ('counts', '{"min_df": 110, "max_df": 0.21}'),
@@ -81,13 +81,13 @@ SELECT source, scan(source, 4, '{"max_features": 65}') AS scanned
 FROM unnest(ARRAY['SELECT id, x FROM large', 'SELECT id, x FROM parted',
                   'SELECT id, key AS feature, value::int FROM large, jsonb_each(x)']) source;
 SELECT lives_ok($$SELECT scan('SELECT repeat(md5(id::text), 6), id % 3 AS a, id % 5 AS b FROM large', 2)$$, 'long ids count against the limit');
-CREATE TABLE stratified AS SELECT scan('large', NULL, '{"max_features": 65}') AS m;
+CREATE TABLE stratified AS SELECT scan('large', NULL, '{"max_features": 65, "neighbors": 10}') AS m;
 SET nnmf.max_memory = '64MB';
 SELECT lives_ok($$SELECT scan('SELECT id, id % 4 AS part, array_fill(id % 7, ''{100}'') FROM large', 1, '{"shard": "part"}')$$,
                 'the batches of shard values that take turns count against the limit');
 RESET nnmf.max_memory;
 SELECT near(count(*), 50000, 'with more labels than room, some keep a neighbour', 1)
-FROM scan('SELECT id, id AS label, 1 + id % 3 AS a, id % 5 AS b FROM large WHERE id <= 60000', 1) m,
+FROM scan('SELECT id, id AS label, 1 + id % 3 AS a, id % 5 AS b FROM large WHERE id <= 60000', 1, '{"neighbors": 10}') m,
      nnmf.neighbors(m, '{1,1}', 100000);
 SELECT near(relative_error, 0, 'a pruned feature does not set the scale', 1e-5)
 FROM nnmf.info(scan($$VALUES (1, '{"big": 1e170, "a": 1}'::jsonb), (2, '{"big": 1e170, "b": 2}')$$, 2, '{"max_df": 0.9}'));

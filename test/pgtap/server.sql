@@ -45,7 +45,7 @@ SELECT is((count(*), count(version))::text, '(6,5)', 'no table hides the others 
 RESET nnmf.max_memory;
 
 CREATE TABLE points AS SELECT id, ARRAY(SELECT (id % 60 = i)::int FROM generate_series(0, 59) i) AS x, id % 60 AS label FROM generate_series(1, 20000) id;
-CREATE TABLE big AS SELECT nnmf.fit('points') AS m;
+CREATE TABLE big AS SELECT nnmf.fit('points', method => 'centroid') AS m;
 SELECT version FROM nnmf.create_model('router', 'SELECT * FROM points WHERE id <= 600') \gset
 SET LOCAL nnmf.max_memory = '12MB';
 SELECT refuses($$SELECT nnmf.save('router', m) FROM big$$, '53200', '%fewer stored neighbors%', 'a model that could not score does not become active');

@@ -1,28 +1,28 @@
 -- update, update_model and vocabulary.
 \ir prelude.psql
-SELECT plan(49);
+SELECT plan(55);
 
 CREATE TABLE early AS SELECT id, body, theme AS label FROM messages WHERE id % 2 = 0 AND theme <> 'refund';
 CREATE TABLE late AS SELECT id, body, theme AS label FROM messages WHERE id NOT IN (SELECT id FROM early);
 CREATE TABLE models AS
 SELECT method, m AS before, nnmf.update(m, 'late') AS m
 FROM (SELECT method FROM methods WHERE takes(method, 'decay')) updatable, nnmf.with_name(fit_by(method, 'early', 3), 2, 'second') m;
-CREATE TABLE whole AS SELECT nnmf.fit('TABLE early UNION ALL TABLE late') AS m;
+CREATE TABLE whole AS SELECT nnmf.fit('TABLE early UNION ALL TABLE late', method => 'centroid') AS m;
 
 SELECT set_eq($$SELECT feature, samples, round(idf::numeric, 9) FROM whole, nnmf.vocabulary(m)$$,
               $$SELECT feature, count(*), round((ln(401.0 / (1 + count(*))) + 1), 9) FROM whole, messages, nnmf.features(m, body) GROUP BY 1$$,
               'vocabulary has the counts and the idf');
 SELECT set_eq(format('SELECT v.* FROM models, nnmf.vocabulary(m) v WHERE method = %L', method), 'SELECT v.* FROM whole, nnmf.vocabulary(m) v',
-              method || ': an update has the words, counts and idf of a fit of all rows') FROM models;
+              method || ': an update has the words, counts and idf of a fit of all rows') FROM models WHERE method <> 'linear';
 SELECT is((n_samples, error, (SELECT name FROM nnmf.components(m) WHERE component = 2))::text, '(400,,second)',
           models.method || ': an update counts all samples, and keeps names') FROM models, nnmf.info(m);
 SELECT is(nnmf.assign(m, 'courier depot'), nnmf.assign(before, 'courier depot'), method || ': an update keeps the components'' numbers') FROM models;
-SELECT is(nnmf.classify(m, 'invoice from the seller'), 'refund', 'a new label is learned') FROM models WHERE method = 'centroid';
+SELECT is(nnmf.classify(m, 'invoice from the seller'), 'refund', method || ': a new label is learned') FROM models WHERE method IN ('centroid', 'linear');
 SELECT cmp_ok(min(similarity), '>', 0.99::float8, 'centroids are those of a fit of all rows')
 FROM models, whole, nnmf.compare(whole.m, models.m) WHERE method = 'centroid';
 SELECT near(weight, want, 'unweighted centroids are exact means, with decay ' || decay)
 FROM (VALUES (1, 4), (0.5, 5.5), (0, 10)) v(decay, want),
-     nnmf.basis(nnmf.update(nnmf.fit($$SELECT i, 1 AS x, 'a' AS label FROM generate_series(1, 2) i$$),
+     nnmf.basis(nnmf.update(nnmf.fit($$SELECT i, 1 AS x, 'a' AS label FROM generate_series(1, 2) i$$, method => 'centroid'),
                             $$SELECT 9, 10 AS x, 'a' AS label$$, jsonb_build_object('decay', decay)));
 SELECT ok(NOT options ? 'decay', 'decay is never stored') FROM whole, nnmf.info(nnmf.update(m, 'late', '{"decay": 0.5}'));
 SELECT ok(m = nnmf.update(before, 'SELECT * FROM late ORDER BY noise(id)'), method || ': the order of the rows makes no difference') FROM models;
@@ -48,7 +48,7 @@ SELECT lives_ok($$SELECT nnmf.update(nnmf.fit('early', NULL, NULL, '{"min_sample
 \i test/promises/load.psql
 SELECT refuses('SELECT nnmf.' || call, state, pattern, call)
 FROM (VALUES ($$update(model, 'late') FROM format_1 WHERE name = 'document hals'$$, '55000', '%Refit or refresh it once%'),
-             ($$update(nnmf.fit('early', method => 'linear'), 'late')$$, '22023', '%does not apply to method "linear"%'),
+             ($$update(nnmf.fit('early', 2, 'anls'), 'late')$$, '22023', '%does not apply to method "anls"%'),
              ($$update(nnmf.fit('b', 1, NULL, '{"loss": "kl"}'), 'b')$$, '55000', '%no plain least-squares fit%'),
              ($$update(m, 'late', '{"ngrams": 2}') FROM whole$$, '22023', '%"ngrams" does not apply to an update%'),
              ($$update(m, 'late', '{"decay": 2}') FROM whole$$, '22023', '%from 0 to 1%'),

@@ -47,6 +47,12 @@ for my $case ([ 'id, body FROM docs', '' ], [ 'id, tenant, body FROM by_tenant',
 is($session->run(q{SELECT rank, n_samples FROM nnmf.info(nnmf.fit('SELECT id, id % 6 AS label, body, tenant AS n FROM docs', NULL, NULL,
                                                        '{"execution": "scan", "neighbors": 0, "sample_weight": "n"}'))}),
     '6|12000', 'weighted centroids are summed on the workers');
+is( $session->run(q{
+        BEGIN; SET LOCAL nnmf.max_memory = '32MB';
+        SELECT iterations > 3, recall FROM nnmf.fit('SELECT id, id % 6 AS label, body FROM docs', options => '{"execution": "scan"}') m,
+               nnmf.info(m), nnmf.evaluate(m, 'SELECT id, id % 6 AS label, body FROM local_docs') WHERE label IS NULL;
+        COMMIT}),
+    't|1', 'a router takes its steps from sums on the workers');
 for my $source ('id, body FROM docs ORDER BY id LIMIT 500', 'id, tenant, id % 7 AS n FROM docs WHERE id <= 500', 'id, l.body FROM docs JOIN local_docs l USING (id) WHERE id <= 500')
 {
     is($session->run(qq{SELECT n_samples FROM nnmf.info(nnmf.fit('SELECT $source', 2, NULL, '{"execution": "scan"}'))}), 500, "a scan reads every row of SELECT $source");

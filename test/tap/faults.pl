@@ -60,6 +60,8 @@ my $few = '"max_iterations": 2';
 for my $call (
     qq{fit('docs', 2, 'hals', '{$few, "ngrams": 2, "pieces": true, "stop_words": ["w1", "w2 w3"], "keep_words": ["w4"]}')},
     q{fit('docs')},
+    q{fit('labelled_images', options => '{"execution": "scan"}')},
+    q{update(router, 'SELECT id, body, label + 1 AS label FROM docs', '{"decay": 0.5}') FROM earlier},
     q{fit('SELECT id, body, ARRAY[label, id % 3] AS label, id AS n FROM docs', NULL, 'linear', '{"sample_weight": "n"}')},
     q{fit('labelled_images', NULL, 'linear', '{"neighbors": 3}')},
     (map { qq{fit_by('$_', 'labelled_images', 2, '{$few, "population": 2, "generations": 1}')} } @methods),

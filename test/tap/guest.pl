@@ -99,12 +99,13 @@ is( $session->run(qq{DO \$\$ BEGIN PERFORM nnmf.fit('terms', 9999); EXCEPTION WH
 
 my $forever = '"tolerance": 0, "max_iterations": 1000000';
 my $labelled = 'SELECT *, doc % 7 AS label FROM terms';
-$session->run("CREATE TEMP TABLE voters AS SELECT nnmf.fit('$labelled') AS model");
+$session->run("CREATE TEMP TABLE voters AS SELECT nnmf.fit('$labelled', NULL, 'centroid') AS model");
 for my $call (
     qq{fit('terms', 40, NULL, '{$forever, "loss": "kl"}')},
     qq{fit('terms', 40, 'anls', '{$forever, "missing": "absent"}')},
     qq{fit('$labelled', NULL, 'linear', '{$forever}')},
     qq{fit('terms', 40, 'mixture', '{$forever}')},
+    qq{update(nnmf.fit('$labelled LIMIT 999'), 'SELECT i, i % 4000 AS term, i % 900 AS label FROM generate_series(1, 100000) i')},
     qq{fit('terms', 40, 'mixture', '{$forever, "execution": "scan"}')},
     qq{choose_rank('images', '{40}', NULL, '{$forever}')},
     qq{cross_validate('$labelled', 40, NULL, '{$forever}')},

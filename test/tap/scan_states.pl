@@ -67,14 +67,14 @@ sub check_damage
 }
 
 my $dense_overview;
-my %stages_of = (2 => [qw(overview counting solving)], NULL => [qw(overview counting classes measuring)]);
-for my $case ([ 'id, label, body', 'NULL' ], [ 'id, x', 2 ])
+my %stages_of = (hals => [qw(overview counting solving)], centroid => [qw(overview counting classes measuring)], linear => [qw(overview counting measuring)]);
+for my $case ([ 'id, label, body', 'NULL', 'centroid' ], [ 'id, label, x', 'NULL', 'linear' ], [ 'id, x', 2, 'hals' ])
 {
-    my ($columns, $rank) = @$case;
+    my ($columns, $rank, $method) = @$case;
     my $offset = -s $node->logfile;
 
     $node->safe_psql('postgres', qq{
-        SELECT nnmf.fit('SELECT $columns, part FROM remote', $rank, NULL, '{"execution": "scan", "shard": "part"}')});
+        SELECT nnmf.fit('SELECT $columns, part FROM remote', $rank, '$method', '{"execution": "scan", "shard": "part"}')});
 
     my @requests = slurp_file($node->logfile, $offset) =~ /\$1 = '\\x(\w+)'/g;
     my $scan = "SELECT nnmf._scan(\$1, $columns) FROM docs";
@@ -82,7 +82,7 @@ for my $case ([ 'id, label, body', 'NULL' ], [ 'id, x', 2 ])
 
     $dense_overview = $requests[0];
 
-    for my $stage (@{ $stages_of{$rank} })
+    for my $stage (@{ $stages_of{$method} })
     {
         my $request = shift @requests;
 

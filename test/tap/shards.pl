@@ -52,7 +52,13 @@ is( $session->run(q{
         SELECT n_samples, rank FROM nnmf.info(nnmf.fit('SELECT id, id % 6 AS label, body, region FROM docs',
                                                        options => '{"execution": "scan", "shard": "region", "neighbors": 0}'))}),
     '12000|6', 'centroids are summed on the shards too');
-like($session->run(q{SELECT nnmf.fit('SELECT *, id % 6 AS label FROM local_docs', options => '{"execution": "scan"}') IS NULL}),
+is( $session->run(q{
+        BEGIN; SET LOCAL nnmf.max_memory = '32MB';
+        SELECT iterations > 3, recall FROM nnmf.fit('SELECT id, id % 6 AS label, body, region FROM docs', options => '{"execution": "scan", "shard": "region"}') m,
+               nnmf.info(m), nnmf.evaluate(m, 'SELECT id, id % 6 AS label, body FROM local_docs') WHERE label IS NULL;
+        COMMIT}),
+    't|1', 'a router takes its steps from sums on the shards');
+like($session->run(q{SELECT nnmf.fit('SELECT *, id % 6 AS label FROM local_docs', NULL, 'centroid', '{"execution": "scan"}') IS NULL}),
     qr/NOTICE:  the model keeps \d+ of 12000 labelled samples/, 'a model that keeps only some neighbours says so');
 
 my $quick = q{SELECT nnmf.refresh('topics', '{"tolerance": 0.5}', false)};

@@ -34,7 +34,7 @@ my $stored = q{
     CREATE TABLE models AS
     SELECT row_number() OVER () AS number, sample, method <> 'linear' AS has_residual,
            fit_by(method, format('SELECT id, label, %s FROM docs', sample), 3, options::jsonb) AS model
-    FROM (VALUES ('body', 'hals', '{"min_df": 1, "ngrams": 2, "stop_words": ["w3"]}'), ('body', 'centroid', '{}'),
+    FROM (VALUES ('body', 'hals', '{"min_df": 1, "ngrams": 2, "stop_words": ["w3"]}'), ('body', 'centroid', '{"neighbors": 10}'),
                  ('object', 'hals', '{"loss": "kl"}'), ('object', 'anls', '{"missing": "absent"}'),
                  ('object', 'onmf_l', '{"metric": "l2"}'), ('x', 'hals', '{"l1_scores": 0.02}')
           UNION ALL

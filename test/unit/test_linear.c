@@ -1,6 +1,6 @@
 /* The linear classifier against the conditions that its optimum must meet. */
 #include "core/families/linear/linear.h"
-#include "core/linalg/standardized.h"
+#include "core/families/linear/scaling.h"
 #include "harness.h"
 
 #define N_SAMPLES 150
@@ -111,10 +111,34 @@ static void test_optimum(int32_t n_labels, bool dense, bool with_sets)
     host_end(&host);
 }
 
+/* With a decay of 0 nothing speaks for the old samples, so an update must find the new ones'
+ * optimum. */
+static void test_update(int32_t n_labels, bool dense, bool with_sets)
+{
+    TestHost host;
+    Runtime *runtime = host_begin(&host, 2);
+    Problem old = draw_problem(runtime, n_labels, dense, with_sets),
+            problem = draw_problem(runtime, n_labels, dense, with_sets);
+    Fit updated =
+        linear_update(runtime, &(Updating){&problem.matrix, .targets = problem.targets,
+                                           .earlier = fit_problem(runtime, &old).learned,
+                                           .earlier_rank = n_labels, .max_iterations = 1000});
+    double objective = 0, least = fit_problem(runtime, &problem).objective;
+
+    for (int label = 0; label < n_labels; label++)
+        (void)largest_gradient(&problem, &updated.learned, label, &objective);
+    check(objective / least - 1 < 1e-3,
+          "%d labels, dense %d, sets %d: an update ends %.1e above the optimum", n_labels, dense,
+          with_sets, objective / least - 1);
+    host_end(&host);
+}
+
 int main(void)
 {
     test_optimum(2, true, false);
     test_optimum(19, false, false);
     test_optimum(9, false, true);
+    test_update(2, true, false);
+    test_update(9, false, true);
     return checks_done();
 }

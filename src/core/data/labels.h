@@ -2,11 +2,12 @@
 #pragma once
 
 #include "core/data/matrix.h"
+#include "core/runtime.h"
 #include <string.h>
 
 typedef struct LabelSet {
     int32_t count;
-    int32_t *members; /* ascending */
+    int32_t *members; /* ascending, unless they have been renumbered */
 } LabelSet;
 
 /* A class is a label, or a set of labels that some sample has. */
@@ -37,3 +38,8 @@ static inline bool label_sets_equal(LabelSet a, LabelSet b)
     return a.count == b.count &&
            (a.count == 0 || memcmp(a.members, b.members, sizeof(int32_t) * a.count) == 0);
 }
+
+/* A copy in which each label has a new number, out of so many. One that gets NO_LABEL is left out.
+ */
+Targets targets_renumbered(Runtime *runtime, Targets targets, int32_t n_samples,
+                           const int32_t *numbers, int32_t n_labels);

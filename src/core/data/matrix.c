@@ -163,6 +163,16 @@ MatrixSummary matrix_summarize(Runtime *runtime, const Matrix *matrix)
     return whole;
 }
 
+Sample sample_copy(Runtime *runtime, Sample sample)
+{
+    Entry *entries = ALLOCATE(runtime, Entry, sample.count);
+
+    for (int32_t i = 0; i < sample.count; i++)
+        entries[i] = sample.entries[i];
+    sample.entries = entries;
+    return sample;
+}
+
 Matrix matrix_copy(Runtime *runtime, const Matrix *matrix, bool dense)
 {
     Matrix copy = *matrix;
@@ -174,7 +184,8 @@ Matrix matrix_copy(Runtime *runtime, const Matrix *matrix, bool dense)
     copy.samples = ALLOCATE(runtime, Sample, matrix->n_samples);
     for (int64_t j = 0, next = 0; j < matrix->n_samples; next += copy.samples[j++].count) {
         const Sample given = matrix->samples[j];
-        Sample own = {entries ? entries + next : NULL, values ? values + next : NULL};
+        Sample own = {entries ? entries + next : NULL, values ? values + next : NULL,
+                      .unknown = given.unknown};
 
         for (int32_t i = 0; i < given.count; i++) {
             if (own.values)

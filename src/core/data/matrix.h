@@ -34,6 +34,9 @@ typedef struct Sample {
     Entry *entries;
     double *values;
     int32_t count;
+    /* How many of its words or keys the model lacks. Weighting turns that into their part of all.
+     */
+    float unknown;
 } Sample;
 
 typedef struct Matrix {
@@ -100,6 +103,9 @@ double matrix_total_weight(const Matrix *matrix);
 int64_t matrix_grain(const Matrix *matrix, int64_t value_work);
 
 MatrixSummary matrix_summarize(Runtime *runtime, const Matrix *matrix);
+
+/* Copies a sparse sample into a block of its own. */
+Sample sample_copy(Runtime *runtime, Sample sample);
 
 /* Copies the samples and shares the rest. Dense samples can be copied as sparse ones. */
 Matrix matrix_copy(Runtime *runtime, const Matrix *matrix, bool dense);

@@ -50,13 +50,15 @@ typedef struct Fit {
 typedef struct Updating {
     const Matrix *matrix;
     const MatrixSummary *summary;
-    const int32_t *components; /* by sample, if components are labels */
+    Targets targets; /* in the numbers of the components, if those are labels */
     /* The basis is over the new features and labels, and is used up. The state is as stored. */
     Learned earlier;
     int earlier_rank;
-    double decay;       /* what has been learned is first multiplied by this */
-    const bool *fixed;  /* by component */
-    const Seeds *seeds; /* by component */
+    const int32_t *rows;  /* optional: each old feature's new number, or −1 */
+    const double *ratios; /* optional, by new number: how a feature's weighting has changed */
+    double decay;         /* what has been learned is first multiplied by this */
+    const bool *fixed;    /* by component */
+    const Seeds *seeds;   /* by component */
     double tolerance;
     int max_iterations;
 } Updating;
@@ -81,6 +83,7 @@ struct Family {
     bool needs_non_negative;
     bool scales_features;   /* by itself, so that none can drown the others */
     bool scan_needs_start;  /* a scan must draw samples for it to start from */
+    bool scan_holds_out;    /* some of those, which no pass then learns */
     Precision precision[2]; /* of its stored weights, for unweighted and for weighted samples */
 
     /* Fitting. An update's shares and objectives are those among the new samples. */

@@ -101,13 +101,14 @@ Scores score(Runtime *runtime, const Scorer *scorer, ProjectionRequest request)
     Projection found = scorer->packed ? score_packed(runtime, scorer, request)
                                       : scorer->learned.family->score(runtime, scorer, request);
 
-    return (Scores){scorer, found.scores, found.errors, found.objectives};
+    return (Scores){scorer, found.scores, found.errors, found.objectives, found.familiarities};
 }
 
 void scores_release(Runtime *runtime, Scores *scores)
 {
     factor_release(runtime, &scores->values);
     RELEASE(runtime, scores->errors);
+    RELEASE(runtime, scores->familiarities);
     RELEASE(runtime, scores->objectives);
 }
 
@@ -115,10 +116,11 @@ Factor score_once(Runtime *runtime, const Learned *learned, Objective objective,
                   const Matrix *matrix)
 {
     Scorer *scorer = scorer_create(runtime, learned, objective);
-    Factor values = score(runtime, scorer, (ProjectionRequest){matrix}).values;
+    Scores scores = score(runtime, scorer, (ProjectionRequest){matrix});
 
+    RELEASE(runtime, scores.familiarities);
     scorer_release(runtime, scorer);
-    return values;
+    return scores.values;
 }
 
 int strongest_of(const double *strengths, int rank)

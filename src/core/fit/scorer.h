@@ -12,8 +12,8 @@ struct Scorer {
 
 struct Scores {
     const Scorer *scorer;
-    Factor values;               /* one row per sample */
-    double *errors, *objectives; /* as in Projection */
+    Factor values;                               /* one row per sample */
+    double *errors, *objectives, *familiarities; /* as in Projection */
 };
 
 Scorer *scorer_create(Runtime *runtime, const Learned *learned, Objective objective);
@@ -33,6 +33,8 @@ static inline void scores_strengths(const Scores *scores, int64_t sample, double
 {
     scores->scorer->learned.family->strengths(scores->scorer, factor_row(&scores->values, sample),
                                               strengths);
+    for (int c = 0; scores->familiarities && c < scores->values.rank; c++)
+        strengths[c] *= scores->familiarities[sample];
 }
 
 /* The strongest component, the lowest of equals, or -1 if all strengths are zero. */

@@ -6,8 +6,9 @@
 typedef struct Pass {
     /* This family adds up the samples' scores on what has been learned. NULL adds them by label. */
     const Family *family;
-    const Learned *learned;
+    Learned *learned;
     bool only_measures; /* no step follows, so the products are left out */
+    bool uses_up;       /* the basis, so that the pass has its memory */
 } Pass;
 
 /* Fits the drawn samples in scratch memory, and returns a start in the memory of the stream. */
@@ -26,4 +27,14 @@ struct Stream {
     Learned (*start)(Stream *stream, StartFunction function, int rank);
     /* Frees the drawn samples, for a fit that starts without them. */
     void (*drop_drawn)(Stream *stream);
+
+    /* Frees the last pass's result at once. */
+    void (*end_pass)(Stream *stream);
+
+    /* For a family that holds samples out: fits the other drawn ones, frees them, and sets the
+     * rest. */
+    Fit (*fit_drawn)(Stream *stream, const Fitting *fitting);
+    bool has_drawn_all; /* then it holds none out */
+    Matrix held;
+    Targets held_targets;
 };

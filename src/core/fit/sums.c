@@ -8,6 +8,7 @@ Sums sums_create(Runtime *runtime, int32_t n_features, int rank)
         .products = factor_create(runtime, n_features, rank, DOUBLE),
         .gram = factor_create_square(runtime, rank, DOUBLE),
         .usage = ALLOCATE(runtime, double, rank),
+        .losses = ALLOCATE(runtime, double, rank),
         .strengths = ALLOCATE(runtime, double, rank),
     };
 }
@@ -17,6 +18,7 @@ void sums_release(Runtime *runtime, Sums *sums)
     factor_release(runtime, &sums->products);
     factor_release(runtime, &sums->gram);
     RELEASE(runtime, sums->usage);
+    RELEASE(runtime, sums->losses);
     RELEASE(runtime, sums->strengths);
 }
 
@@ -34,6 +36,7 @@ void sums_merge(Runtime *runtime, Sums *sums, const Sums *part)
     add_factor(runtime, &sums->gram, &part->gram);
     add_multiple(sums->usage, 1, part->usage, sums->gram.rank);
     add_multiple(sums->strengths, 1, part->strengths, sums->gram.rank);
+    add_multiple(sums->losses, 1, part->losses, sums->gram.rank);
     sums->size += part->size;
     sums->objective += part->objective;
     sums->squared_norm += part->squared_norm;
@@ -62,19 +65,22 @@ void sums_add_products(Runtime *runtime, Sums *sums, const Sample *sample, doubl
     }
 }
 
-void add_by_label(Runtime *runtime, const Matrix *matrix, const int32_t *labels, const Factor *sums,
-                  double *sizes)
+void add_by_label(Runtime *runtime, const Matrix *matrix, const Targets *targets,
+                  const Factor *sums, double *sizes)
 {
     for (int32_t j = 0; j < matrix->n_samples; j++) {
         const Sample sample = matrix->samples[j];
+        LabelSet own = targets->classes[j] == NO_LABEL ? (LabelSet){0} : target_labels(targets, j);
 
-        if (labels[j] == NO_LABEL)
-            continue;
-        assert(labels[j] >= 0 && labels[j] < sums->rank);
-        sizes[labels[j]] += sample_weight(matrix, j);
-        for (int32_t i = 0; i < sample.count; i++)
-            ((double *)factor_row(sums, sample_feature(&sample, i)))[labels[j]] +=
-                sample_weight(matrix, j) * sample_value(&sample, i);
+        for (int32_t member = 0; member < own.count; member++) {
+            int32_t label = own.members[member];
+
+            assert(label >= 0 && label < sums->rank);
+            sizes[label] += sample_weight(matrix, j);
+            for (int32_t i = 0; i < sample.count; i++)
+                ((double *)factor_row(sums, sample_feature(&sample, i)))[label] +=
+                    sample_weight(matrix, j) * sample_value(&sample, i);
+        }
         runtime->poll(runtime);
     }
 }

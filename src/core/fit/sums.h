@@ -1,6 +1,7 @@
 /* All that a step needs of some samples, in a scan or an update. Parts merge by adding. */
 #pragma once
 
+#include "core/data/labels.h"
 #include "core/fit/family.h"
 
 /* How the samples of a pass are added up. */
@@ -8,6 +9,11 @@ struct Summing {
     double unit;       /* what they are divided by, so that squares neither overflow nor vanish */
     double *totals;    /* by feature, for ncw; NULL to weigh all samples alike */
     Steering steering; /* only its seeds count */
+
+    /* A classifier's passes have these. */
+    double *lows, *highs; /* optional, by feature: values are held between them */
+    double *costs;        /* of a loss: by label, and then for a sample that has none */
+    Targets targets;      /* of the batch that is being added; they are not sent */
 };
 
 /* The comments are for a factorization. Another family's add says what it keeps in their place. */
@@ -16,6 +22,7 @@ struct Sums {
     Factor products;  /* A·Hᵀ; it has no rows if W is to stay as it is */
     Factor gram;      /* H·Hᵀ */
     double *usage;    /* by component: Σ ‖sample‖·score */
+    double *losses;   /* by component; only a classifier has any */
     double size;      /* ‖A‖² */
     double objective; /* without the penalty on the basis */
 
@@ -31,9 +38,10 @@ void sums_merge(Runtime *runtime, Sums *sums, const Sums *part);
 /* Adds the sample over the divisor, times its scores, to the products, if the sums have any. */
 void sums_add_products(Runtime *runtime, Sums *sums, const Sample *sample, double divisor,
                        const double *scores);
-/* Adds each labelled sample to its label's component of the sums, and its weight to that size. */
-void add_by_label(Runtime *runtime, const Matrix *matrix, const int32_t *labels, const Factor *sums,
-                  double *sizes);
+/* Adds each labelled sample to its labels' components of the sums, and its weight to their sizes.
+ */
+void add_by_label(Runtime *runtime, const Matrix *matrix, const Targets *targets,
+                  const Factor *sums, double *sizes);
 
 static inline void add_multiple(double *restrict sum, double multiple, const double *restrict row,
                                 int count)

@@ -26,6 +26,14 @@ static inline void lines_set_entry(SparseLines lines, Precision precision, int64
         ((Entry *)lines.entries)[e] = entry;
 }
 
+static inline Entry lines_entry(SparseLines lines, Precision precision, int64_t e)
+{
+    if (precision == DOUBLE)
+        return ((const Entry *)lines.entries)[e];
+    return (Entry){((const SingleEntry *)lines.entries)[e].index,
+                   ((const SingleEntry *)lines.entries)[e].value};
+}
+
 typedef struct Operand {
     Precision precision;
     int32_t count[2];     /* by Side */

@@ -60,6 +60,7 @@ typedef struct Multiplying {
     FinishScores finish;
     const void *argument;
     Factor scores;
+    double *familiarities;
 } Multiplying;
 
 static void score_batch(void *argument, int64_t first, int64_t end, int worker)
@@ -69,18 +70,23 @@ static void score_batch(void *argument, int64_t first, int64_t end, int worker)
     multiply_samples(self->runtime, self->weights, self->samples + first, (int)(end - first),
                      factor_row(&self->scores, first));
     for (int64_t j = first; j < end; j++)
-        self->finish(self->argument, &self->samples[j], factor_row(&self->scores, j));
+        self->familiarities[j] =
+            self->finish(self->argument, &self->samples[j], factor_row(&self->scores, j));
 }
 
-Factor scores_of_products(Runtime *runtime, const Factor *weights, const Matrix *matrix,
-                          FinishScores finish, const void *argument)
+Projection scores_of_products(Runtime *runtime, const Factor *weights, const Matrix *matrix,
+                              FinishScores finish, const void *argument)
 {
-    Multiplying self = {
-        runtime, weights,  matrix->samples,
-        finish,  argument, factor_create(runtime, matrix->n_samples, weights->rank, DOUBLE)};
+    Multiplying self = {runtime,
+                        weights,
+                        matrix->samples,
+                        finish,
+                        argument,
+                        factor_create(runtime, matrix->n_samples, weights->rank, DOUBLE),
+                        ALLOCATE(runtime, double, matrix->n_samples)};
 
     assert(matrix->n_features == weights->count);
     runtime->parallel_for(runtime, matrix->n_samples, product_batch_size(matrix, weights->rank),
                           score_batch, &self);
-    return self.scores;
+    return (Projection){self.scores, .familiarities = self.familiarities};
 }

@@ -3,6 +3,7 @@
 
 #include "core/data/factor.h"
 #include "core/data/matrix.h"
+#include "core/project/projector.h"
 
 /* How many samples make one task. */
 int product_batch_size(const Matrix *matrix, int rank);
@@ -11,9 +12,9 @@ int product_batch_size(const Matrix *matrix, int rank);
 void multiply_samples(const Runtime *runtime, const Factor *basis, const Sample *samples, int count,
                       double *products);
 
-/* Turns one sample's products into its scores, in place. It runs in a task. */
-typedef void (*FinishScores)(const void *argument, const Sample *sample, double *products);
+/* Turns one sample's products into its scores, in place, and returns its familiarity. For tasks. */
+typedef double (*FinishScores)(const void *argument, const Sample *sample, double *products);
 
-/* Returns a row for each sample, for scores that need nothing but the sample's products. */
-Factor scores_of_products(Runtime *runtime, const Factor *weights, const Matrix *matrix,
-                          FinishScores finish, const void *argument);
+/* For scores that need nothing but the sample's products. */
+Projection scores_of_products(Runtime *runtime, const Factor *weights, const Matrix *matrix,
+                              FinishScores finish, const void *argument);

@@ -362,5 +362,6 @@ void projection_release(Runtime *runtime, Projection *projection)
 {
     factor_release(runtime, &projection->scores);
     RELEASE(runtime, projection->errors);
+    RELEASE(runtime, projection->familiarities);
     RELEASE(runtime, projection->objectives);
 }

@@ -24,6 +24,10 @@ typedef struct Projection {
     /* By sample, if asked for. */
     double *errors;     /* ‖x − Wh‖ */
     double *objectives; /* of the sample at unit norm */
+
+    /* Optional, by sample: what its strengths are multiplied by, since it may be like none that
+     * were learned. */
+    double *familiarities;
 } Projection;
 
 typedef struct ProjectionRequest {

@@ -78,7 +78,8 @@ static int32 count_pairs(const Lexicon *lexicon, Counter counter, Neighbors *nei
 }
 
 /* Each step of the way is fetched for all words at once, so that they wait for memory together. */
-static int32 count_words(const Lexicon *lexicon, Counter counter, const int32 *numbers, int count)
+static int32 count_words(const Lexicon *lexicon, Counter counter, const int32 *numbers, int count,
+                         int64 *n_unknown)
 {
     int32 starts[WORDS_AT_ONCE], lengths[WORDS_AT_ONCE], n_distinct = 0;
 
@@ -92,33 +93,39 @@ static int32 count_words(const Lexicon *lexicon, Counter counter, const int32 *n
     for (int i = 0; i < count; i++)
         if (lengths[i] > 0)
             __builtin_prefetch(&counter.counts[Max(0, lexicon->word_features[starts[i]])]);
-    for (int i = 0; i < count; i++)
-        for (int32 f = starts[i]; f < starts[i] + lengths[i]; f++)
+    for (int i = 0; i < count; i++) {
+        int32 stems_end = starts[i] + lexicon->words[numbers[i]].n_stems;
+
+        for (int32 f = starts[i]; f < starts[i] + lengths[i]; f++) {
             n_distinct += count_feature(counter, lexicon->word_features[f]);
-    return n_distinct;
-}
-
-/* Returns the number of distinct features. */
-static int32 count_features(const Runtime *runtime, const Lexicon *lexicon, Counter counter,
-                            Sequence sequence)
-{
-    Neighbors neighbors = {sequence.words};
-    int32 n_distinct = 0;
-
-    for (int32 first = 0; first < sequence.count && !runtime->cancelled(); first += WORDS_AT_ONCE) {
-        int count = Min(WORDS_AT_ONCE, sequence.count - first);
-
-        n_distinct += count_words(lexicon, counter, sequence.words + first, count);
-        while (lexicon->has_pairs && neighbors.next < first + count)
-            n_distinct += count_pairs(lexicon, counter, &neighbors, first + count);
+            *n_unknown += (lexicon->word_features[f] == NOT_FOUND) & (f < stems_end);
+        }
     }
     return n_distinct;
 }
 
-/* The marks give the features in order, which spares a sort. The entries may be NULL. */
-static Sample empty_counter(Counter counter, int32 n_distinct, Entry *entries)
+/* Returns a sample that still lacks its entries. */
+static Sample count_features(const Runtime *runtime, const Lexicon *lexicon, Counter counter,
+                             Sequence sequence)
 {
-    for (int32 group = 0, count = 0; count < n_distinct; counter.groups[group++] = 0) {
+    Neighbors neighbors = {sequence.words};
+    int32 n_distinct = 0;
+    int64 n_unknown = 0;
+
+    for (int32 first = 0; first < sequence.count && !runtime->cancelled(); first += WORDS_AT_ONCE) {
+        int count = Min(WORDS_AT_ONCE, sequence.count - first);
+
+        n_distinct += count_words(lexicon, counter, sequence.words + first, count, &n_unknown);
+        while (lexicon->has_pairs && neighbors.next < first + count)
+            n_distinct += count_pairs(lexicon, counter, &neighbors, first + count);
+    }
+    return (Sample){.count = n_distinct, .unknown = (float)n_unknown};
+}
+
+/* The marks give the features in order, which spares a sort. The entries may be NULL. */
+static Sample empty_counter(Counter counter, Sample counted, Entry *entries)
+{
+    for (int32 group = 0, count = 0; count < counted.count; counter.groups[group++] = 0) {
         for (uint64 places = counter.groups[group]; places; places &= places - 1) {
             int32 place = 64 * group + pg_rightmost_one_pos64(places);
 
@@ -132,7 +139,8 @@ static Sample empty_counter(Counter counter, int32 n_distinct, Entry *entries)
             counter.marks[place] = 0;
         }
     }
-    return (Sample){.entries = entries, .count = n_distinct};
+    counted.entries = entries;
+    return counted;
 }
 
 Sample count_document(Runtime *runtime, Lexicon *lexicon, Counter *counter, Sequence sequence)
@@ -148,10 +156,10 @@ Sample count_document(Runtime *runtime, Lexicon *lexicon, Counter *counter, Sequ
     }
     reserve_counter(&lexicon->job->runtime, counter, interner_count(lexicon->features));
 
-    int32 n_distinct = count_features(runtime, lexicon, *counter, sequence);
+    Sample counted = count_features(runtime, lexicon, *counter, sequence);
 
     runtime->poll(runtime);
-    return empty_counter(*counter, n_distinct, ALLOCATE(runtime, Entry, n_distinct));
+    return empty_counter(*counter, counted, ALLOCATE(runtime, Entry, counted.count));
 }
 
 typedef struct Counting {
@@ -174,10 +182,10 @@ static void count_documents(void *argument, int64_t first, int64_t end, int work
         if (self->samples[j].entries)
             continue;
 
-        int32 count = count_features(self->runtime, self->lexicon, counter, self->sequences[j]);
+        Sample counted = count_features(self->runtime, self->lexicon, counter, self->sequences[j]);
 
-        self->samples[j] =
-            empty_counter(counter, count, arena_claim(&self->entries, sizeof(Entry) * count));
+        self->samples[j] = empty_counter(
+            counter, counted, arena_claim(&self->entries, sizeof(Entry) * counted.count));
         if (!self->samples[j].entries)
             self->is_full = true;
     }

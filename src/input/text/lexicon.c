@@ -26,9 +26,6 @@ static void add_stem(Lexicon *lexicon, Word *word, const char *name)
     int32 feature = lexicon->known ? name_index_find(lexicon->known, name)
                                    : interner_add_string(lexicon->features, name);
 
-    for (int32 i = 0; i < word->n_stems; i++)
-        if (lexicon->word_features[word->first_feature + i] == feature)
-            return;
     if (word->n_stems++ == 0)
         word->stem = !lexicon->known      ? feature
                      : lexicon->has_pairs ? interner_add_string(lexicon->features, name)

@@ -25,6 +25,11 @@ static const char *folded(Lexicon *lexicon, const char *lexeme)
 
 static List *with_name(List *names, const char *name)
 {
+    ListCell *earlier;
+
+    foreach (earlier, names)
+        if (name && strcmp(lfirst(earlier), name) == 0)
+            return names;
     return name ? lappend(names, unconstify(char *, name)) : names;
 }
 

@@ -170,6 +170,11 @@ static void codec_examples(Codec *codec, Model *model)
         codec_packed(codec, &labels->example_scores, labels->n_examples, model->rank);
 }
 
+static bool has_example_ids(const Model *model)
+{
+    return model->labels.example_ids;
+}
+
 static void codec_example_ids(Codec *codec, Model *model)
 {
     codec_strings(codec, &model->labels.example_ids, model->labels.n_examples, false);
@@ -187,8 +192,7 @@ static bool has_decision(const Model *model)
 
 static void codec_decision(Codec *codec, Model *model)
 {
-    require_suited(codec, is_scored_by_state(model));
-    codec_state(codec, family_of(model), &model->state, model->rank);
+    codec_state_for_scoring(codec, family_of(model), &model->state, model->rank);
 }
 
 static void codec_basis(Codec *codec, Model *model)
@@ -199,14 +203,13 @@ static void codec_basis(Codec *codec, Model *model)
 
 static bool has_learned(const Model *model)
 {
-    return model->state && !is_scored_by_state(model);
+    return has_state_for_updates(family_of(model), model->state);
 }
 
 /* A state that only updates need is stored apart, so that scoring does not fetch it. */
 static void codec_learned(Codec *codec, Model *model)
 {
-    require_suited(codec, !is_scored_by_state(model));
-    codec_state(codec, family_of(model), &model->state, model->rank);
+    codec_state_for_updates(codec, family_of(model), &model->state, model->rank, model->n_features);
 }
 
 static bool has_waiting(const Model *model)
@@ -258,10 +261,10 @@ const Section sections[N_SECTIONS] = {
     [SECTION_LABELS] = {"labl", codec_labels},
     [SECTION_STALE] = {"stal", codec_stale, .is_in = has_stale_examples},
     [SECTION_EXAMPLES] = {"exam", codec_examples, .needs = SECTION(LABELS)},
-    [SECTION_EXAMPLE_IDS] = {"exid", codec_example_ids, .needs = SECTION(LABELS)},
+    [SECTION_EXAMPLE_IDS] = {"exid", codec_example_ids, SECTION(LABELS), has_example_ids},
     [SECTION_DECISION] = {"deci", codec_decision, .is_in = has_decision},
     [SECTION_BASIS] = {"base", codec_basis, .needs = SECTION(DECISION)},
-    [SECTION_LEARNED] = {"lern", codec_learned, .is_in = has_learned},
+    [SECTION_LEARNED] = {"lern", codec_learned, SECTION(DECISION), has_learned},
     [SECTION_WAITING_NAMES] = {"wait", read_named_waiting, .is_in = is_never_written},
     [SECTION_WAITING] = {"wtng", codec_model_waiting, SECTION(WAITING_NAMES), has_waiting},
     [SECTION_SOURCE] = {"srce", codec_source, .is_in = has_source},

@@ -8,6 +8,7 @@
 
 #include "input/weighting.h"
 #include "scan/stages/stage.h"
+#include <float.h>
 
 typedef struct Counting {
     Interner *spellings; /* NULL unless the samples are documents */
@@ -58,6 +59,7 @@ static void read_batch(Runtime *runtime, const PreparedRequest *prepared, Datase
     const Matrix *matrix = &batch->matrix;
     FeatureCounts *counting = &part->counting;
     Subsample *drawn = &counting->drawn;
+    Targets targets = batch_targets(runtime, prepared, batch);
 
     if (batch->displays)
         counting->spellings = match_spellings(runtime, &prepared->features, batch);
@@ -66,16 +68,19 @@ static void read_batch(Runtime *runtime, const PreparedRequest *prepared, Datase
     counting->largest = matrix_largest_values(runtime, matrix);
     *drawn = (Subsample){.samples = ALLOCATE(runtime, Sample, matrix->n_samples),
                          .ids = batch->ids,
-                         .labels = batch_labels(runtime, prepared, batch),
+                         .labels = ALLOCATE(runtime, LabelSet, matrix->n_samples),
                          .weights = ALLOCATE(runtime, double, matrix->n_samples)};
     for (int32 j = 0; j < matrix->n_samples; j++) {
+        LabelSet own =
+            targets.classes[j] == NO_LABEL ? (LabelSet){NO_LABEL} : target_labels(&targets, j);
+
         if (draw_of(drawn->ids[j], prepared->request.seed) >
-            prepared->request.fractions[1 + drawn->labels[j]])
+            prepared->request.fractions[own.count > 0 ? 1 + *own.members : 0])
             continue;
         drawn->samples[drawn->count] = matrix->samples[j];
         drawn->weights[drawn->count] = sample_weight(matrix, j);
         drawn->ids[drawn->count] = drawn->ids[j];
-        drawn->labels[drawn->count++] = drawn->labels[j];
+        drawn->labels[drawn->count++] = own;
     }
 }
 
@@ -90,6 +95,16 @@ static void vote(Interner *copies, const char **leader, double *its_lead, const 
         return;
     *its_lead = -*its_lead;
     *leader = spelling ? interner_key(copies, interner_add_string(copies, spelling)) : NULL;
+}
+
+static LabelSet copy_labels(Accumulator *accumulator, LabelSet labels)
+{
+    size_t bytes = sizeof(int32) * Max(0, labels.count);
+
+    if (bytes > 0)
+        labels.members = memcpy(arena_take(accumulator->runtime, &accumulator->copies, bytes),
+                                labels.members, bytes);
+    return labels;
 }
 
 /*
@@ -116,7 +131,7 @@ static void add_drawn(Accumulator *accumulator, const Subsample *part)
         total->samples[total->count] =
             arena_copy_sample(runtime, &accumulator->copies, part->samples[j]);
         total->ids[total->count] = accumulator_copy(accumulator, part->ids[j]);
-        total->labels[total->count++] = part->labels[j];
+        total->labels[total->count++] = copy_labels(accumulator, part->labels[j]);
         CHECK_FOR_INTERRUPTS();
     }
 }
@@ -142,8 +157,10 @@ static void codec_sample(Codec *codec, const Frame *frame, Sample *sample, Arena
 {
     bool dense = frame->kind == KIND_DENSE;
     size_t item_bytes = dense ? sizeof(double) : sizeof(Entry);
+    double unknown = sample->unknown;
 
     codec_int32(codec, &sample->count);
+    codec_numbers(codec, &unknown, 1, 0, FLT_MAX);
     codec_require_room(codec, sample->count, (int64)item_bytes);
     require_intact(codec, !dense || sample->count == 0 || sample->count == frame->n_features,
                    "A sample has the wrong size.");
@@ -152,6 +169,7 @@ static void codec_sample(Codec *codec, const Frame *frame, Sample *sample, Arena
 
         *sample = (Sample){dense ? NULL : items, dense ? items : NULL, sample->count};
     }
+    sample->unknown = (float)unknown;
     if (dense)
         codec_numbers(codec, sample->values, sample->count, -MAX_MAGNITUDE, MAX_MAGNITUDE);
     for (int32 i = 0, previous = -1; !dense && i < sample->count; i++) {
@@ -168,22 +186,32 @@ static void codec_sample(Codec *codec, const Frame *frame, Sample *sample, Arena
     }
 }
 
+static void codec_labels(Codec *codec, const Frame *frame, LabelSet *labels, Arena *arena)
+{
+    codec_int32(codec, &labels->count);
+    codec_require_room(codec, labels->count == NO_LABEL ? 0 : labels->count, sizeof(int32));
+    if (codec->mode == CODEC_READ && labels->count > 0)
+        labels->members = arena_take(codec->runtime, arena, sizeof(int32) * labels->count);
+    for (int32 i = 0; i < labels->count; i++)
+        codec_choice(codec, &labels->members[i], frame->n_labels);
+}
+
 static void codec_drawn(Codec *codec, const Frame *frame, Subsample *drawn)
 {
     Arena arena = {0}; /* lives as long as the runtime */
 
     codec_int32(codec, &drawn->count);
     codec_strings(codec, &drawn->ids, drawn->count, false);
-    codec_int32s(codec, &drawn->labels, drawn->count);
+
     codec_amounts(codec, &drawn->weights, drawn->count);
     check_range(codec, drawn->weights, drawn->count, 0, MAX_SAMPLE_WEIGHT);
     if (codec->mode == CODEC_READ) {
         check_strings(codec, drawn->ids, drawn->count);
         drawn->samples = ALLOCATE(codec->runtime, Sample, drawn->count);
+        drawn->labels = ALLOCATE(codec->runtime, LabelSet, drawn->count);
     }
     for (int32 j = 0; j < drawn->count; j++) {
-        require_intact(codec, drawn->labels[j] >= NO_LABEL && drawn->labels[j] < frame->n_labels,
-                       "A label is out of range.");
+        codec_labels(codec, frame, &drawn->labels[j], &arena);
         codec_sample(codec, frame, &drawn->samples[j], &arena);
         codec->runtime->poll(codec->runtime);
     }

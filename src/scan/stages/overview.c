@@ -40,6 +40,7 @@ static void read_batch(Runtime *runtime, const PreparedRequest *prepared, Datase
 {
     const Matrix *matrix = &batch->matrix;
     Overview *overview = &part->overview;
+    Targets targets = dataset_targets(batch);
 
     /* Only number columns have their names already. */
     if (matrix->dense && prepared->features.names)
@@ -56,8 +57,10 @@ static void read_batch(Runtime *runtime, const PreparedRequest *prepared, Datase
             (NameCounts){matrix->n_features, batch->feature_names, whole_counts(runtime, matrix)};
     for (int32 j = 0; j < matrix->n_samples; j++) {
         overview->id_bytes += (int64)strlen(batch->ids[j]);
-        if (batch->labels && batch->labels[j] != NO_LABEL)
-            overview->labels.counts[batch->labels[j]]++;
+        for (int32 i = 0;
+             batch->labels && batch->labels[j] != NO_LABEL && i < target_labels(&targets, j).count;
+             i++)
+            overview->labels.counts[target_labels(&targets, j).members[i]]++;
         if (matrix->dense && !overview->shaped_by && matrix->samples[j].count > 0) {
             overview->shape = batch->shape;
             overview->shaped_by = batch->ids[j];

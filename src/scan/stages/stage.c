@@ -23,23 +23,40 @@ void batch_conform(Runtime *runtime, const PreparedRequest *prepared, Dataset *b
 
     if (batch->matrix.dense && n_features > 0 && n_features != prepared->features.count)
         refuse_changed_source();
-    (void)dataset_conform(runtime, batch, &prepared->features, &prepared->request.rules);
+    dataset_conform(runtime, batch, &prepared->features, &prepared->request.rules);
+
+    const Summing *summing = &prepared->request.summing;
+
+    for (int32 j = 0; summing->lows && j < batch->matrix.n_samples; j++) {
+        Sample *sample = &batch->matrix.samples[j];
+
+        for (int32 i = 0; i < sample->count; i++)
+            sample_set_value(
+                sample, i,
+                fmax(summing->lows[sample_feature(sample, i)],
+                     fmin(summing->highs[sample_feature(sample, i)], sample_value(sample, i))));
+        CHECK_FOR_INTERRUPTS();
+    }
 }
 
-int32 *batch_labels(Runtime *runtime, const PreparedRequest *prepared, const Dataset *batch)
+Targets batch_targets(Runtime *runtime, const PreparedRequest *prepared, const Dataset *batch)
 {
-    int32 *labels = ALLOCATE(runtime, int32, batch->matrix.n_samples),
-          *numbers = ALLOCATE(runtime, int32, batch->n_labels);
+    const Request *request = &prepared->request;
+    int32 *numbers = ALLOCATE(runtime, int32, batch->n_labels);
 
     for (int32 own = 0; own < batch->n_labels; own++) {
         int32 label = label_names_add(prepared->labels, batch->label_names[own], 1);
 
         /* A label that the overview did not see counts as none. */
-        numbers[own] = label < prepared->request.frame.n_labels ? label : NO_LABEL;
+        numbers[own] = label < request->frame.n_labels ? label : NO_LABEL;
         CHECK_FOR_INTERRUPTS();
     }
-    for (int32 j = 0; j < batch->matrix.n_samples; j++)
-        labels[j] =
-            batch->labels && batch->labels[j] != NO_LABEL ? numbers[batch->labels[j]] : NO_LABEL;
-    return labels;
+
+    Targets targets = targets_renumbered(runtime, dataset_targets(batch), batch->matrix.n_samples,
+                                         numbers, request->frame.n_labels);
+
+    for (int32 j = 0; request->held_part > 0 && j < batch->matrix.n_samples; j++)
+        if (draw_of(batch->ids[j], request->seed) <= request->held_part)
+            targets.classes[j] = NO_LABEL;
+    return targets;
 }

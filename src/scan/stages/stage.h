@@ -36,8 +36,8 @@ extern const StageSpec *const stages[N_STAGES];
 /* Gives a batch the request's features, and their weights if it has any. */
 void batch_conform(Runtime *runtime, const PreparedRequest *prepared, Dataset *batch);
 
-/* Returns each sample's label in the request's numbers. */
-int32 *batch_labels(Runtime *runtime, const PreparedRequest *prepared, const Dataset *batch);
+/* The samples' labels in the request's numbers. A sample that is held out has none. */
+Targets batch_targets(Runtime *runtime, const PreparedRequest *prepared, const Dataset *batch);
 
 /* The number from (0, 1] that decides whether a sample is in the subsample. */
 double draw_of(const char *id, int64 seed);

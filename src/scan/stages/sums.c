@@ -23,11 +23,12 @@ static void begin(Accumulator *accumulator)
 static void add_batch_by_label(Runtime *runtime, const PreparedRequest *prepared, Dataset *batch,
                                Summary *part, Summary *total)
 {
-    int32 *classes = total->frame.n_labels > 0 ? batch_labels(runtime, prepared, batch)
-                                               : ALLOCATE(runtime, int32, batch->matrix.n_samples);
+    Targets targets = total->frame.n_labels > 0
+                          ? batch_targets(runtime, prepared, batch)
+                          : (Targets){1, 1, ALLOCATE(runtime, int32, batch->matrix.n_samples)};
 
     batch_conform(runtime, prepared, batch);
-    add_by_label(runtime, &batch->matrix, classes, &total->sums.products, total->sums.strengths);
+    add_by_label(runtime, &batch->matrix, &targets, &total->sums.products, total->sums.strengths);
 }
 
 static void add_batch_by_scores(Runtime *runtime, const PreparedRequest *prepared, Dataset *batch,
@@ -35,10 +36,14 @@ static void add_batch_by_scores(Runtime *runtime, const PreparedRequest *prepare
 {
     batch_conform(runtime, prepared, batch);
 
-    Scores scores = score_finitely(runtime, prepared->scorer, &batch->matrix, true);
+    Scores scores = score_finitely(runtime, prepared->scorer, &batch->matrix,
+                                   prepared->request.family->reconstructs);
+    Summing summing = prepared->request.summing;
 
-    prepared->request.adder->add(runtime, &total->sums, &batch->matrix, &scores,
-                                 &prepared->request.summing);
+    if (summing.costs)
+        summing.targets = batch_targets(runtime, prepared, batch);
+
+    prepared->request.adder->add(runtime, &total->sums, &batch->matrix, &scores, &summing);
 }
 
 /* A batch's summary has no sums, because they went straight to the total. */
@@ -61,7 +66,8 @@ static void codec_sums(Codec *codec, Summary *summary)
         codec_numbers(codec, factor_row(&sums->products, i), rank, -DBL_MAX, DBL_MAX);
     for (int c = 0; c < rank; c++)
         codec_numbers(codec, factor_row(&sums->gram, c), rank, 0, DBL_MAX);
-    codec_numbers(codec, sums->usage, rank, 0, DBL_MAX);
+    codec_numbers(codec, sums->usage, rank, -DBL_MAX, DBL_MAX);
+    codec_numbers(codec, sums->losses, rank, 0, DBL_MAX);
     codec_numbers(codec, sums->strengths, rank, 0, DBL_MAX);
 
     double *totals[] = {&sums->size, &sums->objective, &sums->squared_norm, &sums->squared_error};

@@ -227,8 +227,7 @@ const OptionSpec option_specs[N_OPTIONS] = {
     [OPTION_EXECUTION] = {
         CHOICE("execution", execution, "memory", "scan"), .defaults = {{"memory"}},
         .group = TAKES_SAMPLES,
-        .description = "With scan, hals, centroid and mixture read the source once per pass and never "
-                       "hold all of it."},
+        .description = "With scan, hals, centroid, mixture and linear read the source once per pass and " "never hold all of it."},
     [OPTION_SHARD] = {
         FIELD("shard", rules.shard), .type = TYPE_STRING, .group = TAKES_SHARDS,
         .description = "With scan, the source's column that holds the partition or distribution "

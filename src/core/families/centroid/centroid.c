@@ -30,10 +30,10 @@ static Fit fit_of_sums(Runtime *runtime, Factor sums, const double *sizes)
 }
 
 /* Adds the samples to the sums so far, and measures the means on those samples. */
-static Fit add_and_measure(Runtime *runtime, const Matrix *matrix, const int32_t *labels,
+static Fit add_and_measure(Runtime *runtime, const Matrix *matrix, const Targets *targets,
                            Factor sums, double *sizes)
 {
-    add_by_label(runtime, matrix, labels, &sums, sizes);
+    add_by_label(runtime, matrix, targets, &sums, sizes);
 
     Fit fit = fit_of_sums(runtime, sums, sizes);
 
@@ -47,7 +47,7 @@ static Fit centroid_fit(Runtime *runtime, const Fitting *fitting)
     const Matrix *matrix = fitting->matrix;
 
     return add_and_measure(
-        runtime, matrix, fitting->targets.classes,
+        runtime, matrix, &fitting->targets,
         factor_create(runtime, matrix->n_features, fitting->settings.rank, DOUBLE),
         (double[MAX_RANK]){0});
 }
@@ -77,7 +77,7 @@ static Fit centroid_update(Runtime *runtime, const Updating *updating)
         return fit_of_known(runtime, with_sizes(runtime, basis_unchanged(runtime, earlier), sizes));
     factor_scale(runtime, &earlier->values, earlier->scales);
     factor_scale(runtime, &earlier->values, sizes);
-    return add_and_measure(runtime, updating->matrix, updating->components, earlier->values, sizes);
+    return add_and_measure(runtime, updating->matrix, &updating->targets, earlier->values, sizes);
 }
 
 static void centroid_reorder(void *state, const int *order, int rank)

@@ -1,5 +1,6 @@
 /* Features and samples are dealt into groups, and an entry is held out if they share one. */
 #include "core/fit/holdout.h"
+#include "core/data/copies.h"
 #include "core/families/factors/factors.h"
 #include "core/families/factors/solve.h"
 #include "core/linalg/gram.h"
@@ -75,9 +76,12 @@ Holdout factors_hold_out(Runtime *runtime, const Matrix *given, const SolveSetti
                                  "=> 'mixture', which is judged by held-out words.",
                        .state = groups};
     const Matrix *matrix = &holdout.whole;
+    const int32_t *leaders = find_leaders(runtime, given, NULL, N_GROUPS);
 
     groups[FEATURES] = deal_groups(runtime, matrix->n_features, random_branch(random, FEATURES));
     groups[SAMPLES] = deal_groups(runtime, matrix->n_samples, random_branch(random, SAMPLES));
+    for (int32_t j = 0; j < matrix->n_samples; j++)
+        groups[SAMPLES][j] = groups[SAMPLES][leader_of(leaders, j)];
     holdout.training = without_held(runtime, &holdout, matrix, &holdout.held_norm);
     holdout.summary = matrix_summarize(runtime, &holdout.training);
 

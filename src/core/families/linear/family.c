@@ -1,9 +1,11 @@
 /* How a linear classifier scores, and its table. */
 #include "core/families/linear/linear.h"
 
+#include "core/fit/fit.h"
+#include "core/fit/scorer.h"
 #include "core/project/products.h"
 
-static void margins_of_products(const void *argument, const Sample *sample, double *products)
+static double margins_of_products(const void *argument, const Sample *sample, double *products)
 {
     const Learned *learned = argument;
     const Linear *linear = learned->state;
@@ -11,12 +13,13 @@ static void margins_of_products(const void *argument, const Sample *sample, doub
     for (int c = 0; c < learned->basis.values.rank; c++)
         products[c] =
             sample->count > 0 ? products[c] * learned->basis.scales[c] + linear->intercepts[c] : 0;
+    return linear_familiarity(linear, products, learned->basis.values.rank, sample->unknown);
 }
 
 static Projection linear_score(Runtime *runtime, const Scorer *scorer, ProjectionRequest request)
 {
-    return (Projection){scores_of_products(runtime, &scorer->learned.basis.values, request.matrix,
-                                           margins_of_products, &scorer->learned)};
+    return scores_of_products(runtime, &scorer->learned.basis.values, request.matrix,
+                              margins_of_products, &scorer->learned);
 }
 
 static void linear_strengths(const Scorer *scorer, const double *scores, double *strengths)
@@ -32,7 +35,10 @@ static bool linear_has_label_sets(const void *state)
 
 static void linear_reorder(void *state, const int *order, int rank)
 {
-    reorder_values(((Linear *)state)->intercepts, order, rank, -MAX_MAGNITUDE);
+    Linear *linear = state;
+
+    reorder_values(linear->intercepts, order, rank, -MAX_MAGNITUDE);
+    history_reorder(linear->history, order, rank);
 }
 
 static bool linear_is_in_range(const void *state, int rank)
@@ -41,7 +47,24 @@ static bool linear_is_in_range(const void *state, int rank)
 
     return all_in_range(&linear->slope, 1, 1 / LARGEST_SLOPE, LARGEST_SLOPE) &&
            all_in_range(&linear->offset, 1, -LARGEST_SLOPE, LARGEST_SLOPE) &&
-           all_in_range(linear->intercepts, rank, -MAX_MAGNITUDE, MAX_MAGNITUDE);
+           all_in_range(linear->intercepts, rank, -MAX_MAGNITUDE, MAX_MAGNITUDE) &&
+           all_in_range(&linear->usual_evidence, 1, 0, 2) &&
+           (!linear->history || history_is_in_range(linear->history, rank));
+}
+
+Learned linear_of_scaled(Runtime *runtime, Factor weights, Linear *linear, Precision precision)
+{
+    const Scaling *scaling = &linear->history->scaling;
+
+    weights_from_scaled(runtime, scaling, &weights, linear->intercepts);
+
+    Basis basis = basis_from_weights(runtime, weights);
+
+    /* Scaled weights can differ by more than single precision spans, and must cancel in the
+     * intercept. */
+    if (precision == SINGLE && !scaling->scales)
+        basis_round(runtime, &basis);
+    return (Learned){&linear_family, basis, linear};
 }
 
 const Family linear_family = {
@@ -49,8 +72,13 @@ const Family linear_family = {
     .fewest_labels = 2,
     .has_probabilities = true,
     .scales_features = true,
+    .scan_needs_start = true,
+    .scan_holds_out = true,
     .precision = {DOUBLE, SINGLE},
     .fit = linear_fit,
+    .fit_by_scan = linear_fit_by_scan,
+    .update = linear_update,
+    .add = linear_add,
     .score = linear_score,
     .strengths = linear_strengths,
     .has_label_sets = linear_has_label_sets,

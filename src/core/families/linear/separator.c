@@ -26,7 +26,7 @@ typedef struct LabelGroup {
 
 struct Separator {
     Runtime *runtime;
-    const Standardized *samples;
+    const Lesson *samples;
     int32_t n_labels, n_groups;
     LabelGroup *groups;
     double *ridges;
@@ -44,10 +44,12 @@ static void set_signs(const LabelGroup *group, const Targets *targets, int32_t j
         factor_set(&group->signs, j, c, label_set_has(own, group->first_label + c) ? 1 : -1);
 }
 
-Separator *separator_create(Runtime *runtime, const Standardized *samples, int32_t n_samples,
-                            const Targets *targets, const double *costs)
+Separator *separator_create(Runtime *runtime, const Lesson *samples)
 {
     Separator *self = ALLOCATE(runtime, Separator, 1);
+    const Targets *targets = samples->targets;
+    const double *costs = samples->costs;
+    int32_t n_samples = samples->matrix->n_samples;
     Precision precision = samples->precision;
     int32_t n_labels = targets->n_labels, line = padded_rank(1, precision);
 
@@ -62,7 +64,7 @@ Separator *separator_create(Runtime *runtime, const Standardized *samples, int32
         int count = (g + 1) * n_labels / self->n_groups - first;
 
         group->first_label = first;
-        group->weights = factor_create(runtime, samples->n_features + 1, count, precision);
+        group->weights = factor_create(runtime, samples->matrix->n_features + 1, count, precision);
         group->signs = factor_create(runtime, n_samples, count, precision);
         group->duals = factor_create(runtime, n_samples, count, precision);
         group->violations = factor_create(runtime, 1, count, precision);
@@ -191,7 +193,7 @@ static void find_margins(void *argument, int64_t first, int64_t end, int worker)
 {
     const Readout *self = argument;
     const Separator *separator = self->separator;
-    const Standardized *samples = separator->samples;
+    const Lesson *samples = separator->samples;
     double line[CACHE_LINE / sizeof(double)] __attribute__((aligned(CACHE_LINE)));
 
     for (int64_t row = first; row < end; row++) {
@@ -224,7 +226,7 @@ static void copy_weights(void *argument, int64_t first, int64_t end, int worker)
 {
     const Readout *self = argument;
     const Separator *separator = self->separator;
-    const double *scales = separator->samples->scales, least = self->least;
+    const double least = self->least;
     double squares = 0;
 
     for (const LabelGroup *group = separator->groups;
@@ -239,43 +241,38 @@ static void copy_weights(void *argument, int64_t first, int64_t end, int worker)
 
                 weight *= fabs(weight) >= least;
                 squares += weight * weight;
-                out[c] = (scales ? weight * scales[i] : weight) + 0.0;
+                out[c] = weight + 0.0;
             }
         }
     }
     self->squares[first / grain_for(self->out.stride)] = squares;
 }
 
-Basis separator_basis(const Separator *self, double least, double *intercepts, double *squares)
+Factor separator_weights(const Separator *self, double least, double *intercepts, double *squares)
 {
     Runtime *runtime = self->runtime;
-    const Standardized *samples = self->samples;
-    Readout readout = {self, .least = least,
-                       .out = factor_create(runtime, samples->n_features, self->n_labels, DOUBLE)};
-    int64_t grain = grain_for(readout.out.stride), n_tasks = divide_up(samples->n_features, grain);
+    const Lesson *samples = self->samples;
+    Readout readout = {
+        self, .least = least,
+        .out = factor_create(runtime, samples->matrix->n_features, self->n_labels, DOUBLE)};
+    int64_t grain = grain_for(readout.out.stride),
+            n_tasks = divide_up(samples->matrix->n_features, grain);
 
     readout.squares = ALLOCATE(runtime, double, n_tasks);
-    runtime->parallel_for(runtime, samples->n_features, grain, copy_weights, &readout);
+    runtime->parallel_for(runtime, samples->matrix->n_features, grain, copy_weights, &readout);
     *squares = 0;
     for (int64_t task = 0; task < n_tasks; task++)
         *squares += readout.squares[task];
     RELEASE(runtime, readout.squares);
 
-    if (samples->centers)
-        factor_sums(runtime, &readout.out, samples->centers, intercepts);
     for (const LabelGroup *group = self->groups; group < self->groups + self->n_groups; group++) {
         for (int c = 0; c < group->weights.rank; c++) {
-            double own = factor_get(&group->weights, samples->n_features, c);
+            double own = factor_get(&group->weights, samples->matrix->n_features, c);
 
             *squares += own * own;
-            intercepts[group->first_label + c] =
-                INTERCEPT_VALUE * own - intercepts[group->first_label + c];
+            intercepts[group->first_label + c] = own;
         }
     }
 
-    Basis basis = basis_from_weights(runtime, readout.out);
-
-    basis.stored = samples->scales ? DOUBLE : samples->precision;
-
-    return basis;
+    return readout.out;
 }

@@ -1,15 +1,14 @@
 #pragma once
 
 #include "core/data/labels.h"
-#include "core/linalg/standardized.h"
+#include "core/families/linear/lesson.h"
 #include "core/project/basis.h"
 
 /* Each label's weights against all other labels, as they are being fitted. */
 typedef struct Separator Separator;
 
-/* A sample's cost is the weight of its loss. The separator borrows all that it is given. */
-Separator *separator_create(Runtime *runtime, const Standardized *samples, int32_t n_samples,
-                            const Targets *targets, const double *costs);
+/* The separator borrows the lesson. */
+Separator *separator_create(Runtime *runtime, const Lesson *lesson);
 void separator_release(Separator *self);
 
 /* Forgets all that has been learned. */
@@ -33,8 +32,5 @@ void separator_run(Separator *self, Separation *separation);
 /* One row for each of these samples, in double precision. */
 Factor separator_margins(const Separator *self, const int32_t *samples, int32_t count);
 
-/*
- * The weights and intercepts for the samples as they were before rescaling. Weights below the least
- * become zero. Also gives the sum of the squares of those that are left, before rescaling.
- */
-Basis separator_basis(const Separator *self, double least, double *intercepts, double *squares);
+/* The weights and the intercepts for scaled samples. Weights below the least become zero. */
+Factor separator_weights(const Separator *self, double least, double *intercepts, double *squares);

@@ -7,7 +7,7 @@
 #include "core/fit/holdout.h"
 #include "core/project/products.h"
 
-static void members_of_products(const void *argument, const Sample *sample, double *products)
+static double members_of_products(const void *argument, const Sample *sample, double *products)
 {
     const Learned *learned = argument;
     const Mixture *mixture = learned->state;
@@ -20,15 +20,19 @@ static void members_of_products(const void *argument, const Sample *sample, doub
         products[c] = mass > 0 ? products[c] / mass + mixture->intercepts[c] : 0;
     if (mass > 0)
         softmax(products, mixture->slope, rank, products);
+    return 1;
 }
 
 static Projection mixture_score(Runtime *runtime, const Scorer *scorer, ProjectionRequest request)
 {
-    Factor members = scores_of_products(runtime, &scorer->derived, request.matrix,
-                                        members_of_products, &scorer->learned);
+    Projection found = scores_of_products(runtime, &scorer->derived, request.matrix,
+                                          members_of_products, &scorer->learned);
+    Projection measured = request.with_errors ? measure_scores(runtime, scorer->projector,
+                                                               request.matrix, found.scores)
+                                              : found;
 
-    return request.with_errors ? measure_scores(runtime, scorer->projector, request.matrix, members)
-                               : (Projection){members};
+    measured.familiarities = found.familiarities;
+    return measured;
 }
 
 static void mixture_strengths(const Scorer *scorer, const double *scores, double *strengths)

@@ -3,27 +3,28 @@
 
 #include <math.h>
 
+#include "core/data/copies.h"
 #include "core/families/mixture/mixture.h"
 
 static bool is_held(const Holdout *holdout, int32_t sample, int32_t feature)
 {
-    return random_branch(random_branch(*(const Random *)holdout->state, sample), feature) %
-               N_GROUPS ==
-           0;
+    return random_branch(((const Random *)holdout->state)[sample], feature) % N_GROUPS == 0;
 }
 
 Holdout mixture_hold_out(Runtime *runtime, const Matrix *matrix, const SolveSettings *settings)
 {
-    Random *random = ALLOCATE(runtime, Random, 1);
+    Random *streams = ALLOCATE(runtime, Random, matrix->n_samples); /* the same for equal samples */
+    const int32_t *leaders = find_leaders(runtime, matrix, NULL, N_GROUPS);
     Holdout holdout = {
         *matrix, matrix_copy(runtime, matrix, false), .baseline = "their overall rates",
         .advice = "The samples are too few or too short. Go by stability, and read the topics.",
-        .state = random};
+        .state = streams};
 
-    *random = random_branch(settings->seed, HOLDOUT_STREAM);
     for (int32_t j = 0; j < matrix->n_samples; j++) {
         Sample *sample = &holdout.training.samples[j];
 
+        streams[j] =
+            random_branch(random_branch(settings->seed, HOLDOUT_STREAM), leader_of(leaders, j));
         for (Entry *entry = sample->entries; entry < sample->entries + sample->count; entry++) {
             if (is_held(&holdout, j, entry->index)) {
                 holdout.held_norm =

@@ -101,7 +101,7 @@ static Learned mixture_of_pass(const Stream *stream, const Sums *sums, const Mix
                            stream->summing.unit, like, &stream->summing.steering);
 }
 
-static const Sums *add_up_members(Stream *stream, const Learned *guide)
+static const Sums *add_up_members(Stream *stream, Learned *guide)
 {
     return stream->pass(stream, (Pass){&mixture_family, guide});
 }

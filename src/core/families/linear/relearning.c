@@ -1,0 +1,291 @@
+/*
+ * Objective: for each label, the lesson's loss, plus ½‖Δ‖² and the history's quadratic in the
+ *            change Δ of the weights. Only the weights of the lesson's features change.
+ * Step:      quasi-Newton. The history's means join the lesson as further samples.
+ * Storage:   eleven rows for each of those features, and two for each sample, in single precision.
+ * Cost:      2k·nnz multiply-adds per step.
+ */
+#include "core/families/linear/relearning.h"
+
+#include <string.h>
+
+#include "core/families/linear/quasi_newton.h"
+#include "core/families/linear/stiffness.h"
+#include "core/linalg/blocks.h"
+
+#define NO_PLACE (-1)
+
+struct Relearning {
+    Runtime *runtime;
+    const Lesson *lesson;
+    const Factor *of_margins, *all_weights;
+    double *intercepts;
+    const double *costs;
+
+    int32_t *features; /* by place; the intercept's is the last */
+    Operand operand;
+    Blocks *blocks;
+    Factor changes, stiffness, units;   /* by place */
+    Factor old_margins, margins, pulls; /* by sample, and then by label's mean */
+    float *point, *gradient;
+    double objective;
+};
+
+/* Numbers the features that the lesson has, and returns each one's place. */
+static int32_t *place_features(Relearning *self, int32_t *n_places)
+{
+    const Lesson *lesson = self->lesson;
+    int32_t count = lesson->matrix->n_features + 1,
+            *places = ALLOCATE(self->runtime, int32_t, count);
+
+    for (int64_t e = 0; e < lesson->lines.offsets[lesson->matrix->n_samples]; e++)
+        places[lines_entry(lesson->lines, lesson->precision, e).index] = 1;
+    self->features = ALLOCATE(self->runtime, int32_t, count);
+    for (int32_t i = 0; i < count; i++) {
+        self->features[*n_places] = i;
+        places[i] = places[i] ? (*n_places)++ : NO_PLACE;
+    }
+    return places;
+}
+
+/* The lesson's samples and then the labels' means, over the places. */
+static Operand join_samples(Runtime *runtime, const Lesson *lesson, const History *history,
+                            const int32_t *places, int32_t n_places)
+{
+    int32_t n_samples = lesson->matrix->n_samples, rank = lesson->targets->n_labels;
+    Matrix joined = {n_places, n_samples + rank,
+                     .samples = ALLOCATE(runtime, Sample, n_samples + rank)};
+    const int64_t *offsets = lesson->lines.offsets;
+    int64_t n_entries = offsets[n_samples];
+
+    for (int c = 0; c < rank; c++)
+        n_entries += history->means[c].count + 1;
+
+    Entry *entries = ALLOCATE(runtime, Entry, n_entries), *next = entries;
+
+    for (int32_t j = 0; j < joined.n_samples; next += joined.samples[j++].count) {
+        Sample *own = &joined.samples[j];
+
+        own->entries = next;
+        for (int64_t e = offsets[smaller(j, n_samples)]; j < n_samples && e < offsets[j + 1]; e++)
+            next[own->count++] = lines_entry(lesson->lines, lesson->precision, e);
+        for (int32_t i = 0; j >= n_samples && i <= history->means[j - n_samples].count; i++)
+            next[own->count++] = i < history->means[j - n_samples].count
+                                     ? history->means[j - n_samples].entries[i]
+                                     : (Entry){history->n_features, INTERCEPT_VALUE};
+        sample_renumber(own, places);
+        runtime->poll(runtime);
+    }
+
+    MatrixSummary summary = matrix_summarize(runtime, &joined);
+
+    summary.largest = 1;
+
+    Operand operand = operand_create(runtime, &joined, &summary, SINGLE);
+
+    RELEASE(runtime, entries);
+    RELEASE(runtime, joined.samples);
+    return operand;
+}
+
+static double *weights_at(const Relearning *self, int32_t place)
+{
+    return place == self->changes.count - 1 ? self->intercepts
+                                            : factor_row(self->all_weights, self->features[place]);
+}
+
+static double keep_products(void *argument, const ItemBlock *block)
+{
+    const Factor *kept = argument;
+
+    memcpy(factor_row(kept, block->first), block->products,
+           sizeof(float) * block->count * kept->stride);
+    return 0;
+}
+
+/* A unit is about how far a weight can move for a given rise of the objective. */
+static void choose_units(Relearning *self, const int32_t *places)
+{
+    const Lesson *lesson = self->lesson;
+    int rank = self->units.rank;
+    double *squares = ALLOCATE(self->runtime, double, self->units.count),
+           active = fmin(1, 4.0 / rank);
+
+    for (const int32_t *j = lesson->samples; j < lesson->samples + lesson->count; j++) {
+        for (int64_t e = lesson->lines.offsets[*j]; e < lesson->lines.offsets[*j + 1]; e++) {
+            Entry entry = lines_entry(lesson->lines, lesson->precision, e);
+
+            squares[places[entry.index]] +=
+                2 * active * lesson->costs[*j] * entry.value * entry.value;
+        }
+        self->runtime->poll(self->runtime);
+    }
+    for (int32_t place = 0; place < self->units.count; place++) {
+        float *stiffness = factor_row(&self->stiffness, place),
+              *units = factor_row(&self->units, place);
+
+        for (int c = 0; c < rank; c++)
+            units[c] = 1 / sqrtf((stiffness[c] += 1) + (float)squares[place]);
+        self->runtime->poll(self->runtime);
+    }
+    RELEASE(self->runtime, squares);
+}
+
+Relearning *relearning_begin(Runtime *runtime, const Lesson *lesson, const History *history,
+                             const Factor *of_margins, const Factor *weights, double *intercepts)
+{
+    Relearning *self = ALLOCATE(runtime, Relearning, 1);
+    int rank = weights->rank;
+    int32_t n_places = 0, n_rows = lesson->matrix->n_samples + rank;
+
+    *self = (Relearning){runtime, lesson, of_margins, weights};
+    self->intercepts = intercepts;
+
+    int32_t *places = place_features(self, &n_places);
+
+    self->operand = join_samples(runtime, lesson, history, places, n_places);
+    self->blocks = blocks_create(runtime, &self->operand, rank);
+    self->stiffness =
+        weight_stiffness(runtime, history, of_margins, lesson->matrix->dense, places, n_places);
+    self->changes = factor_create(runtime, n_places, rank, SINGLE);
+    self->units = factor_create(runtime, n_places, rank, SINGLE);
+    self->old_margins = factor_create(runtime, n_rows, rank, SINGLE);
+    self->margins = factor_create(runtime, n_rows, rank, SINGLE);
+    self->pulls = factor_create(runtime, n_rows, rank, SINGLE);
+    self->point = ALLOCATE(runtime, float, (int64_t)n_places *rank);
+    choose_units(self, places);
+    for (int32_t place = 0; place < n_places; place++)
+        for (int c = 0; c < rank; c++)
+            factor_set(&self->changes, place, c, weights_at(self, place)[c]);
+    (void)blocks_run(self->blocks,
+                     &(BlockUpdate){SAMPLES, &self->changes, keep_products, &self->old_margins});
+    RELEASE(runtime, places);
+    return self;
+}
+
+/* Sets the changes and the margins that follow from a point, and the diagonal's part of the
+ * objectives. */
+static void move_to(const Relearning *self, const float *point, double *objectives)
+{
+    int rank = self->changes.rank;
+
+    memset(objectives, 0, sizeof(double) * rank);
+    for (int32_t place = 0; place < self->changes.count; place++, point += rank) {
+        float *restrict changes = factor_row(&self->changes, place);
+        const float *units = factor_row(&self->units, place),
+                    *stiffness = factor_row(&self->stiffness, place);
+
+        for (int c = 0; c < rank; c++) {
+            changes[c] = point[c] * units[c];
+            objectives[c] += stiffness[c] * changes[c] * changes[c] / 2;
+        }
+    }
+    (void)blocks_run(self->blocks, &(BlockUpdate){SAMPLES, &self->changes, keep_products,
+                                                  (void *)&self->margins});
+}
+
+/* Sets the derivative of the objective by each margin, and adds the samples' part to it. */
+static void find_pulls(const Relearning *self, double *objectives)
+{
+    const Lesson *lesson = self->lesson;
+    int rank = self->pulls.rank;
+    double signs[MAX_RANK];
+
+    for (const int32_t *j = lesson->samples; j < lesson->samples + lesson->count; j++) {
+        const float *old = factor_row(&self->old_margins, *j),
+                    *moved = factor_row(&self->margins, *j);
+        float *pulls = factor_row(&self->pulls, *j);
+
+        find_signs(target_labels(lesson->targets, *j), rank, signs);
+        for (int c = 0; c < rank; c++) {
+            double miss = shortfall(old[c] + moved[c], signs[c]);
+
+            objectives[c] += self->costs[*j] * miss * miss;
+            pulls[c] = (float)(-2 * self->costs[*j] * miss * signs[c]);
+        }
+        self->runtime->poll(self->runtime);
+    }
+    for (int label = 0; label < rank; label++) {
+        const float *moved = factor_row(&self->margins, lesson->matrix->n_samples + label);
+        float *pulls = factor_row(&self->pulls, lesson->matrix->n_samples + label);
+
+        for (int c = 0; c < rank; c++) {
+            pulls[c] = (float)(factor_get(self->of_margins, label, c) * moved[c]);
+            objectives[c] += pulls[c] * moved[c] / 2;
+        }
+    }
+}
+
+static double set_gradient(void *argument, const ItemBlock *block)
+{
+    const Relearning *self = argument;
+    int rank = self->changes.rank;
+
+    for (int row = 0; row < block->count; row++) {
+        int64_t place = block->first + row;
+        const float *pulled = (const float *)block->products + (int64_t)row * self->changes.stride,
+                    *changes = factor_row(&self->changes, place);
+        const float *units = factor_row(&self->units, place),
+                    *stiffness = factor_row(&self->stiffness, place);
+        float *restrict gradient = self->gradient + place * rank;
+
+        for (int c = 0; c < rank; c++)
+            gradient[c] = (pulled[c] + stiffness[c] * changes[c]) * units[c];
+    }
+    return 0;
+}
+
+static void evaluate(void *argument, const float *point, float *gradient, double *objectives)
+{
+    Relearning *self = argument;
+
+    move_to(self, point, objectives);
+    find_pulls(self, objectives);
+    self->gradient = gradient;
+    (void)blocks_run(self->blocks, &(BlockUpdate){FEATURES, &self->pulls, set_gradient, self});
+}
+
+Factor relearning_run(Relearning *self, const double *costs, double tolerance, int max_iterations)
+{
+    int rank = self->changes.rank;
+    double objectives[MAX_RANK];
+
+    self->costs = costs;
+    quasi_newton_run(self->runtime, &(QuasiNewton){self->changes.count, rank, self->point, evaluate,
+                                                   self, tolerance, max_iterations});
+    move_to(self, self->point, objectives);
+    find_pulls(self, objectives);
+    self->objective = 0;
+    for (int c = 0; c < rank; c++)
+        self->objective += objectives[c];
+    for (int64_t i = 0; i < (int64_t)self->margins.count * self->margins.stride; i++)
+        ((float *)self->margins.values)[i] += ((const float *)self->old_margins.values)[i];
+    return self->margins;
+}
+
+double relearning_end(Relearning *self, double least)
+{
+    Runtime *runtime = self->runtime;
+    Factor *factors[] = {&self->changes,     &self->stiffness, &self->units,
+                         &self->old_margins, &self->margins,   &self->pulls};
+    double objective = self->objective;
+
+    for (int32_t place = 0; place < self->changes.count; place++) {
+        double *weights = weights_at(self, place);
+
+        for (int c = 0; c < self->changes.rank; c++) {
+            double weight = weights[c] + factor_get(&self->changes, place, c);
+
+            weights[c] = fabs(weight) >= least ? weight : 0;
+        }
+        runtime->poll(runtime);
+    }
+    for (size_t i = 0; i < sizeof(factors) / sizeof(Factor *); i++)
+        factor_release(runtime, factors[i]);
+    blocks_release(self->blocks);
+    operand_release(runtime, &self->operand);
+    RELEASE(runtime, self->features);
+    RELEASE(runtime, self->point);
+    RELEASE(runtime, self);
+    return objective;
+}
