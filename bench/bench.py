@@ -11,6 +11,7 @@ import bench_fit  # noqa: E402
 import bench_genetic  # noqa: E402
 import bench_interrupts  # noqa: E402
 import bench_limits  # noqa: E402
+import bench_messages  # noqa: E402
 import bench_models  # noqa: E402
 import bench_objectives  # noqa: E402
 import bench_recommend  # noqa: E402
@@ -38,6 +39,8 @@ report.run(
         "interrupts": bench_interrupts.waits,
         "text": bench_text.speed,
         "words": bench_text.quality,
+        "signatures": bench_messages.signatures,
+        "languages": bench_messages.languages,
         "topics": bench_topics.quality,
         "topic-peers": bench_topics.peers,
         "steering": bench_topics.steering,

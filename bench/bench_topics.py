@@ -21,13 +21,13 @@ from report import require, table, timed
 SEEDS = range(5)
 BANK = "SELECT doc_id, body FROM banking77"
 
-# The table, its language, and the least NMI.
+# The table, and the least NMI.
 CORPORA = {
-    "20news": ("news", "english", 0.66),
-    "banking77": ("banking77", "english", 0.64),
-    "stackoverflow": ("stackoverflow", "english", 0.60),
-    "gnad_de": ("gnad_de", "german", 0.45),
-    "medline": ("medline", "english", 0.80),
+    "20news": ("news", 0.66),
+    "banking77": ("banking77", 0.64),
+    "stackoverflow": ("stackoverflow", 0.60),
+    "gnad_de": ("gnad_de", 0.45),
+    "medline": ("medline", 0.80),
 }
 
 warnings.simplefilter("ignore", ConvergenceWarning)
@@ -35,9 +35,9 @@ warnings.simplefilter("ignore", ConvergenceWarning)
 
 def corpus_fit(connection: Any, name: str, method: str) -> Fit:
     """At the rank of its number of labels."""
-    data, language, _ = CORPORA[name]
+    data, _ = CORPORA[name]
     rank = value(connection, f"SELECT count(DISTINCT label) FROM {data}")
-    return Fit(f"SELECT doc_id, body FROM {data}", rank, method, {"language": language})
+    return Fit(f"SELECT doc_id, body FROM {data}", rank, method)
 
 
 def stored_nmi(connection: Any, data: str) -> float:
@@ -88,7 +88,7 @@ def _peers(connection: Any, name: str) -> list[tuple[float, float]]:
 def quality() -> None:
     rows, ratios = [], []
     with connect() as connection:
-        for name, (_, _, least) in CORPORA.items():
+        for name, (_, least) in CORPORA.items():
             mixture, hals = (_ours(connection, name, method) for method in ("mixture", "hals"))
             require(mixture[0] >= least, f"an NMI of {least} on {name}")
             require(mixture[1] <= 3 * hals[1], f"a mixture in 3 times hals's time on {name}")

@@ -5,10 +5,13 @@
 #include "input/block_reader.h"
 #include "input/conversion.h"
 #include "input/term_rows.h"
+#include "input/text/held_documents.h"
+#include "input/text/languages.h"
 #include "util/arena.h"
 #include "util/utf8.h"
 
 struct BlockReader {
+    Job *job;
     Runtime *runtime;
     const Layout *layout;
     const BlockColumns *block;
@@ -25,6 +28,7 @@ struct BlockReader {
     Arena values;
     TermRows term_rows;
     Batches *batches;
+    HeldDocuments *held; /* in the place of the batches, while the rules are open */
     Shape shape;
     int32 shaped_by; /* the first sample that had a shape */
     const char **column_names;
@@ -140,10 +144,22 @@ static const char *keep_text(BlockReader *self, Columns columns)
     return arena_copy_string(self->runtime, &self->values, text, length);
 }
 
+static const char *keep_for_sample(BlockReader *self, Columns columns)
+{
+    const char *text = sampled_text(columns);
+
+    return arena_copy_string(self->runtime, &self->values, text, strlen(text));
+}
+
 /* Documents become samples only at the end, since other threads find their words meanwhile. */
 static void read_document_columns(BlockReader *self, Origin origin, const Datum *values,
                                   const bool *nulls)
 {
+    if (self->held) {
+        held_documents_add(self->held, values, nulls);
+        return;
+    }
+
     const BlockColumns *block = self->block;
     struct varlena **columns = palloc(sizeof(struct varlena *) * block->n_columns);
     int count = 0;
@@ -154,7 +170,9 @@ static void read_document_columns(BlockReader *self, Origin origin, const Datum 
                                                         : PG_DETOAST_DATUM(values[each->index]);
     if (self->layout->keeps_texts) {
         RESERVE(self->runtime, self->texts, self->texts_room, self->count);
-        self->texts[origin.number] = keep_text(self, (Columns){columns, count});
+        self->texts[origin.number] = self->layout->keeps_texts == KEEPS_STARTS
+                                         ? keep_text(self, (Columns){columns, count})
+                                         : keep_for_sample(self, (Columns){columns, count});
     }
     batches_add(self->batches, (Columns){columns, count});
 }
@@ -243,19 +261,31 @@ Vocabulary *vocabulary_create(Job *memory, const Layout *layout, const TextRules
     return vocabulary;
 }
 
+static void open_vocabulary(BlockReader *self, const Vocabulary *shared)
+{
+    self->text.language = self->text.language ? self->text.language : ENGLISH;
+    self->vocabulary =
+        *(shared ? shared : vocabulary_create(self->job, self->layout, &self->text, NULL));
+    if (self->vocabulary.lexicon)
+        self->batches = batches_create(self->job, self->vocabulary.lexicon);
+}
+
 BlockReader *block_reader_create(Job *job, const Layout *layout, int block, const TextRules *text,
                                  const Vocabulary *vocabulary)
 {
     BlockReader *self = ALLOCATE(&job->runtime, BlockReader, 1);
 
-    *self = (BlockReader){&job->runtime, layout, &layout->blocks[block],
-                          .borrows_vocabulary = vocabulary, .text = *text};
-    self->text.language = text->language ? text->language : "pg_catalog.english";
+    *self = (BlockReader){job,
+                          &job->runtime,
+                          layout,
+                          &layout->blocks[block],
+                          .borrows_vocabulary = vocabulary,
+                          .text = *text};
     self->text.is_learning = false;
-    self->vocabulary =
-        *(vocabulary ? vocabulary : vocabulary_create(job, layout, &self->text, NULL));
-    if (self->vocabulary.lexicon)
-        self->batches = batches_create(job, self->vocabulary.lexicon);
+    if (text->is_learning && self->block->form == FORM_TEXT && learns_from_text(text))
+        self->held = held_documents_create(job, self->block);
+    else
+        open_vocabulary(self, vocabulary);
     if (self->block->form == FORM_NUMBERS) {
         self->column_names = number_column_names(self->runtime, self->block);
         self->shape = (Shape){1, {self->block->n_columns}};
@@ -274,6 +304,16 @@ size_t block_reader_pending_bytes(const BlockReader *self)
     return batches_count_words(self->batches) *
            (word_bytes + lexicon->has_pieces * pieces_bytes +
             lexicon->has_pairs * (lexicon->known ? sizeof(Entry) : pair_bytes));
+}
+
+static void read_held_documents(BlockReader *self, const SortedKeys *ids)
+{
+    TextSample sample = held_documents_sample(self->held, ids);
+
+    self->text = learn_text_rules(self->job, &sample, self->text);
+    text_sample_release(self->runtime, &sample);
+    open_vocabulary(self, NULL);
+    held_documents_drain(self->held, self->batches);
 }
 
 static void end_documents(BlockReader *self, int64 fewest, Dataset *dataset)
@@ -352,6 +392,8 @@ static void order_samples(BlockReader *self, const SortedKeys *ids, Dataset *dat
 
 void block_reader_end(BlockReader *self, const SortedKeys *ids, int64 fewest, Dataset *dataset)
 {
+    if (self->held)
+        read_held_documents(self, ids);
     if (self->vocabulary.lexicon)
         end_documents(self, fewest, dataset);
     else if (self->vocabulary.features)

@@ -34,7 +34,7 @@ bool is_number_array_type(Oid type)
            getBaseType(element) != BOOLOID;
 }
 
-static bool is_plain_text(Oid type)
+bool is_plain_text(Oid type)
 {
     return type == TEXTOID || type == VARCHAROID || type == BPCHAROID;
 }

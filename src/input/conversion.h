@@ -9,6 +9,7 @@
 bool is_number_type(Oid type);
 bool is_number_array_type(Oid type);
 bool is_text_type(Oid type);
+bool is_plain_text(Oid type); /* its values are stored as those of text are */
 bool is_keywords_type(Oid type);
 bool is_json_type(Oid type);
 bool casts_to_reals(Oid type);

@@ -36,6 +36,10 @@ typedef struct BlockColumns {
     int n_columns;
 } BlockColumns;
 
+/* What a dataset keeps of each document: nothing, its start for examples, or what a TextSample
+ * takes. */
+typedef enum KeptTexts { KEEPS_NO_TEXTS, KEEPS_STARTS, KEEPS_SAMPLED_TEXTS } KeptTexts;
+
 typedef struct Layout {
     Column id, label;
     Column shard, weight, time; /* each may be the id or the label as well */
@@ -45,8 +49,8 @@ typedef struct Layout {
     BlockColumns *blocks; /* as many */
 
     /* The caller may set these. */
-    bool has_label_sets; /* if the label is an array */
-    bool keeps_texts;    /* if the form is text */
+    bool has_label_sets;   /* if the label is an array */
+    KeptTexts keeps_texts; /* if the form is text */
 } Layout;
 
 /* The rules name the columns to set aside, and may be NULL. Refuses columns of no known form. */

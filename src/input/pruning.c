@@ -81,7 +81,7 @@ static double *judge_features(Job *job, const Dataset *dataset, const Rules *rul
     double total_weight = weights->total_weight;
     int32 n_features = dataset->matrix.n_features, absent = 0, rare = 0, common = 0;
     const Lexicon *keeper =
-        rules->text.keep_words.count > 0 ? lexicon_create(job, &rules->text, true) : NULL;
+        keeps_words(&rules->text) ? lexicon_create(job, &rules->text, true) : NULL;
     double *merits = ALLOCATE(&job->runtime, double, n_features);
 
     for (int32 i = 0; i < n_features; i++) {

@@ -6,6 +6,7 @@
 #include "input/tidy.h"
 
 #define MOST_ROWS 20000
+#define MOST_TEXTS 1000
 
 /* Reading stops at this part of the memory, so that long rows leave room to end the reading. */
 #define PART_OF_MEMORY 8
@@ -35,13 +36,17 @@ Dataset read_survey(Job *job, const Source *source, const Layout *layout, const 
 {
     TextRules text = rules->text;
 
+    /* Words are learned from the overview, so here text is only checked for numbers. */
     text.is_learning = true;
+    text.finds_languages = false;
+    text.boilerplate = BOILERPLATE_KEEP;
 
     Survey self = {
         source_derive(job,
                       psprintf("SELECT * FROM %s ORDER BY pg_catalog.hashtext(c0::pg_catalog.text "
                                "COLLATE pg_catalog.\"C\") LIMIT %d",
-                               source_subquery(source), MOST_ROWS),
+                               source_subquery(source),
+                               has_text(&layout->input) ? MOST_TEXTS : MOST_ROWS),
                       false),
         reading_begin(job, layout, &text, NULL), heap_room(&job->heap) / PART_OF_MEMORY};
 

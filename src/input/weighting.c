@@ -7,13 +7,25 @@
 #include "core/data/exponential.h"
 #include "core/data/ranking.h"
 #include "input/pruning.h"
+#include "input/text/korean.h"
 #include "input/weighting.h"
 #include "model/checks.h"
 #include "util/utf8.h"
 
+/* Korean compounds are countless, so their syllables say more than whole words do. They form a part
+ * of their own. */
+enum { PART_SYLLABLES = N_TEXT_PARTS, N_SCALED_PARTS };
+
 /* Pieces outnumber their words, so with them each part of a text is scaled by itself, to these. */
-static const double part_norms[N_TEXT_PARTS] = {
-    [PART_WORDS] = 1, [PART_PAIRS] = 0.7, [PART_PIECES] = 1};
+static const double part_norms[N_SCALED_PARTS] = {
+    [PART_WORDS] = 1, [PART_PAIRS] = 0.7, [PART_PIECES] = 1, [PART_SYLLABLES] = 2};
+
+static int scaled_part(const TextRules *text, const char *name)
+{
+    return text->reader > 2 && is_piece(text, name) && is_korean(name + 1 + (name[1] == ' '))
+               ? PART_SYLLABLES
+               : (int)text_part(text, name);
+}
 
 static void take_rules(Runtime *runtime, const Rules *rules, const char *const *names,
                        Weights *weights)
@@ -21,7 +33,7 @@ static void take_rules(Runtime *runtime, const Rules *rules, const char *const *
     uint8 *parts = rules->text.pieces ? ALLOCATE(runtime, uint8, weights->n_features) : NULL;
 
     for (int32 i = 0; parts && i < weights->n_features; i++)
-        parts[i] = text_part(&rules->text, names[i]);
+        parts[i] = scaled_part(&rules->text, names[i]);
     weights->parts = parts;
     weights->by_libm = rules->text.reader == 1;
 }
@@ -165,7 +177,7 @@ typedef struct Weighing {
 /* Brings the words, the pairs and the pieces of a text each to their own norm. */
 static void scale_parts(Sample sample, const uint8 *parts)
 {
-    double of_words = 0, of_pairs = 0, of_pieces = 0;
+    double of_words = 0, of_pairs = 0, of_pieces = 0, of_syllables = 0;
 
     /* The sums stay in registers, since neighbours in the sample are mostly of one part. */
     for (const Entry *each = sample.entries; each < sample.entries + sample.count; each++) {
@@ -174,11 +186,12 @@ static void scale_parts(Sample sample, const uint8 *parts)
         of_words += square * (parts[each->index] == PART_WORDS);
         of_pairs += square * (parts[each->index] == PART_PAIRS);
         of_pieces += square * (parts[each->index] == PART_PIECES);
+        of_syllables += square * (parts[each->index] == PART_SYLLABLES);
     }
 
-    double scales[N_TEXT_PARTS] = {of_words, of_pairs, of_pieces};
+    double scales[N_SCALED_PARTS] = {of_words, of_pairs, of_pieces, of_syllables};
 
-    for (int part = 0; part < N_TEXT_PARTS; part++)
+    for (int part = 0; part < N_SCALED_PARTS; part++)
         scales[part] = scales[part] > 0 ? part_norms[part] / sqrt(scales[part]) : 0;
     for (Entry *each = sample.entries; each < sample.entries + sample.count; each++)
         each->value *= scales[parts[each->index]];

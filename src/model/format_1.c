@@ -43,6 +43,7 @@ static Rules read_rules(const Codec *codec, const Model *model)
         .missing = read_choice(options, "missing", NAMES("error", "ignore", "absent")),
 
         .text.reader = 1,
+        .text.stemmers = 14,
         .text.ngrams = (int64)read_number(codec, options, "ngrams", 1),
         .text.language = language ? to_utf8(language) : "pg_catalog.english",
         .shard = shard ? to_utf8(shard) : NULL,

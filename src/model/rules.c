@@ -26,6 +26,17 @@ void codec_text_rules(Codec *codec, TextRules *text)
         codec_string(codec, &text->dictionaries[i].options);
         codec->runtime->poll(codec->runtime);
     }
+    if (text->reader < 3) {
+        text->stemmers = 14;
+        return;
+    }
+    codec_choice(codec, &text->boilerplate, N_BOILERPLATES);
+    codec_int32(codec, &text->stemmers);
+    codec_string_list(codec, &text->other_languages);
+    codec_string_list(codec, &text->seed_phrases);
+    codec_flag(codec, &text->marks_negations);
+    codec_int32(codec, &text->n_prints);
+    codec_int64s(codec, &text->prints, text->n_prints);
 }
 
 TextRules text_rules_copy(Runtime *runtime, TextRules text)
@@ -40,7 +51,9 @@ TextRules text_rules_copy(Runtime *runtime, TextRules text)
     codec.mode = CODEC_READ;
     codec.position = 0;
     codec_text_rules(&codec, &copy);
-    copy.boilerplate = text.boilerplate;
+
+    copy.respelled = text.respelled;
+    copy.old_stems = text.old_stems;
     return copy;
 }
 
@@ -84,6 +97,8 @@ void check_rules(const Codec *codec, const Rules *rules)
                 3, 0, LARGEST_PENALTY);
     check_strings(codec, (const char *[]){text->language, rules->shard, rules->sample_weight}, 3);
     check_strings(codec, text->stop_words.items, text->stop_words.count);
+    check_strings(codec, text->other_languages.items, text->other_languages.count);
+    check_strings(codec, text->seed_phrases.items, text->seed_phrases.count);
     check_strings(codec, text->keep_words.items, text->keep_words.count);
     for (int32 i = 0; i < text->n_dictionaries; i++) {
         const DictionaryDefinition *each = &text->dictionaries[i];

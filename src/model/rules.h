@@ -9,10 +9,13 @@ typedef enum Negatives { NEGATIVES_ERROR, NEGATIVES_CLIP, NEGATIVES_ALLOW, N_NEG
 typedef enum Missing { MISSING_ERROR, MISSING_IGNORE, MISSING_ABSENT, N_MISSING } Missing;
 
 /* Rises with any change to how text becomes features, word lists included. */
-#define NEWEST_TEXT_READER 2
+#define NEWEST_TEXT_READER 3
 
 /* Earlier readers took all text for English unless they were told otherwise. */
 #define FIRST_READER_TO_FIND_LANGUAGE 3
+
+/* PostgreSQL 14 to 17 have the same stemmers. Any later release may have others. */
+#define STEMMERS (PG_VERSION_NUM < 180000 ? 14 : PG_VERSION_NUM / 10000)
 
 /* The default parser calls these asciiword, word and numword, and numbers them from 1. */
 typedef enum WordType { ASCII_WORD, OTHER_WORD, WORD_WITH_DIGITS, N_WORD_TYPES } WordType;
@@ -33,7 +36,20 @@ typedef struct TextRules {
     Strings stop_words, keep_words;
     bool keep_stop_words, keep_addresses, pieces;
     int32 boilerplate;
-    bool is_learning; /* a reading finds what these rules leave open; this is never stored */
+
+    /* These came with the third reader. */
+    int32 stemmers;          /* the STEMMERS of the server that fitted it */
+    Strings other_languages; /* whose function words go too */
+    Strings seed_phrases;    /* their words are never dropped, except stop words */
+    bool marks_negations;
+    int32 n_prints;
+    int64 *prints; /* of the lines that are boilerplate, ascending */
+
+    /* These are never stored. */
+    bool is_learning;     /* a reading finds what these rules leave open */
+    bool finds_languages; /* all of them, or the others if it has the first */
+    Strings respelled,
+        old_stems; /* words that this server stems in another way, and their features */
 
     /* A copy of a user's own configuration, so that altering or dropping that changes no score. */
     int32 n_dictionaries;
@@ -71,10 +87,16 @@ static inline bool is_word(const TextRules *text, const char *feature)
     return (text->ngrams == 1 && !text->pieces) || text_part(text, feature) == PART_WORDS;
 }
 
+/* Whether some words must stay, however rare they are. */
+static inline bool keeps_words(const TextRules *text)
+{
+    return text->keep_words.count > 0 || text->seed_phrases.count > 0;
+}
+
 struct Codec;
 void codec_text_rules(struct Codec *codec, TextRules *text);
 
-/* A copy that owns all that it points to. */
+/* A copy that owns all that is stored, and has nothing left to learn. */
 TextRules text_rules_copy(Runtime *runtime, TextRules text);
 
 /* The blocks must be there already. */

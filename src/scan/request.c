@@ -34,6 +34,7 @@ static void codec_request(Codec *codec, void *content)
     codec_int64(codec, &request->seed);
     codec_choice(codec, &request->label_equality, N_LABEL_EQUALITIES);
     codec_flag(codec, &request->has_label_sets);
+    codec_flag(codec, &request->samples_texts);
     codec_int32(codec, &request->n_columns);
     codec_strings(codec, &request->column_names, request->n_columns, false);
     if (codec_present(codec, request->feature_names) || frame->kind != KIND_DENSE)

@@ -10,6 +10,7 @@ typedef struct Request {
     int64 seed;
     int32 label_equality;
     bool has_label_sets;
+    bool samples_texts; /* for an overview whose rules are only a guess */
     int32 n_columns;
     const char **column_names; /* of the values that come with each row */
 

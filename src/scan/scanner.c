@@ -62,7 +62,15 @@ static Layout layout_of_request(const Request *request, const Oid *types, int n_
 
     layout.label_equality = request->label_equality;
     layout.has_label_sets = request->has_label_sets && label_is_array(&layout);
+    layout.keeps_texts = request->samples_texts && layout.blocks->form == FORM_TEXT
+                             ? KEEPS_SAMPLED_TEXTS
+                             : KEEPS_NO_TEXTS;
     check_weight_column(&layout);
+    if (layout.blocks->form == FORM_TEXT && request->rules.text.stemmers != STEMMERS)
+        ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+                errmsg("this server stems words in another way than the one that runs the fit"),
+                errhint("PostgreSQL 18 changed its stemmers. Run one major version on the "
+                        "coordinator and on every shard."));
 
     require_intact(checker, inputs_are_alike(&layout.input, &request->rules.input),
                    "It is for other columns.");

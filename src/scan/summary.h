@@ -3,6 +3,7 @@
 
 #include "core/fit/sums.h"
 #include "input/text/documents.h"
+#include "input/text/text_sample.h"
 #include "scan/frequent_names.h"
 #include "scan/message.h"
 
@@ -14,6 +15,7 @@ typedef struct Overview {
     Shape shape;
     const char *shaped_by; /* the id of a sample of that shape, if there is one */
     SourceSize size;
+    TextSample texts; /* if the request asks for it */
 } Overview;
 
 /* Whole samples, tidy and not weighted. */

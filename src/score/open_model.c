@@ -1,6 +1,7 @@
 #include "postgres.h"
 
 #include "score/open_model.h"
+#include "score/respelling.h"
 
 typedef struct LoadedModel {
     StoredModel stored;
@@ -47,6 +48,12 @@ void model_need(OpenModel *open, Sections wanted)
     if (stored.read == 0)
         ereport(DEBUG1, errmsg_internal("nnmf: parsed a model"));
     model_read(part, open->value, wanted, &stored);
+    /* The rules must be complete before anything reads by them. */
+    if (stored.read & ~open->loaded->stored.read & SECTION(RULES) &&
+        has_text(&stored.model.rules.input) && stored.model.rules.text.stemmers != STEMMERS) {
+        model_read(part, open->value, SECTION(FEATURES) | SECTION(SPELLINGS), &stored);
+        respell_features(part, &stored.model);
+    }
     open->loaded->stored = stored;
     keep_part(open, part);
 }
@@ -228,6 +235,9 @@ const uint8 *model_words_key(OpenModel *open)
     if (!open->loaded->has_words_key) {
         model_need(open, SECTION(RULES));
         text_rules_digest(&open->job->runtime, open->model->rules.text, open->loaded->words_key);
+        /* Respellings are not stored, so a model that has any shares its words with no other. */
+        for (int i = 0; open->model->rules.text.respelled.count > 0 && i < (int)sizeof(Stamp); i++)
+            open->loaded->words_key[i] ^= (uint8)(open->model->stamp >> 8 * i);
         open->loaded->has_words_key = true;
     }
     return open->loaded->words_key;

@@ -59,7 +59,8 @@ SourceScoring source_scoring_with_time(OpenModel *open, Source *source, int want
     if (!(wanted & WITH_WEIGHTS))
         layout.weight.index = NO_COLUMN;
     check_weight_column(&layout);
-    layout.keeps_texts = wanted & WITH_TEXTS && layout.blocks->form == FORM_TEXT;
+    layout.keeps_texts =
+        wanted & WITH_TEXTS && layout.blocks->form == FORM_TEXT ? KEEPS_STARTS : KEEPS_NO_TEXTS;
     layout.has_label_sets = family_of(model)->has_label_sets && label_is_array(&layout);
     return (SourceScoring){open, source, layout};
 }

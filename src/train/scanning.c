@@ -6,6 +6,7 @@
 #include "core/fit/stream.h"
 #include "input/numbers.h"
 #include "input/survey.h"
+#include "input/text/languages.h"
 #include "miscadmin.h"
 #include "scan/message.h"
 #include "scan/query.h"
@@ -95,20 +96,43 @@ static NameCounts merge_labels(Runtime *runtime, const NameCounts *counted, cons
                         label_type(layout));
 }
 
-/* The first pass finds the labels and the features that may be common, and plans the subsample. */
-static void take_overview(Scanning *self)
+/* Text is first read as English with no boilerplate. If a sample of it says otherwise, the pass is
+ * run again. */
+static Summary run_overview(Scanning *self)
 {
     Runtime *runtime = &self->job->runtime;
     Request request = request_for(self, STAGE_OVERVIEW);
-    bool dense = is_dense(&self->layout->input);
+    TextRules *text = &self->options->rules.text, *guess = &request.rules.text;
 
     request.frame.capacity = smaller(
         MAX_INTERNED_KEYS / 2,
         larger(FEWEST_CANDIDATES, CANDIDATES_PER_FEATURE * self->options->pruning.max_features));
+    request.samples_texts = self->layout->blocks->form == FORM_TEXT && learns_from_text(text);
+    guess->language = guess->language ? guess->language : ENGLISH;
     runtime->report(runtime, PHASE_READING, 1, NAN);
     (void)begin_pass(self);
 
     Summary summary = pass_query_run(&self->query, self->pass, request);
+
+    self->query.request.rules.text = *text =
+        request.samples_texts ? learn_text_rules(self->job, &summary.overview.texts, *text)
+                              : *guess;
+    if (strcmp(text->language, guess->language) == 0 && text->other_languages.count == 0 &&
+        text->n_prints == 0)
+        return summary;
+    request.samples_texts = false;
+    *guess = *text;
+    (void)begin_pass(self);
+    return pass_query_run(&self->query, self->pass, request);
+}
+
+/* The first pass finds the labels and the features that may be common, and plans the subsample. */
+static void take_overview(Scanning *self)
+{
+    Runtime *runtime = &self->job->runtime;
+    const Request request = self->query.request;
+    bool dense = is_dense(&self->layout->input);
+    Summary summary = run_overview(self);
     Overview *overview = &summary.overview;
 
     require_rows(summary.n_samples);
@@ -256,9 +280,7 @@ static void survey_source(Scanning *self)
     Dataset survey = read_survey(part, self->training->source, self->layout, &options->rules);
 
     refuse_misread_columns(self->layout, options, &survey);
-    if (has_text(&self->layout->input))
-        self->query.request.rules.text = options->rules.text =
-            text_rules_copy(runtime, survey.text);
+
     self->needed = is_open ? weighting_needed(&part->runtime, &survey.matrix) : WEIGHTING_NONE;
     self->n_sizes = survey.matrix.dense ? survey.matrix.n_features : 0;
     self->sizes = self->n_sizes > 0 ? matrix_feature_sizes(runtime, &survey.matrix) : NULL;

@@ -15,6 +15,7 @@
 #include "api/call.h"
 #include "input/text/characters.h"
 #include "input/text/splitter.h"
+#include "input/text/text_sample.h"
 #include "model/format.h"
 #include "scan/message.h"
 
@@ -124,14 +125,32 @@ static void split(Job *job, const uint8_t *bytes, size_t size)
     for (int round = 1; round <= NEWEST_TEXT_READER + 1; round++) {
         Normalizer folder = {&job->runtime, fail_in_icu, Min(round, NEWEST_TEXT_READER),
                              .turkish = round > NEWEST_TEXT_READER};
-        Splitter splitter = {folder, .marks_breaks = round > 1};
+        Splitter splitter = {folder, .marks_breaks = round > 1,
+                             .markup = {size % 2, size % 3, "kept 1234567"}};
         char *text = memcpy(ALLOCATE(&job->runtime, char, size + 1), bytes, size);
+        int64_t prints[N_MASKS];
+
+        /* Lines like the first are boilerplate. */
+        line_prints(text, line_end(text), prints);
+        qsort(prints, N_MASKS, sizeof(int64_t), compare_prints);
+        splitter.boilerplate = line_filter_create(&job->runtime, prints, N_MASKS);
+        splitter.normalizer.keeps_case = size % 5 == 0;
 
         (void)splitter_split(&splitter, text, splitter_clean(&splitter, text, size), inspect_words,
                              &folder);
         normalizer_close(&splitter.normalizer);
         normalizer_close(&folder);
     }
+
+    /* Each stretch between zero bytes is a document to learn from. */
+    char *text = memcpy(ALLOCATE(&job->runtime, char, size + 1), bytes, size);
+    TextSample sample = {0};
+
+    for (char *next = text; next < text + size; next += strlen(next) + 1)
+        text_sample_offer(&job->runtime, &sample, (SampledText){1, next});
+    (void)learn_text_rules(
+        job, &sample,
+        (TextRules){NEWEST_TEXT_READER, .boilerplate = BOILERPLATE_DROP, .finds_languages = true});
 }
 
 /* Any error will do but an internal one. */

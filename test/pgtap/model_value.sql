@@ -1,6 +1,6 @@
 \ir prelude.psql
 \ir sections.psql
-SELECT plan(30);
+SELECT plan(31);
 
 CREATE TABLE stored AS SELECT nnmf.fit('b_terms', 2, 'anls', '{"weighting": "tfidf"}') AS m;
 
@@ -97,5 +97,12 @@ SELECT is_empty($$SELECT proname FROM pg_proc WHERE pronamespace = 'nnmf'::regna
                 'functions are labelled honestly, and none runs as its definer');
 SELECT is_empty($$SELECT relname FROM pg_class WHERE relnamespace = 'nnmf'::regnamespace AND relkind = 'r'$$,
                 'the extension owns no tables');
+
+-- A feature gets another stem, and the model says that other stemmers made it.
+CREATE TABLE stemmed AS SELECT nnmf.fit(documents('charged card', 'late parcel'), 2) AS m;
+SELECT is((SELECT string_agg(feature, ' ') FROM nnmf.features(other, 'charged')), 'chora', 'other stemmers still reach a feature by its commonest spelling')
+FROM stemmed, int8send((1::bigint << 32) | CASE WHEN current_setting('server_version_num')::int < 180000 THEN 14 ELSE current_setting('server_version_num')::int / 10000 END) own,
+     read_model(resigned(overlay(overlay(bytes(m) PLACING int8send((1::bigint << 32) | 9) FROM position(own IN bytes(m)))
+                                 PLACING 'chora' FROM position('\x636861726700' IN bytes(m))))) other;
 
 SELECT * FROM finish();

@@ -31,10 +31,10 @@ SELECT is(p.share, v.share, 'one row and a batch count unknown keywords alike')
 FROM keyed, nnmf.predict(m, $$VALUES (1, '{card,yak,zebra}'::text[]), (2, '{}')$$) p JOIN nnmf.votes(m, '{card,yak,zebra}'::text[]) v USING (label) WHERE v.share < 0.5;
 
 CREATE TABLE copied AS
-SELECT i * 3 + copy AS id, 'a' || md5(i::text) || ' b' || md5((-i)::text) AS body, noise(i) < 0.5 AS label FROM generate_series(1, 200) i, generate_series(0, 2) copy;
+SELECT i * 3 + copy AS id, translate(md5(i::text) || ' ' || md5((-i)::text), '0123456789', 'ghijklmnop') AS body, noise(i) < 0.5 AS label FROM generate_series(1, 200) i, generate_series(0, 2) copy;
 SELECT is(count(DISTINCT (id::int / 3, fold)), 200::bigint, 'equal samples share a fold') FROM nnmf.cross_predict('copied');
 SELECT cmp_ok(max(share), '<', 0.8::float8, 'copies do not make a router sure of labels that are random')
-FROM nnmf.predict(nnmf.fit('copied'), $$SELECT i, 'a' || md5(i::text) FROM generate_series(1, 200) i$$);
+FROM nnmf.predict(nnmf.fit('copied'), $$SELECT id, split_part(body, ' ', 1) FROM copied$$);
 
 CREATE TABLE measured AS SELECT i AS id, noise(i) AS x, noise(i, 1) AS y, noise(i) > 0.5 AS label FROM generate_series(1, 2000) i;
 SELECT cmp_ok(recall(nnmf.fit(format('SELECT id, CASE WHEN id %% %s = 7 THEN %s ELSE x END AS x, y, label FROM measured', every, stray)), 'measured'),

@@ -10,7 +10,7 @@ FROM (VALUES
     (U&'tele\00ADphone tele&shy;phone \FF54elephone \FB01sh fish\2122', 'fish:2 telephon:3', 'soft hyphens and compatibility forms'),
     ('error 404 in mp3, 3.14 and ١٢٣', 'error:1 mp3:1', 'numbers'),
     ('red https://example.com/blue?green=1 www.example.org/pink jo.doe+x@mail.example.com red', 'red:2', 'URLs and addresses'),
-    ('red @blue meet@noon', 'blue:1 meet:1 noon:1 red:1', 'but not every at sign'),
+    ('red @blue meet@noon', 'meet:1 noon:1 red:1', 'a handle, but not every at sign'),
     ('<!DOCTYPE html><P class="intro">red<br/>red</P><!-- blue > green --><td nowrap>', 'red:2', 'tags and comments'),
     ('<style>p { color: blue }</style>red<script src=x>if (a<b) alert()</script >', 'red:1', 'styles and scripts'),
     ('<script async defer src="a.js">var blue</script><input required disabled checked type="text">red', 'red:1', 'bare attributes'),

@@ -80,7 +80,8 @@ static void try_reader(Runtime *runtime, int version, bool turkish)
     check(on_backend.is_well_formed && on_backend.n_words > 20000,
           "reader %d%s: all %lld words are short, lower-case UTF-8", version,
           turkish ? " for Turkish" : "", (long long)on_backend.n_words);
-    check(in_task.checksum == on_backend.checksum, "and a task finds the same ones");
+    check(in_task.checksum == on_backend.checksum, "reader %d: a task finds the same words",
+          version);
     normalizer_close(&splitter.normalizer);
 }
 
@@ -91,7 +92,8 @@ int main(void)
 
     try_reader(runtime, 1, false);
     try_reader(runtime, 2, false);
-    try_reader(runtime, 2, true);
+    try_reader(runtime, 3, false);
+    try_reader(runtime, 3, true);
     host_end(&host);
     return checks_done();
 }

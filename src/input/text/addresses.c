@@ -1,8 +1,9 @@
-/* Where URLs and e-mail addresses begin and end. */
+/* Where URLs, e-mail addresses and @handles begin and end. */
 #include <unicode/utf8.h>
 
 #include "input/text/stripping.h"
 
+#define NAME_PUNCTUATION "._%+-$"
 #define URL_PUNCTUATION "-._~:/?#[]@!$&'()*+,;=%|"
 
 /* The length of an ASCII letter or digit, or of a letter such as "ö" or "ж"; else 0. */
@@ -35,13 +36,6 @@ static void take_back(Stripping *self, const char *others)
         else
             return;
     }
-}
-
-static bool ends_in(const Stripping *self, const char *suffix)
-{
-    ptrdiff_t length = (ptrdiff_t)strlen(suffix);
-
-    return self->out - self->start >= length && starts_with(self->out - length, suffix);
 }
 
 static bool just_wrote(const Stripping *self, const char *word)
@@ -122,7 +116,7 @@ static char *url_end(Stripping *self)
     return without_punctuation(self, end_within_prose(self));
 }
 
-/* As in "ASP.NET/SQL" and "C#.NET/Java". */
+/* Whether the ".net/" here is the framework, as in "ASP.NET/SQL" and "C#.NET/Java". */
 static bool is_dot_net(const Stripping *self)
 {
     return starts_with(self->in, ".net/") &&
@@ -130,7 +124,7 @@ static bool is_dot_net(const Stripping *self)
             just_wrote(self, "asp") || just_wrote(self, "ado") || just_wrote(self, "vb"));
 }
 
-/* At a dot: www.host, or a common kind of host followed by a path. */
+/* Whether this dot follows "www", or ends a common kind of host that has a path. */
 static bool is_within_url(const Stripping *self)
 {
     static const char *const endings[] = {".com/", ".org/", ".net/", ".edu/", ".gov/", ".io/"};
@@ -143,13 +137,21 @@ static bool is_within_url(const Stripping *self)
     return just_wrote(self, "www");
 }
 
+/* At an "@", returns the first dot of the domain that follows, or NULL if none does. */
+static char *domain_dot(const Stripping *self)
+{
+    char *domain = self->in + 1, *dot = skip(domain, "-");
+
+    return dot > domain && *dot == '.' && is_alphanumeric(dot[1]) ? dot : NULL;
+}
+
 static char *mail_address_end(Stripping *self)
 {
-    char *domain = self->in + 1, *dot = skip(domain, "-"), *written = self->out;
+    char *dot = domain_dot(self), *written = self->out;
 
-    if (dot == domain || *dot != '.' || !is_alphanumeric(dot[1]))
+    if (!dot)
         return NULL;
-    take_back(self, "._%+-$");
+    take_back(self, NAME_PUNCTUATION);
     if (self->out == written)
         return NULL;
     if (just_wrote(self, "mailto:"))
@@ -157,10 +159,40 @@ static char *mail_address_end(Stripping *self)
     return without_punctuation(self, skip(dot, ".-"));
 }
 
+void hide_mail_name(Stripping *self)
+{
+    char *written = self->out;
+
+    if (!domain_dot(self))
+        return;
+    take_back(self, NAME_PUNCTUATION "'");
+    blank_unless_kept(self, self->out, written);
+    self->out = written;
+}
+
+/* A handle may have dots and hyphens within it, and its server after a second "@". */
+static char *handle_end(const Stripping *self)
+{
+    char *end = skip(self->in + 1, "_");
+    bool follows_word = self->out > self->start &&
+                        (is_alphanumeric(self->out[-1]) ||
+                         (self->out - self->start >= 2 && letter_length(self->out - 2) == 2));
+
+    if (follows_word || end == self->in + 1)
+        return NULL;
+    while (is_one_of(*end, ".-@") && letter_length(end + 1) > 0 &&
+           !(*end == '.' && is_before_sentence(end)))
+        end = skip(end + 1, "_");
+    return end;
+}
+
 char *address_end(Stripping *self)
 {
-    if (*self->in == '@')
-        return mail_address_end(self);
+    if (*self->in == '@') {
+        char *end = mail_address_end(self);
+
+        return end || self->version < 3 ? end : handle_end(self);
+    }
     if (*self->in == ':')
         return starts_with(self->in, "://") ? url_end(self) : NULL;
     return *self->in == '.' && is_within_url(self) ? url_end(self) : NULL;

@@ -173,8 +173,8 @@ static void prepare_workspaces(Batches *batches, int64 longest)
         return;
     RESERVE(runtime, batches->is_left_out, batches->left_out_room,
             interner_count(lexicon->spellings));
-    /* A phrase may have stop words in it. */
-    for (; batches->n_known < lexicon->n_words && !word_lists_have_phrases(&lexicon->lists);
+
+    for (; batches->n_known < lexicon->n_words && !lexicon_minds_context(lexicon);
          batches->n_known++)
         batches->is_left_out[batches->n_known] =
             batches->n_known != BREAK_WORD && lexicon->words[batches->n_known].n_stems == 0;
@@ -268,7 +268,7 @@ void batches_add(Batches *batches, Columns columns)
 {
     Runtime *runtime = &batches->job->runtime;
     Batch *batch = &batches->filling;
-    int64 room = INTALIGN(document_room(batches->lexicon, columns));
+    int64 room = INTALIGN(document_room(columns, batches->lexicon->tokenizer.of_lexemes));
 
     if (room > LONGEST_DOCUMENT || batch->length + room + READABLE_BYTES > BATCH_BYTES ||
         batch->count == BATCH_DOCUMENTS)
@@ -318,7 +318,9 @@ Batches *batches_create(Job *job, Lexicon *lexicon)
         own->order = (LexemeOrder){model->order.by_position, model->order.marks_gaps};
         own->splitter.marks_breaks = model->splitter.marks_breaks;
         own->splitter.keeps_numbers = model->splitter.keeps_numbers;
-        own->splitter.keeps_addresses = model->splitter.keeps_addresses;
+        own->splitter.markup = model->splitter.markup;
+        own->splitter.boilerplate = model->splitter.boilerplate;
+        own->splitter.normalizer.keeps_case = model->splitter.normalizer.keeps_case;
         own->splitter.normalizer.version = model->splitter.normalizer.version;
         own->splitter.normalizer.turkish = model->splitter.normalizer.turkish;
     }

@@ -146,7 +146,7 @@ static Sample empty_counter(Counter counter, Sample counted, Entry *entries)
 Sample count_document(Runtime *runtime, Lexicon *lexicon, Counter *counter, Sequence sequence)
 {
     lexicon_define_words(lexicon);
-    (void)drop_phrases(lexicon, &sequence, runtime->cancelled);
+    (void)drop_by_context(lexicon, &sequence, runtime->cancelled);
     runtime->poll(runtime);
     for (Neighbors each = {sequence.words};
          lexicon->has_pairs && next_neighbors(lexicon, &each, sequence.count);) {

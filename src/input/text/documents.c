@@ -3,9 +3,11 @@
 #include "miscadmin.h"
 
 #include "input/keys.h"
+#include "input/text/ascii.h"
 #include "input/text/characters.h"
 #include "input/text/counting.h"
 #include "input/text/documents.h"
+#include "input/text/korean.h"
 #include "input/text/pairs.h"
 
 #define DOCUMENTS_PER_TASK 16
@@ -23,13 +25,13 @@ typedef struct Documents {
     _Atomic int64 n_in_phrases;
 } Documents;
 
-static void drop_all_phrases(void *argument, int64_t first, int64_t end, int worker)
+static void drop_in_documents(void *argument, int64_t first, int64_t end, int worker)
 {
     Documents *self = argument;
 
     for (int64_t j = first; j < end; j++)
         self->n_in_phrases +=
-            drop_phrases(self->lexicon, &self->corpus.sequences[j], self->runtime->cancelled);
+            drop_by_context(self->lexicon, &self->corpus.sequences[j], self->runtime->cancelled);
 }
 
 static void add_common_pair(void *argument, Usage pair)
@@ -48,9 +50,9 @@ static void add_common_pair(void *argument, Usage pair)
 
 static void settle_words(Documents *self)
 {
-    if (word_lists_have_phrases(&self->lexicon->lists))
+    if (lexicon_minds_context(self->lexicon))
         self->runtime->parallel_for(self->runtime, self->corpus.count, DOCUMENTS_PER_TASK,
-                                    drop_all_phrases, self);
+                                    drop_in_documents, self);
     if (self->lexicon->has_pairs && !self->lexicon->known)
         find_pairs(self->runtime, self->lexicon, &self->corpus, add_common_pair, self);
 }
@@ -107,7 +109,12 @@ static const char *display_of(const Documents *self, Arena *copies, const int32 
 
     if (words[1] != BREAK_WORD)
         end = stpcpy(stpcpy(end, " "), interner_key(lexicon->spellings, words[1]));
-    return strcmp(spelling, name) == 0
+    for (char *each = spelling; lexicon->tokenizer.splitter.normalizer.keeps_case && each < end;
+         each++)
+        *each = lowered(*each);
+    /* A Korean noun reads best without its particle. */
+    return strcmp(spelling, name) == 0 ||
+                   (lexicon->tokenizer.splitter.normalizer.version > 2 && is_korean(name))
                ? NULL
                : arena_copy_string(self->runtime, copies, spelling, end - spelling);
 }

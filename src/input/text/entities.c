@@ -1,10 +1,12 @@
-/* HTML entities. Only those that can be part of a word, a name or a tag matter. */
+/* HTML entities, such as "&eacute;" and "&#233;". */
 #include <stdlib.h>
 #include <unicode/utf8.h>
 
 #include "input/text/stripping.h"
+#include <unicode/uchar.h>
 
 #define LONGEST_ENTITY 32
+#define NO_BREAK_SPACE 0xA0
 
 static void write_character(Stripping *self, UChar32 character)
 {
@@ -14,7 +16,8 @@ static void write_character(Stripping *self, UChar32 character)
     self->out += length;
 }
 
-static void write_named_entity(Stripping *self, const char *name, size_t length)
+/* The first two readers know few names, and take any other for a space. */
+static void write_common_entity(Stripping *self, const char *name, size_t length)
 {
     static const struct {
         const char *name;
@@ -57,8 +60,7 @@ static char *entity_end(char *name)
     return starts_with(name, "nbsp") ? name + strlen("nbsp") : NULL;
 }
 
-/* No entity is shorter than what it stands for. */
-bool decode_entity(Stripping *self)
+static bool decode_common_entity(Stripping *self)
 {
     char *name = self->in + 1, *end = entity_end(name);
 
@@ -76,8 +78,86 @@ bool decode_entity(Stripping *self)
         write_character(self, code > 0 && code <= 0x10FFFF && !U_IS_SURROGATE(code) ? (UChar32)code
                                                                                     : ' ');
     } else {
-        write_named_entity(self, name, (size_t)(end - 1 - name));
+        write_common_entity(self, name, (size_t)(end - 1 - name));
     }
+    self->in = end;
+    return true;
+}
+
+/* Browsers read the numbers from 128 to 159 as Windows-1252, since those are control codes. */
+static UChar32 character_by_number(long code)
+{
+    static const uint16_t windows[] = u"€ ‚ƒ„…†‡ˆ‰Š‹Œ Ž  ‘’“”•–—˜™š›œ žŸ";
+
+    if (code >= 0x80 && code < 0xA0)
+        return windows[code - 0x80];
+    return code > 0 && code <= 0x10FFFF && !U_IS_SURROGATE(code) ? (UChar32)code : ' ';
+}
+
+/* Each of these takes the byte after the "&", and returns the entity's end or NULL. */
+static char *read_number(char *name, UChar32 *character)
+{
+    bool is_hexadecimal = lowered(name[1]) == 'x';
+    char *digits = name + 1 + is_hexadecimal, *end = digits;
+
+    if (is_alphanumeric(*digits))
+        *character = character_by_number(strtol(digits, &end, is_hexadecimal ? 16 : 10));
+    return end > digits ? end + (*end == ';') : NULL;
+}
+
+/*
+ * A few names need no semicolon. Before more letters, only a space or an accented letter is taken
+ * for one, since "&microsoft" and "&ethics" are more likely plain text.
+ */
+static char *read_name(char *name, UChar32 *character)
+{
+    char copy[LONGEST_ENTITY + 1] = {0};
+    int whole = 0;
+
+    for (; whole < LONGEST_ENTITY && is_alphanumeric(name[whole]); whole++)
+        copy[whole] = name[whole];
+    for (int length = whole; length >= 2; copy[--length] = '\0') {
+        const Entity *entity = find_entity(copy);
+        bool is_closed = name[length] == ';';
+
+        if (!entity || (!is_closed && !entity->may_lack_semicolon))
+            continue;
+        *character = entity->character;
+        if (length == whole || *character == NO_BREAK_SPACE ||
+            (length > 3 && u_islower(u_tolower(*character)) && *character >= u'À'))
+            return name + length + is_closed;
+    }
+    return NULL;
+}
+
+static char *read_entity(char *name, UChar32 *character)
+{
+    return *name == '#' ? read_number(name, character) : read_name(name, character);
+}
+
+/* No entity is shorter than what it stands for, so it can be replaced in place. */
+bool decode_entity(Stripping *self)
+{
+    if (self->version < 3)
+        return decode_common_entity(self);
+
+    UChar32 character = 0, inner = 0;
+    char *end = read_entity(self->in + 1, &character), *later;
+
+    if (!end)
+        return false;
+    /* Some text was escaped twice. */
+    while (character == '&' && (later = read_entity(end, &inner)) && later[-1] == ';') {
+        end = later;
+        character = inner;
+    }
+
+    /* This alone of the names stands for two letters. */
+    bool is_fj = end - self->in >= 6 && starts_with(end - 6, "fjlig;");
+
+    write_character(self, character == NO_BREAK_SPACE ? ' ' : character);
+    if (is_fj)
+        write_character(self, 'j');
     self->in = end;
     return true;
 }

@@ -84,6 +84,84 @@ static const char italian[] =
     "cosi già gia ancora sempre mai ora qui qua lì là solo quasi proprio davvero bene cosa sì no "
     "né piu perche perchè ciao salve buongiorno grazie saluti";
 
+static const char russian[] =
+    "это этих этим этому эта эту эти свой своя свое своё свои своих который которая "
+    "которое которые которых которой также очень просто можно нужно надо могу можешь "
+    "можете будут буду хочу хотел хотела мои моя мое моё моей моих моем моём моего "
+    "наш наша наше наши ваш ваша ваше ваши вами нам нами мной ещё её всё какие какое "
+    "каких какую сколько почему пока либо лишь именно однако поэтому потому кстати "
+    "вообще около среди кроме пожалуйста спасибо здравствуйте привет добрый";
+
+/* PostgreSQL has no stop lists for these, so they also tell the languages apart. */
+static const char arabic[] =
+    "في من على إلى الى عن مع أن ان إن أو او و ما ماذا لا لم لن هل قد هو هي هم أنا انا "
+    "أنت انت نحن هذا هذه ذلك تلك الذي التي الذين كان كانت يكون تكون كل بعض أي اي كيف "
+    "متى أين اين لماذا هناك هنا ثم لكن حتى إذا اذا لو بعد قبل عند بين غير كما أيضا "
+    "ايضا جدا لي له لها لك به بها فيه فيها منه منها عليه عليها يا ليس يمكن يمكنك أريد "
+    "اريد فضلك شكرا";
+
+static const char greek[] =
+    "ο η το οι τα του της των τον την τη τους τις ένα ένας μια μία και κι ή να θα δεν "
+    "μην μη με σε για από ως στο στη στην στον στα στις στους που πού πως πώς ότι αν "
+    "αλλά είναι ήταν έχει έχω έχουν μου σου μας σας αυτό αυτή αυτός αυτά τι όταν πολύ "
+    "πιο επίσης παρακαλώ";
+
+static const char hindi[] = "का के की है हैं था थे थी में से को पर और या यह वह ये वे इस उस एक भी ही तो नहीं "
+                            "कि जो ने हो कर करें करना किया लिए मैं मुझे मेरा मेरी मेरे हम आप क्या कैसे कब "
+                            "क्यों बहुत कुछ रहा रही रहे गया गई कृपया";
+
+static const char indonesian[] =
+    "yang dan di ke dari ini itu untuk dengan tidak ada adalah akan pada juga saya "
+    "kami kita anda dia mereka atau sudah telah belum bisa dapat dalam oleh sebagai "
+    "karena jika kalau tetapi tapi apa apakah bagaimana sangat lebih masih saja nya "
+    "tolong mohon";
+
+static const char romanian[] =
+    "și şi în de la cu pe din că să nu un o este sunt era fost care ce cum când unde "
+    "pentru mai dar sau ca se îmi meu mea al ale lui unui unei acest această acesta "
+    "am ai au are vă te eu el ea noi foarte după prin despre fără dacă";
+
+static const char catalan[] =
+    "el la els les un una uns unes de del dels al als i que què amb per però és són "
+    "era ha han he hem no en es em hi ho li meu meva seu seva aquest aquesta això com "
+    "quan on més molt també perquè sense fins ja si";
+
+static const char lithuanian[] =
+    "ir yra buvo bus kad bet ar su į iš apie prie nuo iki per po už dėl be tai tas ta "
+    "šis ši jis ji jie aš tu mes jūs mano man kaip kas kur kada kodėl kuris kuri "
+    "labai jau dar tik taip ne nėra arba nes jei";
+
+static const char serbian[] =
+    "и у је су да се на за са од до из не што шта који која које као али или ако сам "
+    "си смо био била биће ће ћу ја ти ми ви он она овај ова ово то како када где "
+    "зашто само још већ врло je su da se na za sa od iz što šta koji koja koje kao "
+    "ali ili ako sam smo bio bila će ću ovaj ova ovo kako kada gde zašto samo još već "
+    "nije";
+
+static const char armenian[] =
+    "և եւ ու է են էր էին եմ ես ենք որ որը այս այդ այն մի նա նրա ես մենք դուք իմ իր "
+    "հետ համար մասին մեջ վրա բայց կամ եթե ինչ ինչպես երբ ոչ չի չէ շատ նաև";
+
+static const char tamil[] = "ஒரு மற்றும் இந்த அந்த இது அது என்று என என் எனக்கு நான் நாம் நீங்கள் அவர் அவர்கள் "
+                            "உள்ள உள்ளது இல்லை என்ன எப்படி ஏன் ஆனால் அல்லது போது மேலும் வேண்டும் மிகவும்";
+
+static const char basque[] =
+    "eta da dira zen ziren du dute dut ez bat hau hori hura ere baina edo bai nire "
+    "zure bere gure ni zu gu zer nola non noiz oso dago daude izan egin behar baino "
+    "beste";
+
+static const char irish[] =
+    "agus an na is tá bhí níl ní go ar ag le sa san ó don den leis mé tú sé sí siad "
+    "mo seo sin ach nó mar cad conas atá bhfuil raibh chun faoi";
+
+static const char yiddish[] =
+    "און דער די דאס דאָס דעם איז זענען איך דו ער זי מיר זיי ניט נישט מיט פון פֿון אין "
+    "צו אויף אז אַז וואס וואָס האט האָט אבער אָבער אויך";
+
+static const char estonian[] =
+    "ja on ei et see kui ka oli aga või ma sa ta me nad minu oma mis kes kuidas miks "
+    "kus siis veel juba väga ning kuid seda selle pole olen";
+
 static const struct {
     const char *dictionary, *words;
     int since; /* the reader's version */
@@ -91,6 +169,15 @@ static const struct {
     {"pg_catalog.english_stem", english, 1},       {"pg_catalog.german_stem", german, 1},
     {"pg_catalog.french_stem", french, 2},         {"pg_catalog.spanish_stem", spanish, 2},
     {"pg_catalog.portuguese_stem", portuguese, 2}, {"pg_catalog.italian_stem", italian, 2},
+    {"pg_catalog.russian_stem", russian, 3},       {"pg_catalog.arabic_stem", arabic, 3},
+    {"pg_catalog.greek_stem", greek, 3},           {"pg_catalog.hindi_stem", hindi, 3},
+    {"pg_catalog.indonesian_stem", indonesian, 3}, {"pg_catalog.romanian_stem", romanian, 3},
+    {"pg_catalog.catalan_stem", catalan, 3},       {"pg_catalog.lithuanian_stem", lithuanian, 3},
+    {"pg_catalog.serbian_stem", serbian, 3},       {"pg_catalog.armenian_stem", armenian, 3},
+    {"pg_catalog.tamil_stem", tamil, 3},           {"pg_catalog.basque_stem", basque, 3},
+    {"pg_catalog.irish_stem", irish, 3},           {"pg_catalog.yiddish_stem", yiddish, 3},
+    {"pg_catalog.estonian_stem", estonian, 3},
+
 };
 
 void add_fillers(Interner *fillers, const char *dictionary, int version)
@@ -148,12 +235,12 @@ static bool is_hiragana(const char *character)
            strncmp(character, "ゟ", CHARACTER_BYTES) <= 0;
 }
 
-static bool is_listed(Span word)
+static bool is_listed(const char *list, Span word)
 {
     char padded[MAX_WORD_BYTES + 3];
 
     snprintf(padded, sizeof(padded), " %.*s ", word.length, word.bytes);
-    return strstr(chinese_and_japanese, padded);
+    return strstr(list, padded);
 }
 
 bool is_function_word(Span word)
@@ -170,10 +257,22 @@ bool is_function_word(Span word)
     /* Hardly any word starts with one of these, or is one hiragana, or a listed word and a
      * particle. */
     if (is_hiragana(word.bytes) && is_hiragana(word.bytes + but_last.length) &&
-        (but_last.length == 0 || first == u'っ' || first == u'ん' || is_listed(but_last)))
+        (but_last.length == 0 || first == u'っ' || first == u'ん' ||
+         is_listed(chinese_and_japanese, but_last)))
         return true;
     for (next = 0; next < word.length && memmem(chinese_characters, strlen(chinese_characters),
                                                 word.bytes + next, CHARACTER_BYTES);)
         next += CHARACTER_BYTES;
-    return next == word.length || is_listed(word);
+    return next == word.length || is_listed(chinese_and_japanese, word);
+}
+
+bool is_also_english(Span word)
+{
+    return is_listed(" ad ads ai alt ante bare ben bin cad col com comment con dan den die dies "
+                     "dig din dir dog dont door dos due end era "
+                     "eu fare fast favor font ham hat hem ill kim lo man med men met min mine mint "
+                     "mit mod mon non op os par pas "
+                     "plus pour pro quest sans sea seas sin sit solo son state sue tan till ton un "
+                     "van var vet volt war ",
+                     word);
 }

@@ -11,3 +11,7 @@ void add_fillers(Interner *fillers, const char *dictionary, int version);
 
 /* For Chinese and Japanese, which have no configuration but are known by their scripts. */
 bool is_function_word(Span word);
+
+/* Whether this function word of another language means something in English, as "die" and "war" do.
+ */
+bool is_also_english(Span word);

@@ -4,7 +4,9 @@
 #include "utils/memutils.h"
 
 #include "input/text/characters.h"
+#include "input/text/korean.h"
 #include "input/text/stems.h"
+#include "util/arena.h"
 #include "util/utf8.h"
 
 #define PIECE_CHARACTERS 4
@@ -62,23 +64,27 @@ static void add_runs(Lexicon *lexicon, Word *word, const char *text, int charact
     }
 }
 
-/* A Chinese or Japanese character says about as much as several letters. */
+/* A Chinese, Japanese or Korean character says about as much as several letters. Only Korean has
+ * spaces. */
 static void add_pieces(Lexicon *lexicon, Word *word, const char *whole)
 {
+    char *spaced = palloc(strlen(whole) + sizeof("  "));
     int32 after_first = 0;
     UChar32 first;
 
+    (void)stpcpy(stpcpy(stpcpy(spaced, " "), whole), " ");
     U8_NEXT((const uint8 *)whole, after_first, -1, first);
-    if (!is_chinese_or_japanese(first)) {
-        char *spaced = palloc(strlen(whole) + sizeof("  "));
-
-        (void)stpcpy(stpcpy(stpcpy(spaced, " "), whole), " ");
+    if (is_chinese_or_japanese(first)) {
+        add_runs(lexicon, word, whole, 1);
+        if (whole[after_first])
+            add_runs(lexicon, word, whole, 2);
+    } else if (lexicon->tokenizer.splitter.normalizer.version > 2 && is_korean(whole)) {
+        add_runs(lexicon, word, whole, 1);
+        add_runs(lexicon, word, spaced, 2);
+        add_runs(lexicon, word, spaced, 3);
+    } else {
         add_runs(lexicon, word, spaced, PIECE_CHARACTERS);
-        return;
     }
-    add_runs(lexicon, word, whole, 1);
-    if (whole[after_first])
-        add_runs(lexicon, word, whole, 2);
 }
 
 /* A word whose stems have been found, but not yet their features. */
@@ -109,12 +115,15 @@ static Word define_word(Lexicon *lexicon, const char *utf8, Stems stems)
     bool is_listed = is_lexeme && word_lists_flags(lists, utf8) & LIST_DROPS_LEXEME;
     Word word = {.stem = stems.dropped ? stems.dropped : DROPPED_STOP_WORD,
                  .first_feature = lexicon->n_word_features,
-                 .listed = NOT_FOUND};
+                 .listed = NOT_FOUND,
+                 .tongue = stems.tongue};
     ListCell *name;
 
     foreach (name, stems.names) {
         int flags = word_lists_flags(lists, lfirst(name));
 
+        if (flags & LIST_KEEPS && word.tongue == TONGUE_EITHER)
+            word.tongue = TONGUE_NONE;
         if (flags & LIST_KEEPS || (is_wanted && !is_listed && !(flags & LIST_DROPS)))
             add_stem(lexicon, &word, lfirst(name));
         else if (is_wanted && word.n_stems == 0)
@@ -158,6 +167,20 @@ static void define_mark(Lexicon *lexicon, Span spelling, const char *stem)
     lexicon->n_words++;
 }
 
+static const char *joined(Runtime *runtime, Strings words)
+{
+    size_t room = 1;
+
+    for (int32 i = 0; i < words.count; i++)
+        room += strlen(words.items[i]) + 1;
+
+    char *all = ALLOCATE(runtime, char, room), *end = all;
+
+    for (int32 i = 0; i < words.count; i++)
+        end = stpcpy(stpcpy(end, words.items[i]), " ");
+    return all;
+}
+
 static void refuse_icu(const char *error)
 {
     ereport(ERROR, errcode(ERRCODE_SYSTEM_ERROR), errmsg("ICU could not split text: %s", error));
@@ -181,7 +204,10 @@ Lexicon *lexicon_create(Job *job, const TextRules *rules, bool of_lexemes)
         .has_pieces = rules->pieces,
         .keeps_stop_words = rules->keep_stop_words,
         .tokenizer = {of_lexemes, .splitter.normalizer = {runtime, refuse_icu, rules->reader}},
+        .has_languages = rules->other_languages.count > 0 && !rules->keep_stop_words && !of_lexemes,
         .lists = word_lists_create(runtime),
+        .respelled = interner_create(runtime, rules->respelled.count),
+        .old_stems = copy_strings(runtime, rules->old_stems.items, rules->old_stems.count),
         .word_memory =
             AllocSetContextCreate(job->heap.context, "nnmf word", ALLOCSET_DEFAULT_SIZES),
         .spellings = interner_create(runtime, 0),
@@ -191,20 +217,27 @@ Lexicon *lexicon_create(Job *job, const TextRules *rules, bool of_lexemes)
     job_on_end(job, end_lexicon, lexicon);
     /* Counting takes addresses in it even if no word has a feature. */
     RESERVE(runtime, lexicon->word_features, lexicon->room.word_features, 1);
-    if (!of_lexemes || rules->stop_words.count > 0 || rules->keep_words.count > 0) {
+    if (!of_lexemes || rules->stop_words.count > 0 || keeps_words(rules)) {
         lexicon->stemmer = stemmer_create(job, rules);
         tokenizer->splitter.normalizer.turkish = stemmer_is_turkish(lexicon->stemmer);
+        tokenizer->splitter.normalizer.keeps_case = stemmer_minds_case(lexicon->stemmer);
     }
-    tokenizer->splitter.keeps_addresses = rules->keep_addresses;
+    for (int32 i = 0; i < rules->respelled.count; i++)
+        lexicon->old_stems[interner_add_string(lexicon->respelled, rules->respelled.items[i])] =
+            lexicon->old_stems[i];
+    tokenizer->splitter.markup =
+        (MarkupRules){rules->keep_addresses, rules->reader > 2 && rules->keep_stop_words,
+                      joined(runtime, rules->keep_words)};
     read_word_lists(lexicon, rules);
+    tokenizer->splitter.boilerplate =
+        line_filter_create(runtime, (const int64_t *)rules->prints, rules->n_prints);
 
     bool has_phrases = word_lists_have_phrases(&lexicon->lists);
 
     tokenizer->order.by_position = lexicon->has_pairs || has_phrases;
     tokenizer->order.marks_gaps = has_phrases;
     tokenizer->splitter.marks_breaks = tokenizer->order.by_position && rules->reader > 1;
-    tokenizer->splitter.keeps_numbers =
-        rules->keep_stop_words || rules->keep_words.count > 0 || has_phrases;
+    tokenizer->splitter.keeps_numbers = rules->keep_stop_words || keeps_words(rules) || has_phrases;
     define_mark(lexicon, (Span){"", 0}, BREAK_STEM);
     define_mark(lexicon, gap_spelling, GAP_STEM);
     return lexicon;

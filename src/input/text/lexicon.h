@@ -20,6 +20,7 @@ typedef struct Word {
     int32 first_feature; /* in word_features: its stems, and then its pieces */
     int32 n_stems, n_features;
     int32 listed; /* its number in the word lists, or NOT_FOUND */
+    Tongue tongue;
 } Word;
 
 /* A document as the numbers of its words. */
@@ -38,6 +39,7 @@ typedef struct Tokenizer {
 typedef struct Lexicon {
     Job *job;
     bool has_pairs, has_pieces, keeps_stop_words;
+    bool has_languages; /* more than one, and their function words go */
 
     /*
      * If this is set before the first word, features get their numbers in it or NOT_FOUND. The
@@ -48,6 +50,8 @@ typedef struct Lexicon {
     Tokenizer tokenizer; /* the backend's */
     Stemmer *stemmer;    /* NULL if no word needs stemming */
     WordLists lists;
+    Interner *respelled; /* as in TextRules */
+    const char **old_stems;
     MemoryContext word_memory;
 
     Interner *spellings; /* numbers the words; a lexeme is in the database's encoding */
@@ -80,6 +84,12 @@ int32 lexicon_name_pair(const Lexicon *lexicon, int32 first, int32 second, char 
 
 /* Makes a feature of two stems that are neighbours, and returns it or NOT_FOUND. */
 int32 lexicon_add_pair(Lexicon *lexicon, int32 first, int32 second);
+
+/* Whether the words around a word can drop it. Sequences must then keep their stop words. */
+static inline bool lexicon_minds_context(const Lexicon *lexicon)
+{
+    return lexicon->has_languages || word_lists_have_phrases(&lexicon->lists);
+}
 
 /* Whether the option keep_words has this feature. */
 bool lexicon_always_keeps(const Lexicon *lexicon, const char *feature);

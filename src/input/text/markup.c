@@ -11,6 +11,8 @@
 /* Bounds how often one stretch of text is read in search of a tag's end. */
 #define MOST_ATTRIBUTES 64
 
+#define CODE_BYTES 100
+
 /* Elements whose content is not text. */
 static const struct {
     const char *opener, *closer;
@@ -27,16 +29,35 @@ static char *value_end(char *value)
     return closer ? closer + 1 : NULL;
 }
 
-static char *attributes_end(char *next)
+/* Whether HTML has this attribute without a value, or it has the look of a framework's. */
+static bool is_usual_attribute(const char *name, size_t length)
+{
+    static const char *const names[] = {
+        "allowfullscreen", "async",      "autofocus",      "autoplay", "checked",     "compact",
+        "contenteditable", "controls",   "crossorigin",    "default",  "defer",       "disabled",
+        "download",        "draggable",  "formnovalidate", "hidden",   "inert",       "ismap",
+        "itemscope",       "loop",       "multiple",       "muted",    "nomodule",    "noresize",
+        "noshade",         "novalidate", "nowrap",         "open",     "playsinline", "popover",
+        "readonly",        "required",   "reversed",       "sandbox",  "selected",    "spellcheck"};
+
+    for (size_t i = 0; i < COUNT(names); i++)
+        if (is_named(name, length, names[i]))
+            return true;
+    return length > 2 && is_letter(*name) && memchr(name + 1, '-', length - 2);
+}
+
+static char *attributes_end(char *next, int version)
 {
     int bare = 0;
     bool quoted = false;
 
     for (int count = 0; next && count < MOST_ATTRIBUTES; count++) {
-        next += strspn(next, SPACES "/");
+        /* Once a quoted value has shown that this is a tag, browsers' tolerance applies. */
+        next += strspn(next, quoted && version > 2 ? SPACES "/\"',=" : SPACES "/");
         if (*next == '>')
             return quoted || bare <= MOST_BARE_ATTRIBUTES ? next + 1 : NULL;
 
+        const char *name = next;
         size_t length = strcspn(next, SPACES "/<>=\"',");
 
         if (length == 0)
@@ -47,7 +68,7 @@ static char *attributes_end(char *next)
             quoted |= is_one_of(*next, "\"'");
             next = value_end(next);
         } else {
-            bare++;
+            bare += version < 3 || !is_usual_attribute(name, length);
         }
     }
     return NULL;
@@ -68,7 +89,7 @@ static size_t name_length(const char *name)
 }
 
 /* The end of the tag that starts here, or NULL. */
-static char *tag_end(char *tag)
+static char *tag_end(char *tag, int version)
 {
     if (starts_with(tag, "<![cdata["))
         return tag + strlen("<![cdata[");
@@ -80,20 +101,43 @@ static char *tag_end(char *tag)
 
     char *name = tag_name(tag), *next = name + name_length(name);
 
-    return is_letter(*name) && is_one_of(*next, SPACES "/>") ? attributes_end(next) : NULL;
+    return is_letter(*name) && is_one_of(*next, SPACES "/>") ? attributes_end(next, version) : NULL;
 }
 
-static char *find_closer(char *text, const char *closer)
+/* Returns the end of the closer, or NULL. From the third reader on, a column may end within the
+ * closer. */
+static char *find_closer(char *text, const char *closer, int version)
 {
-    while ((text = strchr(text, *closer)) && !starts_with(text, closer))
-        text++;
-    return text;
+    for (; (text = strchr(text, *closer)); text++) {
+        char *next = text;
+        const char *wanted = closer;
+
+        for (; *wanted && lowered(*next) == *wanted; wanted++)
+            next += version > 2 && next[1] == PARAGRAPH_END && next[2] == COLUMN_END && wanted[1]
+                        ? 3
+                        : 1;
+        if (!*wanted)
+            return next;
+    }
+    return NULL;
 }
 
-/* It notes the hidden elements that are never closed, so that no search is made twice. */
-static char *element_end(char *tag, bool *never_closed)
+/* Prose may mention a tag. A script that was cut off goes on like code. */
+static bool looks_like_code(const char *text)
 {
-    char *end = tag_end(tag);
+    for (int i = 0; i < CODE_BYTES && text[i]; i++)
+        if (is_one_of(text[i], "{=") || starts_with(text + i, "()") || starts_with(text + i, ");"))
+            return true;
+    return false;
+}
+
+/*
+ * The end of the tag or hidden element that starts here, or NULL. Elements that are never closed
+ * are noted, so that no search is made twice.
+ */
+static char *element_end(char *tag, int version, bool *never_closed)
+{
+    char *end = tag_end(tag, version);
 
     for (size_t i = 0; i < COUNT(hidden); i++) {
         if (never_closed[i] || !starts_with(tag, hidden[i].opener))
@@ -105,16 +149,20 @@ static char *element_end(char *tag, bool *never_closed)
         if (!is_comment && (!end || !is_one_of(*content, SPACES ">")))
             continue;
 
-        char *closer = find_closer(content, hidden[i].closer);
+        char *closer = find_closer(content, hidden[i].closer, version);
 
+        if (closer && version > 2 && !is_comment)
+            return closer + strspn(closer, SPACES) + (closer[strspn(closer, SPACES)] == '>');
         if (closer)
-            return is_comment ? closer + strlen(hidden[i].closer) : closer;
+            return is_comment ? closer : closer - strlen(hidden[i].closer);
+        if (version > 2 && !is_comment && looks_like_code(end))
+            return end + strlen(end);
         never_closed[i] = true;
     }
     return end;
 }
 
-/* A browser shows the text on both sides of these as one word. */
+/* Whether a browser shows the text on both sides of this tag as one word. */
 static bool is_inline(char *tag)
 {
     static const char *const names[] = {"a",      "abbr",   "b",    "bdi",  "big",   "cite",
@@ -166,7 +214,7 @@ static inline __attribute__((always_inline)) bool copy_until(Stripping *self, By
 static inline bool may_be_markup(const char *byte)
 {
     return (*byte == '<') | (*byte == '&') | (*byte == '@') | ((*byte == ':') & (byte[1] == '/')) |
-           ((*byte == '.') & is_alphanumeric(byte[1]));
+           ((*byte == '.') & is_alphanumeric(byte[1])) | (*byte == '\x1B') | (*byte == '[');
 }
 
 /* Returns whether an entity stood for the start of a tag. */
@@ -178,12 +226,14 @@ static bool strip_once(Runtime *runtime, Stripping *self)
     while (copy_until(self, may_be_markup)) {
         if (*self->in == '&' && decode_entity(self)) {
             had_escaped_tags |= self->out[-1] == '<';
-        } else if (*self->in == '<' && (end = element_end(self->in, never_closed))) {
+        } else if (*self->in == '<' && (end = element_end(self->in, self->version, never_closed))) {
             replace_element(self, end);
-        } else if (!self->keeps_addresses && (end = address_end(self))) {
+        } else if (!self->rules.keeps_addresses && (end = address_end(self))) {
             *self->out++ = ' ';
             self->in = end;
-        } else {
+        } else if (self->version < 3 || !strip_terminal_code(self)) {
+            if (self->version > 2 && *self->in == '@')
+                hide_mail_name(self);
             *self->out++ = *self->in++;
         }
         poll_unless_task(runtime);
@@ -191,7 +241,10 @@ static bool strip_once(Runtime *runtime, Stripping *self)
     return had_escaped_tags;
 }
 
-/* The other two are the last bytes of a soft hyphen and of U+2010. */
+/*
+ * Whether a hyphen ends before white space. 0xAD and 0x90 are the last bytes of the two beyond
+ * ASCII.
+ */
 static inline bool may_end_hyphen(const char *byte)
 {
     return ((*byte == '-') | (*byte == '\xAD') | (*byte == '\x90')) & ((uint8_t)byte[1] <= ' ');
@@ -253,9 +306,9 @@ static void join_hyphenated_words(Runtime *runtime, Stripping *self)
     }
 }
 
-size_t markup_strip(Runtime *runtime, char *text, size_t length, int version, bool keeps_addresses)
+size_t markup_strip(Runtime *runtime, char *text, size_t length, int version, MarkupRules rules)
 {
-    Stripping self = {version, keeps_addresses};
+    Stripping self = {version, rules};
 
     text[length] = '\0';
     self.start = self.in = self.out = text;
@@ -265,5 +318,7 @@ size_t markup_strip(Runtime *runtime, char *text, size_t length, int version, bo
         (void)strip_once(runtime, &self);
     if (version > 1)
         join_hyphenated_words(runtime, &self);
+    if (rules.hides_grouped_numbers)
+        hide_grouped_numbers(runtime, &self);
     return (size_t)(self.end - text);
 }

@@ -156,12 +156,12 @@ static int32_t lower_piece(Normalizer *self, const uint8_t *bytes, int32_t lengt
         /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): it is valid UTF-8 */
         U8_NEXT_UNSAFE(bytes, i, c);
         /* A Turkish "I" is dotless only if it has no accent. */
-        if (count > 0 && given[count - 1] == 'I')
+        if (self->turkish && count > 0 && given[count - 1] == 'I')
             given[count - 1] = u_getCombiningClass(c) > 0 ? 'i' : u'ı';
         /* Folding would leave "İ" a dot that no lower-case word has. */
         if (c == COMBINING_DOT && count > 0 && given[count - 1] == 'i')
             continue;
-        c = c == u'İ' ? 'i' : c == 'I' && i == length ? u'ı' : c;
+        c = c == u'İ' ? 'i' : self->turkish && c == 'I' && i == length ? u'ı' : c;
         U16_APPEND_UNSAFE(given, count, c);
         count = self->version > 1 ? compose_sara_am(given, count) : count;
     }
@@ -231,7 +231,7 @@ static const uint8_t *write_letters(Normalizer *self, const uint8_t *word)
             self->lower_case[c] = find_lower_case(self, c);
         if (!is_short || self->lower_case[c] == NEEDS_CONTEXT)
             return belongs_in_word(c) ? NULL : end;
-        write_character(self, self->lower_case[c]);
+        write_character(self, self->keeps_case && c < 0x80 ? c : self->lower_case[c]);
     }
     return NULL;
 }

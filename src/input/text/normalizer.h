@@ -10,12 +10,14 @@
 /* So many bytes from the start of any word can be read, if the given text has room for that too. */
 #define READABLE_BYTES 12
 
-/* All zero but the first four fields is a new normalizer. */
+/* All zero but the first five fields is a new normalizer. */
 typedef struct Normalizer {
     Runtime *runtime;                    /* NULL in a task */
     void (*fail)(const char *icu_error); /* does not return; a task gives up instead */
     int version;                         /* of the reader */
     bool turkish;                        /* "I" is the capital of "ı" */
+
+    bool keeps_case; /* of ASCII, for a dictionary that minds it */
 
     bool gave_up;
     Scratch text, units;

@@ -4,36 +4,42 @@
 #include "input/text/sequences.h"
 #include "util/utf8.h"
 
-int64 document_room(const Lexicon *lexicon, Columns columns)
+int64 document_room(Columns columns, bool of_lexemes)
 {
     int growth = GetDatabaseEncoding() == PG_UTF8 ? 1 : MAX_CONVERSION_GROWTH;
     int64 room = 1;
 
     for (int i = 0; i < columns.count; i++)
-        room += lexicon->tokenizer.of_lexemes
-                    ? VARSIZE(columns.values[i])
-                    : growth * (int64)VARSIZE_ANY_EXHDR(columns.values[i]) + 1;
+        room += of_lexemes ? VARSIZE(columns.values[i])
+                           : growth * (int64)VARSIZE_ANY_EXHDR(columns.values[i]) + 2;
     return room;
 }
 
-int64 copy_document(const Lexicon *lexicon, Columns columns, char *copy)
+int64 join_columns(Columns columns, int reader, char *copy)
 {
-    char column_end = lexicon->tokenizer.splitter.normalizer.version > 1 ? PARAGRAPH_END : '\n';
     int64 written = 0;
 
-    if (lexicon->tokenizer.of_lexemes && columns.count > 0) {
-        memcpy(copy, *columns.values, VARSIZE(*columns.values));
-        return VARSIZE(*columns.values);
-    }
     for (int i = 0; i < columns.count; i++) {
         int32 length = (int32)VARSIZE_ANY_EXHDR(columns.values[i]);
         const char *bytes = text_to_utf8(VARDATA_ANY(columns.values[i]), &length);
 
         memcpy(copy + written, bytes, length);
         written += length;
-        copy[written++] = column_end;
+        copy[written++] = reader > 1 ? PARAGRAPH_END : '\n';
+        if (reader > 2)
+            copy[written++] = COLUMN_END;
     }
     return written;
+}
+
+int64 copy_document(const Lexicon *lexicon, Columns columns, char *copy)
+{
+
+    if (lexicon->tokenizer.of_lexemes && columns.count > 0) {
+        memcpy(copy, *columns.values, VARSIZE(*columns.values));
+        return VARSIZE(*columns.values);
+    }
+    return join_columns(columns, lexicon->tokenizer.splitter.normalizer.version, copy);
 }
 
 int64 tokenizer_clean(const Tokenizer *tokenizer, char *document, int64 length)
@@ -88,7 +94,7 @@ Sequence read_clean_document(Runtime *runtime, Lexicon *lexicon, const char *doc
 
 Sequence read_document(Runtime *runtime, Lexicon *lexicon, Columns columns)
 {
-    char *copy = ALLOCATE(runtime, char, document_room(lexicon, columns));
+    char *copy = ALLOCATE(runtime, char, document_room(columns, lexicon->tokenizer.of_lexemes));
     int64 length =
         tokenizer_clean(&lexicon->tokenizer, copy, copy_document(lexicon, columns, copy));
     Sequence sequence = read_clean_document(runtime, lexicon, copy, length);
@@ -111,7 +117,7 @@ static int32 phrase_end(const Lexicon *lexicon, Sequence sequence, int32 start)
     return end;
 }
 
-int32 drop_phrases(const Lexicon *lexicon, Sequence *sequence, bool (*cancelled)(void))
+static int32 drop_phrases(const Lexicon *lexicon, Sequence *sequence, bool (*cancelled)(void))
 {
     int32 kept = 0, n_dropped = 0;
 
@@ -129,4 +135,27 @@ int32 drop_phrases(const Lexicon *lexicon, Sequence *sequence, bool (*cancelled)
     }
     sequence->count = kept;
     return n_dropped;
+}
+
+/* Where a text is not English, "die" and "war" are function words. */
+static int32 drop_foreign_words(const Lexicon *lexicon, Sequence *sequence)
+{
+    int32 counts[N_TONGUES] = {0}, kept = 0, all = sequence->count;
+
+    for (int32 i = 0; i < all; i++)
+        counts[lexicon->words[sequence->words[i]].tongue]++;
+    if (counts[TONGUE_FOREIGN] <= counts[TONGUE_ENGLISH])
+        return 0;
+    for (int32 i = 0; i < all; i++)
+        if (lexicon->words[sequence->words[i]].tongue != TONGUE_EITHER)
+            sequence->words[kept++] = sequence->words[i];
+    sequence->count = kept;
+    return all - kept;
+}
+
+int32 drop_by_context(const Lexicon *lexicon, Sequence *sequence, bool (*cancelled)(void))
+{
+    int32 n_dropped = drop_phrases(lexicon, sequence, cancelled);
+
+    return n_dropped + (lexicon->has_languages ? drop_foreign_words(lexicon, sequence) : 0);
 }

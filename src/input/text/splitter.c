@@ -20,9 +20,10 @@ size_t splitter_clean(const Splitter *splitter, char *text, size_t length)
     const Normalizer *normalizer = &splitter->normalizer;
     char spared = normalizer->turkish ? 'I' : '\0';
 
-    length = markup_strip(normalizer->runtime, text, length, normalizer->version,
-                          splitter->keeps_addresses);
-    for (size_t i = 0; i < length; i++)
+    length = markup_strip(normalizer->runtime, text, length, normalizer->version, splitter->markup);
+    if (splitter->boilerplate)
+        blank_boilerplate(normalizer->runtime, splitter->boilerplate, text);
+    for (size_t i = 0; !normalizer->keeps_case && i < length; i++)
         text[i] = (char)(text[i] == spared ? spared : lowered(text[i]));
     return length;
 }

@@ -4,6 +4,8 @@
  */
 #pragma once
 
+#include "input/text/boilerplate.h"
+#include "input/text/markup.h"
 #include "input/text/normalizer.h"
 
 /* The most words that a handler gets at once. */
@@ -14,13 +16,15 @@ typedef void (*WordsHandler)(void *argument, const Span *words, int count);
 
 typedef struct Splitter {
     Normalizer normalizer;
-    bool marks_breaks, keeps_numbers, keeps_addresses;
+    bool marks_breaks, keeps_numbers;
+    MarkupRules markup;
+    const LineFilter *boilerplate; /* may be NULL */
     int64_t n_numbers, n_too_long; /* of the words that it dropped */
 } Splitter;
 
 /*
- * Strips markup and lowers ASCII in place, and returns the new length. The text is UTF-8, valid or
- * not, with room for a zero after it.
+ * Strips markup and boilerplate, and lowers ASCII in place, and returns the new length. The text is
+ * UTF-8, valid or not, with room for a zero after it.
  */
 size_t splitter_clean(const Splitter *splitter, char *text, size_t length);
 

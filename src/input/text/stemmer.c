@@ -11,6 +11,8 @@
 
 #include "input/text/configuration.h"
 #include "input/text/fillers.h"
+#include "input/text/korean.h"
+#include "input/text/languages.h"
 #include "input/text/stemmer.h"
 #include "util/utf8.h"
 
@@ -24,10 +26,11 @@ typedef struct Dictionary {
 
 struct Stemmer {
     int version;
-    bool is_turkish;
+    bool is_turkish, minds_case;
     int32 count;
     Dictionary *dictionaries;
     Interner *fillers;
+    Interner *english, *foreign; /* function words; NULL unless the table has several languages */
 };
 
 static void refuse_language(const TextRules *rules, const char *reason)
@@ -80,6 +83,40 @@ static Dictionary open_dictionary(Job *job, const TextRules *rules, const Stemme
     return template ? make_dictionary(job, definition, template) : (Dictionary){0};
 }
 
+static bool is_case_sensitive(const DictionaryDefinition *definition)
+{
+    ListCell *option;
+
+    foreach (option, deserialize_deflist(utf8_to_text(definition->options)))
+        if (strcmp(lfirst_node(DefElem, option)->defname, "casesensitive") == 0)
+            return defGetBoolean(lfirst(option));
+    return false;
+}
+
+static void list_function_words(Runtime *runtime, const TextRules *rules, Stemmer *stemmer)
+{
+    stemmer->english = interner_create(runtime, 0);
+    stemmer->foreign = interner_create(runtime, 0);
+    for (int32 i = -1; i < rules->other_languages.count; i++) {
+        const char *language = i < 0 ? rules->language : rules->other_languages.items[i];
+
+        (void)add_function_words(strcmp(language, ENGLISH) == 0 ? stemmer->english
+                                                                : stemmer->foreign,
+                                 language, rules->reader);
+        CHECK_FOR_INTERRUPTS();
+    }
+}
+
+static Tongue tongue_of(const Stemmer *stemmer, Span word)
+{
+    bool is_english = interner_find(stemmer->english, word.bytes, word.length) != NOT_FOUND;
+
+    if (interner_find(stemmer->foreign, word.bytes, word.length) == NOT_FOUND || is_english)
+        return is_english ? TONGUE_ENGLISH : TONGUE_NONE;
+    return interner_count(stemmer->english) > 0 && is_also_english(word) ? TONGUE_EITHER
+                                                                         : TONGUE_FOREIGN;
+}
+
 Stemmer *stemmer_create(Job *job, const TextRules *rules)
 {
     Runtime *runtime = &job->runtime;
@@ -98,15 +135,23 @@ Stemmer *stemmer_create(Job *job, const TextRules *rules)
         stemmer->dictionaries[i] = open_dictionary(job, rules, stemmer, &configuration, i);
         stemmer->dictionaries[i].word_type = definition->word_type;
         stemmer->is_turkish |= rules->reader > 1 && strstr(definition->options, "turkish");
+        stemmer->minds_case |= rules->reader > 2 && is_case_sensitive(definition);
         add_fillers(stemmer->fillers, definition->name, rules->reader);
         CHECK_FOR_INTERRUPTS();
     }
+    if (rules->other_languages.count > 0)
+        list_function_words(runtime, rules, stemmer);
     return stemmer;
 }
 
 bool stemmer_is_turkish(const Stemmer *stemmer)
 {
     return stemmer->is_turkish;
+}
+
+bool stemmer_minds_case(const Stemmer *stemmer)
+{
+    return stemmer->minds_case;
 }
 
 static WordType word_type(Span word)
@@ -193,10 +238,10 @@ static const TSLexeme *ask_chain(const Stemmer *stemmer, WordType type, const ch
     return NULL;
 }
 
-Stemming stemmer_ask(const Stemmer *stemmer, Span word)
+Stemming stemmer_ask(const Stemmer *stemmer, Span word, const char *as_spelled)
 {
     WordType type = word_type(word);
-    const char *local = try_from_utf8(word.bytes), *filtered = local;
+    const char *local = try_from_utf8(as_spelled), *filtered = local;
     const TSLexeme *answer = local ? ask_chain(stemmer, type, &filtered, true) : NULL;
     Stemming stemming = {filtered == local ? word.bytes : lexeme_to_utf8(filtered)};
 
@@ -210,6 +255,15 @@ Stemming stemmer_ask(const Stemmer *stemmer, Span word)
     if (stemmer->version > 1 && filtered != local) {
         answer = ask_chain(stemmer, type, &local, false);
         stemming.is_stop_word |= answer && !answer->lexeme;
+    }
+    if (stemmer->version > 2 && list_length(stemming.lexemes) == 1 && !pg_is_ascii(word.bytes)) {
+        linitial(stemming.lexemes) = without_particles(linitial(stemming.lexemes));
+        stemming.is_stop_word |= is_korean_function_word(word.bytes);
+    }
+    if (stemmer->foreign) {
+        stemming.tongue = tongue_of(stemmer, word);
+        stemming.is_stop_word = stemming.tongue != TONGUE_EITHER &&
+                                (stemming.is_stop_word || stemming.tongue != TONGUE_NONE);
     }
     return stemming;
 }

@@ -3,7 +3,9 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
+#include "input/text/ascii.h"
 #include "input/text/characters.h"
+#include "input/text/korean.h"
 #include "input/text/stems.h"
 #include "util/utf8.h"
 
@@ -41,26 +43,65 @@ Stems stems_of_lexeme(Lexicon *lexicon, const char *lexeme)
                    name && strlen(name) <= (size_t)MAX_WORD_BYTES ? name : NULL};
 }
 
-Stems stems_of_word(Lexicon *lexicon, Span word)
+static bool has_long_number(Span word)
 {
+    int n_digits = 0;
+
+    for (int32 i = 0; i < word.length && n_digits < PRIVATE_DIGITS; i++)
+        n_digits = is_digit(word.bytes[i]) ? n_digits + 1 : 0;
+    return n_digits == PRIVATE_DIGITS;
+}
+
+static Span in_lower_case(Span word)
+{
+    char *lower = pnstrdup(word.bytes, word.length);
+
+    for (char *each = lower; *each; each++)
+        *each = lowered(*each);
+    return (Span){lower, word.length};
+}
+
+/* Returns the feature that the word had on the server that fitted the model, if that was another.
+ */
+static const char *old_stem(const Lexicon *lexicon, Span word)
+{
+    int32 number = interner_count(lexicon->respelled) > 0
+                       ? interner_find(lexicon->respelled, word.bytes, word.length)
+                       : NOT_FOUND;
+
+    return number == NOT_FOUND ? NULL : lexicon->old_stems[number];
+}
+
+Stems stems_of_word(Lexicon *lexicon, Span spelled)
+{
+    const Normalizer *normalizer = &lexicon->tokenizer.splitter.normalizer;
+    Span word = normalizer->keeps_case ? in_lower_case(spelled) : spelled;
     WordKind kind = word_kind(word);
+    bool is_private = normalizer->version > 2 && has_long_number(word);
 
     if (kind == WORD_TOO_LONG)
         return (Stems){.dropped = DROPPED_LONG_WORD};
     /* Folding would take the joiners out of an emoji. */
     if (kind == WORD_EMOJI)
         return (Stems){with_name(NIL, try_from_utf8(word.bytes) ? word.bytes : NULL)};
-    if (kind != WORD_PLAIN) {
+    if (kind != WORD_PLAIN || is_private) {
         Stems own = stems_of_lexeme(lexicon, try_from_utf8(word.bytes) ? word.bytes : "");
 
-        own.dropped = kind == WORD_NUMBER ? DROPPED_NUMBER : 0;
+        own.dropped = kind == WORD_NUMBER || is_private ? DROPPED_NUMBER : 0;
+        own.is_unknown = is_private;
         own.has_no_stem = true;
         return own;
     }
 
-    Stemming stemming = stemmer_ask(lexicon->stemmer, word);
+    Stemming stemming = stemmer_ask(lexicon->stemmer, word, spelled.bytes);
+
+    if (old_stem(lexicon, word))
+        stemming.lexemes = list_make1(unconstify(char *, old_stem(lexicon, word)));
+
     Stems stems = {.has_no_stem = stemming.lexemes == NIL,
-                   .is_unknown = stemming.lexemes == NIL && !stemming.is_stop_word};
+                   .is_unknown = stemming.lexemes == NIL && !stemming.is_stop_word &&
+                                 stemming.tongue != TONGUE_EITHER,
+                   .tongue = stemming.tongue};
     ListCell *lexeme;
 
     foreach (lexeme, stemming.lexemes)
@@ -104,12 +145,16 @@ static void list_words(Lexicon *lexicon, List *words, int flag)
     foreach (word, words) {
         Stems stems = stems_of_entry_word(lexicon, lfirst(word));
 
+        if (flag & LIST_SKIPS_STOP_WORDS && stems.dropped == DROPPED_STOP_WORD)
+            continue;
         if (lists_only_stems && stems.dropped && stems.dropped != DROPPED_STOP_WORD)
             continue;
         if (lexicon->tokenizer.of_lexemes)
             (void)word_lists_add(&lexicon->lists, lfirst(word),
                                  flag == LIST_DROPS ? LIST_DROPS_LEXEME : flag);
-        foreach (name, lists_only_stems && stems.has_no_stem ? NIL : stems.names)
+        if (lists_only_stems && stems.has_no_stem)
+            continue;
+        foreach (name, stems.names)
             (void)word_lists_add(&lexicon->lists, lfirst(name), flag);
     }
 }
@@ -160,6 +205,13 @@ void read_word_lists(Lexicon *lexicon, const TextRules *rules)
     }
     for (int32 i = 0; i < rules->keep_words.count; i++) {
         list_words(lexicon, words_of_entry(splitter, rules->keep_words.items[i]), LIST_KEEPS);
+        MemoryContextReset(lexicon->word_memory);
+    }
+    for (int32 i = 0; i < rules->seed_phrases.count; i++) {
+        List *words = words_of_entry(splitter, rules->seed_phrases.items[i]);
+
+        list_words(lexicon, words,
+                   list_length(words) > 1 ? LIST_KEEPS | LIST_SKIPS_STOP_WORDS : LIST_KEEPS);
         MemoryContextReset(lexicon->word_memory);
     }
     splitter->n_too_long = 0;

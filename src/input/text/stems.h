@@ -8,7 +8,9 @@ typedef struct Stems {
     List *names;       /* a word that has no stem stands for itself, if it can be shown */
     const char *whole; /* what its pieces are cut from, or NULL */
     int32 dropped;     /* why it is dropped by default, or 0 */
-    bool has_no_stem, is_unknown; /* to every dictionary */
+    bool has_no_stem,
+        is_unknown; /* to every dictionary; such a word goes even if stop words stay */
+    Tongue tongue;
 } Stems;
 
 /* The spellings are UTF-8, and end in a zero. */

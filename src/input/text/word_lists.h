@@ -7,6 +7,7 @@ enum {
     LIST_DROPS = 1,
     LIST_DROPS_LEXEME = 2, /* for a tsvector that is not stemmed */
     LIST_KEEPS = 4,
+    LIST_SKIPS_STOP_WORDS = 8, /* which would make poor seeds */
 };
 
 /* How a phrase spells a break, and a stop word that a tsvector has left out. */

@@ -3,7 +3,6 @@
 
 #include <math.h>
 
-#include "common/hashfn.h"
 #include "miscadmin.h"
 
 #include "input/weighting.h"
@@ -15,12 +14,6 @@ typedef struct Counting {
     int64 n_drawn_values;
     int64_t samples_room, ids_room, labels_room, weights_room;
 } Counting;
-
-double draw_of(const char *id, int64 seed)
-{
-    return random_uniform(hash_bytes_extended((const unsigned char *)id, (int)strlen(id), 0),
-                          (uint64)seed);
-}
 
 static void begin(Accumulator *accumulator)
 {

@@ -57,6 +57,10 @@ static void read_batch(Runtime *runtime, const PreparedRequest *prepared, Datase
             (NameCounts){matrix->n_features, batch->feature_names, whole_counts(runtime, matrix)};
     for (int32 j = 0; j < matrix->n_samples; j++) {
         overview->id_bytes += (int64)strlen(batch->ids[j]);
+        if (batch->texts)
+            text_sample_offer(
+                runtime, &overview->texts,
+                (SampledText){draw_of(batch->ids[j], TEXT_SAMPLE_SEED), batch->texts[j]});
         for (int32 i = 0;
              batch->labels && batch->labels[j] != NO_LABEL && i < target_labels(&targets, j).count;
              i++)
@@ -88,6 +92,8 @@ static void merge(Accumulator *accumulator, const Summary *summary)
     add_count(&total->size.n_labelled, part->size.n_labelled);
     add_count(&total->id_bytes, part->id_bytes);
     add_count(&total->n_fractions, part->n_fractions);
+    for (int32 j = 0; j < part->texts.count; j++)
+        text_sample_offer(accumulator->runtime, &total->texts, part->texts.items[j]);
     frequent_names_add(&names[FEATURE_NAMES], &part->features);
     frequent_names_add(&names[LABEL_NAMES], &part->labels);
 }
@@ -96,6 +102,7 @@ static void finish(Accumulator *accumulator)
 {
     FrequentNames *names = accumulator->state;
 
+    text_sample_trim(accumulator->runtime, &accumulator->total.overview.texts);
     accumulator->total.overview.features = frequent_names_list(&names[FEATURE_NAMES]);
     accumulator->total.overview.labels = frequent_names_list(&names[LABEL_NAMES]);
 }
@@ -126,6 +133,7 @@ static void codec_overview(Codec *codec, Summary *summary)
         codec_count(codec, counts[i], MAX_COUNT);
     codec_name_counts(codec, &overview->features, MAX_COUNT);
     codec_name_counts(codec, &overview->labels, summary->n_samples);
+    codec_text_sample(codec, &overview->texts);
 }
 
 const StageSpec overview_stage = {.begin = begin,

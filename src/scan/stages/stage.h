@@ -39,7 +39,4 @@ void batch_conform(Runtime *runtime, const PreparedRequest *prepared, Dataset *b
 /* The samples' labels in the request's numbers. A sample that is held out has none. */
 Targets batch_targets(Runtime *runtime, const PreparedRequest *prepared, const Dataset *batch);
 
-/* The number from (0, 1] that decides whether a sample is in the subsample. */
-double draw_of(const char *id, int64 seed);
-
 void refuse_changed_source(void);

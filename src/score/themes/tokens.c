@@ -60,7 +60,7 @@ static void mark_listed(const Lexicon *lexicon, const Tokens *tokens)
 
     for (int32 i = 0; i < tokens->count; i++)
         left.words[i] = tokens->items[i].word;
-    (void)drop_phrases(lexicon, &left, runtime->cancelled);
+    (void)drop_by_context(lexicon, &left, runtime->cancelled);
     runtime->poll(runtime);
     for (int32 i = 0, next = 0; i < tokens->count; i++) {
         tokens->items[i].is_listed =

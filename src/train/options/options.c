@@ -6,6 +6,7 @@
 #include "common/shortest_dec.h"
 #include "utils/json.h"
 
+#include "input/text/languages.h"
 #include "miscadmin.h"
 #include "train/options/conflicts.h"
 #include "train/options/table.h"
@@ -178,24 +179,26 @@ static void read_object(Jsonb *object, Options *options)
 }
 
 /* A seed word must never be dropped as a stop word, as a number or as too rare. */
-static Strings words_to_keep(const Options *options)
+static void keep_seeds(const Options *options, TextRules *text)
 {
     const Topics *topics = &options->seed_words;
+    Strings *kept = &text->keep_words, *phrases = &text->seed_phrases;
     int64 room = options->keep_words.count;
 
     for (int32 t = 0; t < topics->count; t++)
         room += topics->items[t].words.count;
+    *kept = (Strings){0, palloc(sizeof(char *) * room)};
+    *phrases = (Strings){0, palloc(sizeof(char *) * room)};
+    for (; kept->count < options->keep_words.count; kept->count++)
+        kept->items[kept->count] = options->keep_words.items[kept->count];
+    for (int32 t = 0; has_text(&options->rules.input) && t < topics->count; t++) {
+        for (int32 i = 0; i < topics->items[t].words.count; i++) {
+            const char *seed = topics->items[t].words.items[i];
+            Strings *list = strchr(seed, ' ') ? phrases : kept;
 
-    Strings kept = {0, palloc(sizeof(char *) * room)};
-
-    for (; kept.count < options->keep_words.count; kept.count++)
-        kept.items[kept.count] = options->keep_words.items[kept.count];
-    /* A phrase's stop words would make poor seeds. */
-    for (int32 t = 0; has_text(&options->rules.input) && t < topics->count; t++)
-        for (int32 i = 0; i < topics->items[t].words.count; i++)
-            if (!strchr(topics->items[t].words.items[i], ' '))
-                kept.items[kept.count++] = topics->items[t].words.items[i];
-    return kept;
+            list->items[list->count++] = seed;
+        }
+    }
 }
 
 void options_resolve(Runtime *runtime, Options *options, const MethodSpec *method,
@@ -204,10 +207,12 @@ void options_resolve(Runtime *runtime, Options *options, const MethodSpec *metho
     options->method = method;
     options->rules.input = input;
     options->rules.text.reader = NEWEST_TEXT_READER;
-    options->rules.text.keep_words = words_to_keep(options);
+    options->rules.text.stemmers = STEMMERS;
+    options->rules.text.finds_languages = !option_is_given(options, OPTION_LANGUAGE);
+    keep_seeds(options, &options->rules.text);
     /* Rules are stored with a language even if they are not for text. */
     if (!has_text(&input))
-        options->rules.text.language = "pg_catalog.english";
+        options->rules.text.language = ENGLISH;
     options->rules.objective.signed_scores =
         method->solvers[0] && method->solvers[0]->signed_scores;
     options_settle(options, 0, 0, labelled);

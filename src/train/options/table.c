@@ -163,7 +163,7 @@ const OptionSpec option_specs[N_OPTIONS] = {
         FIELD("keep_addresses", rules.text.keep_addresses), .type = TYPE_BOOLEAN,
         .not_for = ~BIT(KIND_DOCUMENT),
         .defaults = {{"false"}}, .default_text = "false; true for linear",
-        .description = "Read the words in URLs and e-mail addresses, and do not drop them."},
+        .description = "Read the words in URLs, @handles and the domains of e-mail addresses."},
     [OPTION_NGRAMS] = {
         INTEGER("ngrams", rules.text.ngrams, 1, 2), .not_for = ~BIT(KIND_DOCUMENT),
         .defaults = {{"1"}},
