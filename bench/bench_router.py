@@ -2,6 +2,7 @@
 
 import random
 import statistics
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -125,8 +126,7 @@ def scan() -> None:
         connection.execute("ALTER ROLE CURRENT_USER SET nnmf.max_memory = '192MB'")
         by_scan = by_scan.with_options(max_iterations=2)
         with tenfold(connection, by_scan.source):
-            sizes = [f.added_megabytes() for f in (by_scan, Fit("tenfold", *by_scan.arguments[1:3],
-                                                                by_scan.options))]
+            sizes = [f.added_megabytes() for f in (by_scan, replace(by_scan, source="tenfold"))]
         connection.execute("ALTER ROLE CURRENT_USER RESET ALL")
     require(rows[1][2] <= rows[0][2] + 0.01, "a scan within a point of the fit in memory")
     require(max(sizes) <= 1.2 * statistics.mean(sizes), "a scan's memory does not grow")

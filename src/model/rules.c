@@ -35,6 +35,7 @@ void codec_text_rules(Codec *codec, TextRules *text)
     codec_string_list(codec, &text->other_languages);
     codec_string_list(codec, &text->seed_phrases);
     codec_flag(codec, &text->marks_negations);
+    codec_numbers(codec, &text->overlap, 1, 0, 1);
     codec_int32(codec, &text->n_prints);
     codec_int64s(codec, &text->prints, text->n_prints);
 }

@@ -42,6 +42,7 @@ typedef struct TextRules {
     Strings other_languages; /* whose function words go too */
     Strings seed_phrases;    /* their words are never dropped, except stop words */
     bool marks_negations;
+    double overlap; /* the mean cosine of two documents' sets of words, to judge later lines by */
     int32 n_prints;
     int64 *prints; /* of the lines that are boilerplate, ascending */
 

@@ -22,6 +22,9 @@
 #define MOST_HELD 2000
 #define LARGEST_HELD_PART 0.15
 
+/* The start must see every label, so this part of its samples is shared evenly among them. */
+#define PART_FOR_RARE_LABELS 0.1
+
 #define FEWEST_SAMPLES 64
 #define FEWEST_SAMPLES_PER_COMPONENT 4
 
@@ -110,7 +113,8 @@ SubsamplePlan subsample_plan(Job *job, const Summary *overview, const Options *o
         affordable >= n ? 0 : (double)plan.n_examples * (1 - (double)plan.n_labelled / n);
     double for_start =
         options->method->family->scan_needs_start ? fmin(1, (affordable - extra) / n) : 0;
-    double expected = for_start * (n - (double)plan.n_labelled);
+    double expected = for_start * (n - (double)plan.n_labelled),
+           for_each = for_start > 0 ? PART_FOR_RARE_LABELS * affordable / Max(1, labels->count) : 0;
 
     plan.fractions[0] = for_start;
     if (options->method->family->scan_holds_out && for_start < 1)
@@ -119,7 +123,7 @@ SubsamplePlan subsample_plan(Job *job, const Summary *overview, const Options *o
         double count = (double)Max(1, labels->counts[l]);
 
         plan.fractions[1 + l] =
-            fmax(for_start, fmin(1, with_margin((double)plan.quotas[l]) / count));
+            fmax(for_start, fmin(1, with_margin(fmax(for_each, (double)plan.quotas[l])) / count));
         expected += plan.fractions[1 + l] * count;
     }
     plan.capacity = (int64)fmin(MAX_INTERNED_KEYS, 1.5 * with_margin(fmax(expected, affordable)) *

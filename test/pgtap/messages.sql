@@ -1,6 +1,6 @@
 -- Text as it arrives: with boilerplate, handles and codes, and in any language.
 \ir prelude.psql
-SELECT plan(49);
+SELECT plan(64);
 
 CREATE FUNCTION seen(m nnmf.model, body text) RETURNS text LANGUAGE sql
 RETURN (SELECT string_agg(display, ' ' ORDER BY display COLLATE "C") FROM nnmf.features(m, body));
@@ -74,5 +74,24 @@ CREATE TEXT SEARCH CONFIGURATION exact (COPY = english);
 ALTER TEXT SEARCH CONFIGURATION exact ALTER MAPPING FOR asciiword WITH exact, english_stem;
 SELECT is(words(body, '{"language": "exact"}'), (SELECT string_agg(lexeme || ':' || cardinality(positions), ' ') FROM unnest(to_tsvector('exact', body))),
           'a dictionary that minds case reads as in to_tsvector') FROM (VALUES ('postgres Postgres POSTGRES The Café')) v(body);
+
+CREATE TABLE signed AS
+SELECT id, (ARRAY['Please reset my password', 'My parcel is late', 'I want a refund'])[1 + id % 3] || E'\n' || (ARRAY['Alice', 'Bob', 'Carol', 'Dave'])[1 + id % 4]
+           || ' ' || initcap(translate(left(md5(id::text), 6), '0123456789', 'ghijklmnop')) AS body FROM generate_series(1, 300) id;
+SELECT ok(knows(nnmf.fit('signed', 3), 'parcel'), 'a message is no boilerplate beside a bare name');
+SELECT is(seen(nnmf.update(nnmf.fit('SELECT id, body FROM messages', 4, 'mixture'),
+                           $$SELECT id, format(E'checkout basket %s (%s)\nGateway timeout', (ARRAY['fails', 'broken', 'stuck'])[1 + id % 3], id) FROM generate_series(1001, 1040) id$$),
+               E'checkout\nGateway timeout'), 'checkout gateway timeout', 'an update on one subject keeps its error message');
+SELECT ok(NOT knows(nnmf.fit($$SELECT id, body || E'\n如有疑问请拨打客服热线400-820-8820，感谢惠顾' FROM messages$$, 4), '热线|疑问'), 'a number masks no Chinese sentence');
+SELECT is(words('Why does <script> fail? I call init() twice'), 'call:1 fail:1 init:1 twice:1', 'prose after an open script stays, though it names a function');
+SELECT ok(knows(nnmf.fit($$SELECT 1, 'red <style>p {color' AS subject, 'invoices' AS body$$, 1), 'invoices'), 'a style that was cut off ends with its column');
+SELECT is(language(nnmf.fit(documents('Flight delayed Los Angeles', 'Lost bag Las Vegas', 'Refund request El Paso', 'The booking changed'), 1)), 'english',
+          'names of places choose no language');
+SELECT ok(NOT knows(nnmf.fit(format('SELECT 1, %L AS body, 1 AS label UNION ALL SELECT 2, ''other'', 2', body)), '[0-9۰-۹]|john|ivan'), 'a router does not learn ' || body)
+FROM unnest(ARRAY['۶۰۳۷۹۹۱۲۳۴۵۶۷۸۹۰', '۶۰۳۷ ۹۹۱۲ ۳۴۵۶', '4111–1111–2222', '4111/1111_2222  3333', '４１１１　１１１１', 'john.doe&#64;example.com',
+                  'john.doe%40example.com', 'ivan.petrov@почта.рф']) body;
+SELECT is(seen(m, 'the hay for the dove') || ', ' || seen(m, 'hay una tarjeta para los clientes'), 'dove hay, clientes tarjeta',
+          'another language''s function words stay in English text')
+FROM nnmf.fit($$SELECT id, CASE WHEN id % 10 = 0 THEN 'hay una tarjeta para los clientes ' ELSE 'it is the hay for the dove ' END || body FROM messages$$, 4) m;
 
 SELECT * FROM finish();

@@ -1,6 +1,6 @@
 -- The default router: what it keeps, how sure it is, and how it is updated and scanned.
 \ir prelude.psql
-SELECT plan(45);
+SELECT plan(53);
 
 CREATE TABLE routed AS SELECT id, body, theme AS label FROM messages;
 CREATE TABLE router AS SELECT nnmf.fit('routed') AS m;
@@ -87,5 +87,21 @@ SELECT ok(bool_and(s.iterations > 3 AND s.objective / h.objective BETWEEN 0.9 AN
 FROM scans, nnmf.info(scanned) s, nnmf.info(held) h WHERE source ~ 'keys';
 SELECT near(recall(nnmf.update(scanned, source || ' WHERE label = 0 AND id < 2000'), source), recall(scanned, source),
             format('a scan of %s with %s can be updated', source, options), 0.01) FROM scans;
+
+CREATE TABLE blobs AS
+SELECT i AS id, (ARRAY[0, 3, 6, 0])[1 + i % 4] + noise(i, 1) AS x, (ARRAY[0, 0, 0, 3])[1 + i % 4] + noise(i, 2) AS y, i % 4 AS label FROM generate_series(1, 2000) i;
+SELECT cmp_ok(recall(nnmf.update(nnmf.fit('SELECT * FROM blobs WHERE label <> ' || last), 'SELECT * FROM blobs WHERE label = ' || last), 'blobs'), '>', 0.9::float8,
+              format('label %s comes last, and takes no other''s place', last)) FROM generate_series(0, 3) last;
+CREATE VIEW flagged AS SELECT id, noise(id) AS x, (id > 1500)::int AS z, CASE WHEN id > 1500 THEN 2 ELSE (noise(id) > 0.5)::int END AS label FROM blobs;
+SELECT cmp_ok(recall(nnmf.update(nnmf.fit('SELECT * FROM flagged WHERE z = 0'), 'SELECT * FROM flagged WHERE z = 1'), 'flagged'), '>', 0.9::float8,
+              'an update learns from a column that is constant in each batch');
+SELECT cmp_ok(recall(nnmf.fit(source), source), '>', 0.9::float8, 'strays in one row of 25 cost little')
+FROM format('SELECT id, CASE WHEN id %% 25 = 0 THEN 9999 ELSE noise(id) END AS x, y, noise(id) > 0.5 AS label FROM blobs') source;
+SET nnmf.max_memory = '16MB';
+CREATE VIEW many AS SELECT i AS id, (i * 0.618034 % 1)::float8 AS x, (i * 0.414214 % 1)::float8 AS y FROM generate_series(1, 120000) i;
+SELECT cmp_ok((SELECT min(recall) FROM nnmf.evaluate(nnmf.fit(source, options => '{"execution": "scan"}'), source)), '>', 0.8::float8, 'a scan learns ' || what)
+FROM (VALUES ('SELECT *, CASE WHEN id % 2000 = 0 THEN sin(id) > 0 END AS label, sin(id) AS z FROM many', 'from few labelled rows'),
+             ('SELECT *, (id < 5)::int AS flag, CASE WHEN id < 5 THEN 2 ELSE (x > 0.5)::int END AS label FROM many', 'a rare label by its own column')) v(source, what);
+RESET nnmf.max_memory;
 
 SELECT * FROM finish();

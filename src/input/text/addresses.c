@@ -142,7 +142,10 @@ static char *domain_dot(const Stripping *self)
 {
     char *domain = self->in + 1, *dot = skip(domain, "-");
 
-    return dot > domain && *dot == '.' && is_alphanumeric(dot[1]) ? dot : NULL;
+    return dot > domain && *dot == '.' &&
+                   (self->version > 2 ? letter_length(dot + 1) : is_alphanumeric(dot[1]))
+               ? dot
+               : NULL;
 }
 
 static char *mail_address_end(Stripping *self)

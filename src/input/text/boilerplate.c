@@ -27,6 +27,18 @@ static inline bool is_in_token(char byte)
     return is_alphanumeric(byte) | ((uint8_t)byte >= 0x80);
 }
 
+/* Whether a character that starts with this byte may be of a script without spaces. */
+static inline bool is_unspaced(char byte)
+{
+    return ((uint8_t)byte >= 0xE2) | ((uint8_t)byte == 0xE0);
+}
+
+/* A token ends where such a script begins or ends, or a number would mask a whole sentence. */
+static inline bool goes_on(char first, char byte)
+{
+    return is_in_token(byte) & (U8_IS_TRAIL(byte) | (is_unspaced(byte) == is_unspaced(first)));
+}
+
 /* Reads the token that starts here, and moves past it. The hash is FNV-1a. */
 static inline Token read_token(const char **next)
 {
@@ -39,7 +51,7 @@ static inline Token read_token(const char **next)
         U8_NEXT_OR_FFFD((const uint8_t *)*next, length, -1, first);
         token.has_capital = u_isupper(first);
     }
-    for (; is_in_token(**next); ++*next) {
+    for (char first = **next; goes_on(first, **next); ++*next) {
         token.has_digit |= is_digit(**next);
         token.hash = (token.hash ^ (uint8_t)lowered(**next)) * UINT64_C(0x100000001B3);
     }
@@ -54,7 +66,6 @@ static inline uint64_t masked(Token token, int masks, bool is_first)
                : token.hash;
 }
 
-/* Returns false for a line that has no word. */
 static inline const char *next_token(const char *next, const char *end)
 {
     while (next < end && !is_in_token(*next))
@@ -65,7 +76,7 @@ static inline const char *next_token(const char *next, const char *end)
 /* The text ends in a zero, which is in no token. */
 static inline const char *token_end(const char *next)
 {
-    while (is_in_token(*next))
+    for (char first = *next; goes_on(first, *next);)
         next++;
     return next;
 }
@@ -140,6 +151,14 @@ void line_prints(const char *line, const char *end, int64_t prints[N_MASKS])
             (masks == 0 || hashes[masks] != hashes[masks - 1]))
             prints[masks] = (int64_t)(anchors[masks == MASKS_FIRST_NAME] << (64 - ANCHOR_BITS) |
                                       hashes[masks] >> ANCHOR_BITS);
+}
+
+bool is_bare_name(const char *line, const char *end)
+{
+    for (int count = 0; (line = next_token(line, end)) < end; count++)
+        if (count == MOST_NAMES || masked(read_token(&line), MASKS_FIRST_NAME, false) != MASKED)
+            return false;
+    return true;
 }
 
 const char *line_end(const char *line)

@@ -13,6 +13,9 @@ enum { MASKS_NUMBERS, MASKS_NAMES, MASKS_FIRST_NAME, N_MASKS };
 /* Gives 0 for a fingerprint that would say too little, or the same as the one before it. */
 void line_prints(const char *line, const char *end, int64_t prints[N_MASKS]);
 
+/* Whether a line is only a few capitalised words and numbers. */
+bool is_bare_name(const char *line, const char *end);
+
 /* The text is stripped of markup, and ends in a zero. */
 const char *line_end(const char *line);
 

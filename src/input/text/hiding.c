@@ -1,6 +1,10 @@
 /* Blanks what may identify a person, so that it cannot be read from a model's vocabulary. */
 #include "input/text/scratch.h"
 #include "input/text/stripping.h"
+#include <unicode/uchar.h>
+#include <unicode/utf8.h>
+
+#define LONGEST_SEPARATOR 3
 
 /* The length of the word that starts here, which may be 0. */
 static size_t word_length(const char *text)
@@ -37,34 +41,51 @@ void blank_unless_kept(const Stripping *self, char *start, const char *end)
     }
 }
 
-/* The length of what separates two groups of digits here, or 0. */
-static int separator_length(const char *text)
+static inline UChar32 take_character(char **next)
 {
-    static const char *const separators[] = {" ", "-", ".", ") ", ")", " - ", "\u00A0", "\u202F"};
+    int32_t length = 0;
+    UChar32 character;
 
-    for (size_t i = 0; i < COUNT(separators); i++)
-        if (starts_with(text, separators[i]) && is_digit(text[strlen(separators[i])]))
-            return (int)strlen(separators[i]);
-    return 0;
+    U8_NEXT_OR_FFFD((const uint8_t *)*next, length, -1, character);
+    *next += length;
+    return character;
 }
 
-static inline bool starts_number(const char *byte)
+static bool separates_groups(UChar32 character)
 {
-    return is_digit(*byte);
+    return u_isblank(character) || u_charType(character) == U_DASH_PUNCTUATION ||
+           (character < 0x80 && is_one_of((char)character, "._/()"));
+}
+
+/* The other bytes start the digits of Arabic, Persian and Indian scripts, and the wide ones. */
+static inline bool may_be_digit(const char *byte)
+{
+    return is_digit(*byte) | (*byte == '\xD9') | (*byte == '\xDB') | (*byte == '\xE0') |
+           (*byte == '\xEF');
 }
 
 void hide_grouped_numbers(Runtime *runtime, const Stripping *self)
 {
     for (char *next = self->start;
-         (next += bytes_before(next, (size_t)(self->end - next), starts_number)) < self->end;) {
-        char *first = next;
-        int64_t n_digits = 0, n_groups = 0;
+         (next += bytes_before(next, (size_t)(self->end - next), may_be_digit)) < self->end;) {
+        char *first = next, *last = next;
+        int64_t n_digits = 0;
+        bool has_groups = false;
 
-        for (int gap = 0; n_groups == 0 || gap > 0; gap = separator_length(next), n_groups++)
-            for (next += gap; is_digit(*next); next++)
+        for (int gap = 0; next < self->end && gap <= LONGEST_SEPARATOR; gap++) {
+            UChar32 character = take_character(&next);
+
+            if (u_isdigit(character)) {
+                has_groups |= gap > 0;
                 n_digits++;
-        if (n_groups > 1 && n_digits >= PRIVATE_DIGITS)
-            blank_unless_kept(self, first, next);
+                last = next;
+                gap = -1;
+            } else if (n_digits == 0 || !separates_groups(character)) {
+                break;
+            }
+        }
+        if (has_groups && n_digits >= PRIVATE_DIGITS)
+            blank_unless_kept(self, first, last);
         poll_unless_task(runtime);
     }
 }

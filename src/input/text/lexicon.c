@@ -122,7 +122,7 @@ static Word define_word(Lexicon *lexicon, const char *utf8, Stems stems)
     foreach (name, stems.names) {
         int flags = word_lists_flags(lists, lfirst(name));
 
-        if (flags & LIST_KEEPS && word.tongue == TONGUE_EITHER)
+        if (flags & LIST_KEEPS && word.tongue >= TONGUE_FOREIGN)
             word.tongue = TONGUE_NONE;
         if (flags & LIST_KEEPS || (is_wanted && !is_listed && !(flags & LIST_DROPS)))
             add_stem(lexicon, &word, lfirst(name));

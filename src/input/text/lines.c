@@ -7,6 +7,8 @@
 #include "miscadmin.h"
 #include "util/arena.h"
 
+#define LONGEST_ARTICLE 3
+
 typedef struct Lining {
     Runtime *runtime;
     Splitter *splitter;
@@ -30,16 +32,35 @@ static void number_words(void *argument, const Span *words, int count)
     lines->n_words += count;
 }
 
+static bool is_capital(char byte)
+{
+    return lowered(byte) != byte;
+}
+
+/* Lowers the case, and blanks the "Los" of "to Los Angeles", which tells nothing of the language.
+ */
+static void lower_line(char *next)
+{
+    for (bool follows_plain_word = false; *next; next += strspn(next, " ")) {
+        size_t length = strcspn(next, " ");
+        bool starts_name = follows_plain_word && is_capital(*next) && length <= LONGEST_ARTICLE &&
+                           next[length] && is_capital(next[length + 1]);
+
+        follows_plain_word = !is_capital(*next) && is_letter(next[length - (length > 0)]);
+        for (; length > 0; length--, next++)
+            *next = (char)(starts_name ? ' ' : lowered(*next));
+    }
+}
+
 /* It overwrites the line's end. */
 static void add_line(Lining *self, char *start, char *end)
 {
     Lines *lines = &self->lines;
-    Line line = {lines->n_documents, lines->n_words};
+    Line line = {lines->n_documents, lines->n_words, .is_bare_name = is_bare_name(start, end)};
 
     line_prints(start, end, (int64_t *)line.prints);
     *end = '\0';
-    for (char *each = start; each < end; each++)
-        *each = lowered(*each);
+    lower_line(start);
     (void)splitter_split(self->splitter, start, end - start, number_words, self);
     line.count = lines->n_words - line.first;
     if (line.count == 0)

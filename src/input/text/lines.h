@@ -11,7 +11,7 @@ typedef struct Line {
     int32 document;
     int32 first, count;    /* of its words */
     int64 prints[N_MASKS]; /* all 0 for a line that is a whole column */
-    bool is_boilerplate;
+    bool is_bare_name, is_boilerplate;
 } Line;
 
 typedef struct Lines {

@@ -122,12 +122,16 @@ static char *find_closer(char *text, const char *closer, int version)
     return NULL;
 }
 
-/* Prose may mention a tag. A script that was cut off goes on like code. */
+/* Prose may mention a tag. A script that was cut off shows a sign of code before it has three words
+ * in a row. */
 static bool looks_like_code(const char *text)
 {
-    for (int i = 0; i < CODE_BYTES && text[i]; i++)
+    for (int i = 0, n_gaps = 0; i < CODE_BYTES && text[i] && (uint8_t)text[i] < 0x80 && n_gaps < 2;
+         i++) {
         if (is_one_of(text[i], "{=") || starts_with(text + i, "()") || starts_with(text + i, ");"))
             return true;
+        n_gaps += is_letter(text[i]) && text[i + 1] == ' ' && is_letter(text[i + 2]);
+    }
     return false;
 }
 
@@ -140,7 +144,7 @@ static char *element_end(char *tag, int version, bool *never_closed)
     char *end = tag_end(tag, version);
 
     for (size_t i = 0; i < COUNT(hidden); i++) {
-        if (never_closed[i] || !starts_with(tag, hidden[i].opener))
+        if (!starts_with(tag, hidden[i].opener))
             continue;
 
         bool is_comment = i == 0;
@@ -149,15 +153,15 @@ static char *element_end(char *tag, int version, bool *never_closed)
         if (!is_comment && (!end || !is_one_of(*content, SPACES ">")))
             continue;
 
-        char *closer = find_closer(content, hidden[i].closer, version);
+        char *closer = never_closed[i] ? NULL : find_closer(content, hidden[i].closer, version);
 
         if (closer && version > 2 && !is_comment)
             return closer + strspn(closer, SPACES) + (closer[strspn(closer, SPACES)] == '>');
         if (closer)
             return is_comment ? closer : closer - strlen(hidden[i].closer);
-        if (version > 2 && !is_comment && looks_like_code(end))
-            return end + strlen(end);
         never_closed[i] = true;
+        if (version > 2 && !is_comment && looks_like_code(end))
+            return strchrnul(end, COLUMN_END);
     }
     return end;
 }
@@ -214,18 +218,21 @@ static inline __attribute__((always_inline)) bool copy_until(Stripping *self, By
 static inline bool may_be_markup(const char *byte)
 {
     return (*byte == '<') | (*byte == '&') | (*byte == '@') | ((*byte == ':') & (byte[1] == '/')) |
-           ((*byte == '.') & is_alphanumeric(byte[1])) | (*byte == '\x1B') | (*byte == '[');
+           ((*byte == '.') & is_alphanumeric(byte[1])) | (*byte == '\x1B') | (*byte == '[') |
+           (*byte == '%');
 }
 
-/* Returns whether an entity stood for the start of a tag. */
+/* Returns whether an entity stood for the start of a tag, or for the "@" of an address. */
 static bool strip_once(Runtime *runtime, Stripping *self)
 {
-    bool never_closed[COUNT(hidden)] = {0}, had_escaped_tags = false;
+    bool never_closed[COUNT(hidden)] = {0}, had_escapes = false;
     char *end;
 
     while (copy_until(self, may_be_markup)) {
         if (*self->in == '&' && decode_entity(self)) {
-            had_escaped_tags |= self->out[-1] == '<';
+            had_escapes |= self->out[-1] == '<' || (self->out[-1] == '@' && self->version > 2);
+        } else if (self->version > 2 && starts_with(self->in, "%40") && is_letter(self->in[3])) {
+            *(self->in += 2) = '@';
         } else if (*self->in == '<' && (end = element_end(self->in, self->version, never_closed))) {
             replace_element(self, end);
         } else if (!self->rules.keeps_addresses && (end = address_end(self))) {
@@ -238,7 +245,7 @@ static bool strip_once(Runtime *runtime, Stripping *self)
         }
         poll_unless_task(runtime);
     }
-    return had_escaped_tags;
+    return had_escapes;
 }
 
 /*

@@ -51,7 +51,7 @@ typedef struct Recurring {
     double *totals; /* by word */
     double *sums;   /* by word; all zero between uses */
     int32 n_with_rest;
-    double usual_likeness;
+    double usual_likeness, earlier_overlap;
 } Recurring;
 
 static const Line *line_at(const Recurring *self, int32 place)
@@ -105,18 +105,26 @@ static int32 recurrence(const Recurring *self, int32 line)
     return most;
 }
 
-/* A document's rest is the lines that do not recur, or else the one that recurs least. */
+/*
+ * A document's rest is the lines that do not recur, or else the one that recurs least. A bare name
+ * may be its message or its sender's, so it is never the whole rest.
+ */
 static int32 mark_rest(const Recurring *self, int32 first)
 {
     const Lines *lines = self->lines;
-    int32 end = first, rarest = first;
+    int32 end = first, rarest = first, rarest_of_words = NO_LINE;
 
     for (; end < lines->count && lines->items[end].document == lines->items[first].document;
          end++) {
         self->is_rest[end] = recurrence(self, end) < FEWEST_DOCUMENTS;
         rarest = recurrence(self, end) < recurrence(self, rarest) ? end : rarest;
+        if (!lines->items[end].is_bare_name &&
+            (rarest_of_words == NO_LINE ||
+             recurrence(self, end) < recurrence(self, rarest_of_words)))
+            rarest_of_words = end;
     }
-    self->is_rest[rarest] = true;
+    self->is_rest[rarest] = self->is_rest[rarest_of_words == NO_LINE ? rarest : rarest_of_words] =
+        true;
     return end;
 }
 
@@ -163,20 +171,22 @@ static void collect_rests(Recurring *self)
     }
 }
 
-/* The mean cosine between two of these documents' rests. */
-static double likeness(const Recurring *self, const int32 *documents, int32 count)
+/* The mean cosine between two of these documents' rests, with their words weighted or all alike. */
+static double likeness(const Recurring *self, const int32 *documents, int32 count, bool is_weighted)
 {
     double sum = 0;
 
     for (int round = 0; round < 2; round++) {
         for (int32 j = 0; j < count; j++) {
             const Sample *rest = &self->rests[documents ? documents[j] : j];
+            double plain = 1 / sqrt(Max(1, rest->count));
 
             for (int32 i = 0; i < rest->count; i++) {
-                double *own = &self->sums[rest->entries[i].index];
+                double *own = &self->sums[rest->entries[i].index],
+                       value = is_weighted ? rest->entries[i].value : plain;
 
-                sum += round == 0 ? *own * rest->entries[i].value : 0;
-                *own = round == 0 ? *own + rest->entries[i].value : 0;
+                sum += round == 0 ? *own * value : 0;
+                *own = round == 0 ? *own + value : 0;
             }
         }
     }
@@ -229,8 +239,11 @@ static void judge(const Recurring *self, Candidate *candidate)
     double most = (double)self->n_with_rest / candidate->n_documents;
 
     candidate->is_content =
-        likeness(self, documents, count) >
+        likeness(self, documents, count, true) >
         self->usual_likeness * fmax(ALIKE_IF_COMMON, fmin(ALIKE, 1 + (most - 1) / 2));
+    /* All rows of an update may have one subject, which only shows beside those of the fit. */
+    candidate->is_content |= self->earlier_overlap > 0 && likeness(self, documents, count, false) >
+                                                              ALIKE * self->earlier_overlap;
     candidate->is_boilerplate =
         !candidate->is_content && (candidate->masks == MASKS_NUMBERS ||
                                    varies_by_names(self, places, count, candidate->n_documents));
@@ -262,10 +275,11 @@ void find_boilerplate(Runtime *runtime, const Lines *lines, TextRules *rules)
                       .sums = ALLOCATE(runtime, double, n_spellings)};
 
     list_candidates(&self);
-    if (self.n_candidates == 0)
-        return;
     collect_rests(&self);
-    self.usual_likeness = likeness(&self, NULL, lines->n_documents);
+    self.usual_likeness = likeness(&self, NULL, lines->n_documents, true);
+    self.earlier_overlap = rules->overlap;
+    if (rules->overlap == 0)
+        rules->overlap = fmin(1, likeness(&self, NULL, lines->n_documents, false));
     /* A line with its names masked is judged by how its exact forms were. */
     for (int masks = 0; masks < N_MASKS; masks++)
         for (Candidate *each = self.candidates; each < self.candidates + self.n_candidates; each++)

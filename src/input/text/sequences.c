@@ -137,17 +137,24 @@ static int32 drop_phrases(const Lexicon *lexicon, Sequence *sequence, bool (*can
     return n_dropped;
 }
 
-/* Where a text is not English, "die" and "war" are function words. */
+/* English text may have a few words such as "hay" and "dove". */
+#define MOST_STRAY_WORDS 3
+
+/* Where a text is mostly not English, even "die" and "war" are function words. */
 static int32 drop_foreign_words(const Lexicon *lexicon, Sequence *sequence)
 {
     int32 counts[N_TONGUES] = {0}, kept = 0, all = sequence->count;
 
     for (int32 i = 0; i < all; i++)
         counts[lexicon->words[sequence->words[i]].tongue]++;
-    if (counts[TONGUE_FOREIGN] <= counts[TONGUE_ENGLISH])
+    if (counts[TONGUE_FOREIGN] <= Min(MOST_STRAY_WORDS, counts[TONGUE_ENGLISH]))
         return 0;
+
+    Tongue spared = counts[TONGUE_FOREIGN] > counts[TONGUE_ENGLISH] ? N_TONGUES : TONGUE_EITHER;
+
     for (int32 i = 0; i < all; i++)
-        if (lexicon->words[sequence->words[i]].tongue != TONGUE_EITHER)
+        if (lexicon->words[sequence->words[i]].tongue < TONGUE_FOREIGN ||
+            lexicon->words[sequence->words[i]].tongue == spared)
             sequence->words[kept++] = sequence->words[i];
     sequence->count = kept;
     return all - kept;

@@ -262,8 +262,10 @@ Stemming stemmer_ask(const Stemmer *stemmer, Span word, const char *as_spelled)
     }
     if (stemmer->foreign) {
         stemming.tongue = tongue_of(stemmer, word);
-        stemming.is_stop_word = stemming.tongue != TONGUE_EITHER &&
-                                (stemming.is_stop_word || stemming.tongue != TONGUE_NONE);
+        /* Beside English, it takes the rest of a document to tell what a foreign word is. */
+        if (stemming.tongue != TONGUE_NONE)
+            stemming.is_stop_word =
+                stemming.tongue == TONGUE_ENGLISH || interner_count(stemmer->english) == 0;
     }
     return stemming;
 }

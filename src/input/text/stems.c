@@ -8,6 +8,7 @@
 #include "input/text/korean.h"
 #include "input/text/stems.h"
 #include "util/utf8.h"
+#include <unicode/uchar.h>
 
 /* NULL if nothing is left of it, or if the database could not show it. */
 static const char *folded(Lexicon *lexicon, const char *lexeme)
@@ -47,8 +48,14 @@ static bool has_long_number(Span word)
 {
     int n_digits = 0;
 
-    for (int32 i = 0; i < word.length && n_digits < PRIVATE_DIGITS; i++)
-        n_digits = is_digit(word.bytes[i]) ? n_digits + 1 : 0;
+    for (int32 i = 0; i < word.length && n_digits < PRIVATE_DIGITS;) {
+        UChar32 character;
+
+        U8_NEXT_OR_FFFD((const uint8 *)word.bytes, i, word.length, character);
+        n_digits = (character < 0x80 ? is_digit((char)character) : u_isdigit(character))
+                       ? n_digits + 1
+                       : 0;
+    }
     return n_digits == PRIVATE_DIGITS;
 }
 
@@ -100,7 +107,7 @@ Stems stems_of_word(Lexicon *lexicon, Span spelled)
 
     Stems stems = {.has_no_stem = stemming.lexemes == NIL,
                    .is_unknown = stemming.lexemes == NIL && !stemming.is_stop_word &&
-                                 stemming.tongue != TONGUE_EITHER,
+                                 stemming.tongue < TONGUE_FOREIGN,
                    .tongue = stemming.tongue};
     ListCell *lexeme;
 

@@ -5,6 +5,16 @@
 #include "train/options/table.h"
 #include "util/names.h"
 
+static const char *methods_that_take(const OptionSpec *spec)
+{
+    const char **names = palloc0(sizeof(char *) * (n_methods + 1)), **next = names;
+
+    for (int i = 0; i < n_methods; i++)
+        if (method_takes(&methods[i], spec))
+            *next++ = methods[i].name;
+    return list_choices(names);
+}
+
 static void check_applies(OptionId id, const Options *options)
 {
     const OptionSpec *spec = &option_specs[id];
@@ -13,7 +23,7 @@ static void check_applies(OptionId id, const Options *options)
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
                 errmsg("option \"%s\" does not apply to method \"%s\"", spec->name,
                        options->method->name),
-                errhint("The view nnmf.options lists each option's methods."));
+                errhint("The methods that take it are %s.", methods_that_take(spec)));
     if (!input_takes(&options->rules.input, spec))
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
                 errmsg("option \"%s\" does not apply to %s data", spec->name,

@@ -1,6 +1,7 @@
 /*
  * Objective: for each label, the lesson's loss, plus ½‖Δ‖² and the history's quadratic in the
- *            change Δ of the weights. Only the weights of the lesson's features change.
+ *            change Δ of the weights, plus the further loss of its labels' means. Only the
+ *            weights of the lesson's features change.
  * Step:      quasi-Newton. The history's means join the lesson as further samples.
  * Storage:   eleven rows for each of those features, and two for each sample, in single precision.
  * Cost:      2k·nnz multiply-adds per step.
@@ -11,6 +12,7 @@
 
 #include "core/families/linear/quasi_newton.h"
 #include "core/families/linear/stiffness.h"
+#include "core/fit/sums.h"
 #include "core/linalg/blocks.h"
 
 #define NO_PLACE (-1)
@@ -21,6 +23,7 @@ struct Relearning {
     const Factor *of_margins, *all_weights;
     double *intercepts;
     const double *costs;
+    double old_costs[MAX_RANK]; /* by label: of all its samples in the history */
 
     int32_t *features; /* by place; the intercept's is the last */
     Operand operand;
@@ -131,6 +134,31 @@ static void choose_units(Relearning *self, const int32_t *places)
     RELEASE(self->runtime, squares);
 }
 
+/* The means have features that the lesson lacks, so their margins need all weights. */
+static void place_means(Relearning *self, const History *history)
+{
+    int rank = self->all_weights->rank;
+    double sizes[MAX_RANK] = {0}, margins[MAX_RANK];
+
+    for (int c = 0; c < rank; c++)
+        sizes[c] = history->sizes[c] + self->lesson->sizes[c];
+    find_label_costs(history, sizes, rank, self->old_costs);
+    for (int label = 0; label < rank; label++) {
+        const Sample mean = history->means[label];
+
+        self->old_costs[label] =
+            fmin(LARGEST_STIFFNESS, self->old_costs[label] * history->sizes[label]);
+        for (int c = 0; c < rank; c++)
+            margins[c] = INTERCEPT_VALUE * self->intercepts[c];
+        for (int32_t i = 0; i < mean.count; i++)
+            add_multiple(margins, mean.entries[i].value,
+                         factor_row(self->all_weights, mean.entries[i].index), rank);
+        for (int c = 0; c < rank; c++)
+            factor_set(&self->old_margins, self->lesson->matrix->n_samples + label, c, margins[c]);
+        self->runtime->poll(self->runtime);
+    }
+}
+
 Relearning *relearning_begin(Runtime *runtime, const Lesson *lesson, const History *history,
                              const Factor *of_margins, const Factor *weights, double *intercepts)
 {
@@ -159,6 +187,7 @@ Relearning *relearning_begin(Runtime *runtime, const Lesson *lesson, const Histo
             factor_set(&self->changes, place, c, weights_at(self, place)[c]);
     (void)blocks_run(self->blocks,
                      &(BlockUpdate){SAMPLES, &self->changes, keep_products, &self->old_margins});
+    place_means(self, history);
     RELEASE(runtime, places);
     return self;
 }
@@ -206,12 +235,20 @@ static void find_pulls(const Relearning *self, double *objectives)
         self->runtime->poll(self->runtime);
     }
     for (int label = 0; label < rank; label++) {
-        const float *moved = factor_row(&self->margins, lesson->matrix->n_samples + label);
+        const float *old = factor_row(&self->old_margins, lesson->matrix->n_samples + label),
+                    *moved = factor_row(&self->margins, lesson->matrix->n_samples + label);
         float *pulls = factor_row(&self->pulls, lesson->matrix->n_samples + label);
 
         for (int c = 0; c < rank; c++) {
-            pulls[c] = (float)(factor_get(self->of_margins, label, c) * moved[c]);
-            objectives[c] += pulls[c] * moved[c] / 2;
+            double stiffness = factor_get(self->of_margins, label, c),
+                   sign = c == label || old[c] > 0 ? 1 : -1;
+            /* The samples that had no loss get one when their mean comes too close to the other
+             * side. */
+            double cost = fmax(0, self->old_costs[label] - stiffness / 2),
+                   miss = fmax(0, shortfall(old[c] + moved[c], sign) - shortfall(old[c], sign));
+
+            pulls[c] = (float)(stiffness * moved[c] - 2 * cost * miss * sign);
+            objectives[c] += stiffness * moved[c] * moved[c] / 2 + cost * miss * miss;
         }
     }
 }

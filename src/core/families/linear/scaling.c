@@ -11,6 +11,9 @@
 #define FAR 12
 #define MOST_TRIMMINGS 4
 
+/* Many strays widen the spread. They still show if nothing is near this closer fence. */
+#define CLOSE_FENCE 2
+
 /* Values count as fractions of the largest, so that their squares neither overflow nor vanish. */
 typedef struct Moments {
     double count, weight, mean, squares, low, high;
@@ -21,13 +24,12 @@ typedef struct Feature {
     bool is_centered; /* one that some samples lack must keep its zeros */
     bool is_settled;
     double center, spread, reach, fence;
-    Moments within; /* the fence */
+    Moments within, close; /* the two fences */
 } Feature;
 
 /* This is Welford's update, which is exact for a small spread around a large mean. */
-static void add_value(Feature *feature, double value, double weight)
+static void add_value(const Feature *feature, Moments *own, double value, double weight)
 {
-    Moments *own = &feature->within;
     double before = value - own->mean;
 
     own->low = own->count > 0 && own->low < value ? own->low : value;
@@ -47,9 +49,15 @@ static void add_samples(Runtime *runtime, const Matrix *matrix, const double *we
         for (int32_t i = 0; weights[j] > 0 && i < sample->count; i++) {
             Feature *own = &features[sample_feature(sample, i)];
 
-            if (!own->is_settled &&
-                fabs(sample_value(sample, i) / own->largest - own->center) <= own->fence)
-                add_value(own, sample_value(sample, i) / own->largest, weights[j]);
+            if (own->is_settled)
+                continue;
+
+            double value = sample_value(sample, i) / own->largest;
+
+            if (fabs(value - own->center) <= own->fence)
+                add_value(own, &own->within, value, weights[j]);
+            if (fabs(value - own->center) < CLOSE_FENCE * own->spread)
+                add_value(own, &own->close, value, weights[j]);
         }
         runtime->poll(runtime);
     }
@@ -59,7 +67,9 @@ static void add_samples(Runtime *runtime, const Matrix *matrix, const double *we
  */
 static void settle(Feature *own)
 {
-    Moments within = own->within;
+    double width = own->is_centered ? own->close.high - own->close.low
+                                    : fmax(own->close.high, -own->close.low);
+    Moments within = own->close.squares > 0 && FAR * width < own->spread ? own->close : own->within;
     double spread = within.count > 0 ? sqrt(fmax(0, within.squares) / within.weight) : 0;
     double reach = fmax(within.high - within.mean, within.mean - within.low);
     bool is_first = isinf(own->fence);
@@ -67,15 +77,16 @@ static void settle(Feature *own)
     own->is_settled = !(spread > LEAST_SPREAD * (fabs(within.mean) + reach) &&
                         spread * own->largest > 1 / MAX_MAGNITUDE) ||
                       (!is_first && own->reach < FAR * spread);
+    if (is_first || !own->is_settled)
+        own->center = within.mean;
     if (own->is_settled)
         return;
-    own->center = within.mean;
     own->spread = spread;
     own->reach = is_first ? reach : reach + 2 * spread;
     /* Among few values, none can be many spreads away. */
     own->fence = spread * fmin(FENCE, fmax(2, 0.7 * sqrt(within.count)));
-    own->is_settled = reach <= own->fence;
-    own->within = (Moments){0};
+    own->is_settled = reach <= CLOSE_FENCE * spread;
+    own->within = own->close = (Moments){0};
 }
 
 static Feature *measure_features(Runtime *runtime, const Matrix *matrix, const double *weights,
@@ -132,8 +143,8 @@ Scaling choose_scaling(Runtime *runtime, const Matrix *matrix, const double *wei
     for (int32_t i = 0; i < matrix->n_features; i++)
         total_squares += features[i].spread > 0 ? features[i].weight : 0;
     for (int32_t i = 0; i < matrix->n_features; i++) {
+        scaling.centers[i] = features[i].center * features[i].largest;
         if (features[i].spread > 0) {
-            scaling.centers[i] = features[i].center * features[i].largest;
             scaling.scales[i] = sqrt(MEAN_SQUARE * total_weight / total_squares) /
                                 (features[i].spread * features[i].largest);
             scaling.reaches[i] = features[i].reach * features[i].largest;
@@ -141,6 +152,18 @@ Scaling choose_scaling(Runtime *runtime, const Matrix *matrix, const double *wei
     }
     RELEASE(runtime, features);
     return scaling;
+}
+
+void scaling_move_center(const Scaling *scaling, int32_t feature, int32_t n_features, double center)
+{
+    double distance = fabs(center - scaling->centers[feature]), *scale = &scaling->scales[feature];
+
+    if (distance > LEAST_SPREAD * fabs(center) && distance > 1 / MAX_MAGNITUDE) {
+        *scale = 1 / hypot(*scale > 0 ? 1 / *scale : 0,
+                           distance * sqrt((double)n_features / MEAN_SQUARE) / 2);
+        scaling->reaches[feature] += distance;
+    }
+    scaling->centers[feature] = center;
 }
 
 void weights_to_scaled(Runtime *runtime, const Scaling *scaling, const Factor *weights,

@@ -31,6 +31,10 @@ static inline double scaled_value(const Scaling *scaling, int32_t feature, doubl
 /* The samples count by these weights. A feature that does not vary gets the scale 0. */
 Scaling choose_scaling(Runtime *runtime, const Matrix *matrix, const double *weights);
 
+/* Widens a feature's scale for further samples, which all have this value. */
+void scaling_move_center(const Scaling *scaling, int32_t feature, int32_t n_features,
+                         double center);
+
 Scaling scaling_create(Runtime *runtime, int32_t n_features);
 void scaling_release(Runtime *runtime, Scaling *scaling);
 

@@ -56,6 +56,8 @@ static History *carry_history(Runtime *runtime, const Updating *updating, const 
             scaling->centers[row] = old->scaling.centers[i];
             scaling->scales[row] = old->scaling.scales[i];
             scaling->reaches[row] = old->scaling.reaches[i];
+        } else if (row >= 0 && old->scaling.scales) {
+            scaling_move_center(scaling, row, history->n_features, old->scaling.centers[i]);
         }
     }
     for (int c = 0; c < updating->earlier_rank; c++) {
