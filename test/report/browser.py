@@ -19,7 +19,7 @@ MODELS = {
     "rank 20": f"nnmf.fit($${TERMS}$$, 20)",
     "images": "nnmf.from_basis('SELECT 1, ARRAY[[0,0,4],[2,0,0]]')",
     "hostile": f"""nnmf.fit($$SELECT i, {LITERAL} AS feature, {LITERAL} || i AS label
-                              FROM generate_series(1, 2) i$$)""",
+                              FROM generate_series(1, 2) i$$, NULL, 'centroid')""",
     "stop words": f"""nnmf.fit($$SELECT 1, 'word'$$, 1, NULL,
                                jsonb_build_object('stop_words', ARRAY[{LITERAL}]))""",
 }

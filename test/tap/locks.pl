@@ -70,7 +70,7 @@ for my $level ('READ COMMITTED', 'REPEATABLE READ', 'SERIALIZABLE')
 
             my ($state) = $second->result =~ /ERROR: +(\w+)/;
             my $wanted = $one eq 'drop_model' ? ($other =~ /save|replace/ ? '' : '42P01')
-              : $level eq 'READ COMMITTED' && $other eq 'adopt' && $one !~ /replace|save|activate/ ? '55000'
+              : $level eq 'READ COMMITTED' && $other eq 'adopt' && $one ne 'activate' ? '55000'
               : $level eq 'READ COMMITTED' || $other =~ /alter_model|drop_model/ ? '' : '40001';
 
             push @faults, "$other got '" . ($state // '') . "'" if ($state // '') ne $wanted;

@@ -26,7 +26,7 @@ $node->safe_psql('postgres', qq{
         EXECUTE query USING message;
         RETURN 'works';
     EXCEPTION WHEN data_exception OR out_of_memory OR program_limit_exceeded OR datatype_mismatch OR undefined_object
-                   OR invalid_name OR invalid_schema_name THEN
+                   OR invalid_name OR invalid_schema_name OR feature_not_supported THEN
         RETURN 'refused';
     END $$});
 
