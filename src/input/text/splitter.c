@@ -23,7 +23,9 @@ size_t splitter_clean(const Splitter *splitter, char *text, size_t length)
     length = markup_strip(normalizer->runtime, text, length, normalizer->version, splitter->markup);
     if (splitter->boilerplate)
         blank_boilerplate(normalizer->runtime, splitter->boilerplate, text);
-    for (size_t i = 0; !normalizer->keeps_case && i < length; i++)
+    if (normalizer->keeps_case)
+        return length;
+    for (size_t i = 0; i < length; i++)
         text[i] = (char)(text[i] == spared ? spared : lowered(text[i]));
     return length;
 }
