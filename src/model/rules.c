@@ -36,8 +36,10 @@ void codec_text_rules(Codec *codec, TextRules *text)
     codec_string_list(codec, &text->seed_phrases);
     codec_flag(codec, &text->marks_negations);
     codec_numbers(codec, &text->overlap, 1, 0, 1);
-    codec_int32(codec, &text->n_prints);
-    codec_int64s(codec, &text->prints, text->n_prints);
+    codec_int32(codec, &text->dropped.count);
+    codec_int64s(codec, &text->dropped.items, text->dropped.count);
+    codec_int32(codec, &text->kept.count);
+    codec_int64s(codec, &text->kept.items, text->kept.count);
 }
 
 TextRules text_rules_copy(Runtime *runtime, TextRules text)

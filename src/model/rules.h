@@ -29,6 +29,12 @@ typedef struct DictionaryDefinition {
 
 typedef enum Boilerplate { BOILERPLATE_KEEP, BOILERPLATE_DROP, N_BOILERPLATES } Boilerplate;
 
+/* Fingerprints of lines, ascending. */
+typedef struct Prints {
+    int32 count;
+    int64 *items;
+} Prints;
+
 typedef struct TextRules {
     int32 reader; /* the version that the model was made with */
     int64 ngrams;
@@ -43,8 +49,7 @@ typedef struct TextRules {
     Strings seed_phrases;    /* their words are never dropped, except stop words */
     bool marks_negations;
     double overlap; /* the mean cosine of two documents' sets of words, to judge later lines by */
-    int32 n_prints;
-    int64 *prints; /* of the lines that are boilerplate, ascending */
+    Prints dropped, kept; /* of the lines that recur: those that are boilerplate, and the others */
 
     /* These are never stored. */
     bool is_learning;     /* a reading finds what these rules leave open */

@@ -118,7 +118,7 @@ static Summary run_overview(Scanning *self)
         request.samples_texts ? learn_text_rules(self->job, &summary.overview.texts, *text)
                               : *guess;
     if (strcmp(text->language, guess->language) == 0 && text->other_languages.count == 0 &&
-        text->n_prints == 0)
+        text->dropped.count == 0)
         return summary;
     request.samples_texts = false;
     *guess = *text;

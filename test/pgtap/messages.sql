@@ -1,6 +1,6 @@
 -- Text as it arrives: with boilerplate, handles and codes, and in any language.
 \ir prelude.psql
-SELECT plan(64);
+SELECT plan(65);
 
 CREATE FUNCTION seen(m nnmf.model, body text) RETURNS text LANGUAGE sql
 RETURN (SELECT string_agg(display, ' ' ORDER BY display COLLATE "C") FROM nnmf.features(m, body));
@@ -93,5 +93,9 @@ FROM unnest(ARRAY['۶۰۳۷۹۹۱۲۳۴۵۶۷۸۹۰', '۶۰۳۷ ۹۹۱۲ ۳۴۵�
 SELECT is(seen(m, 'the hay for the dove') || ', ' || seen(m, 'hay una tarjeta para los clientes'), 'dove hay, clientes tarjeta',
           'another language''s function words stay in English text')
 FROM nnmf.fit($$SELECT id, CASE WHEN id % 10 = 0 THEN 'hay una tarjeta para los clientes ' ELSE 'it is the hay for the dove ' END || body FROM messages$$, 4) m;
+
+SELECT is(seen(nnmf.update(m, $$SELECT id, body || E'\nFatal: session token expired' FROM messages$$), E'locked\nFatal: session token expired'),
+          'expired fatal locked session token', 'an update keeps a line that the fit found to be content')
+FROM nnmf.fit('SELECT id, body FROM mail', 4, 'mixture') m;
 
 SELECT * FROM finish();

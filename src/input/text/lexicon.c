@@ -230,7 +230,7 @@ Lexicon *lexicon_create(Job *job, const TextRules *rules, bool of_lexemes)
                       joined(runtime, rules->keep_words)};
     read_word_lists(lexicon, rules);
     tokenizer->splitter.boilerplate =
-        line_filter_create(runtime, (const int64_t *)rules->prints, rules->n_prints);
+        line_filter_create(runtime, (const int64_t *)rules->dropped.items, rules->dropped.count);
 
     bool has_phrases = word_lists_have_phrases(&lexicon->lists);
 

@@ -32,7 +32,7 @@ typedef struct Candidate {
     int64 print;
     int32 n_documents, latest; /* its lines form a list, by their places */
     int masks;
-    bool is_content, is_boilerplate;
+    bool is_judged, is_content, is_boilerplate;
 } Candidate;
 
 /* A line has a place for each of its fingerprints. */
@@ -52,6 +52,7 @@ typedef struct Recurring {
     double *sums;   /* by word; all zero between uses */
     int32 n_with_rest;
     double usual_likeness, earlier_overlap;
+    Prints kept; /* by earlier readings */
 } Recurring;
 
 static const Line *line_at(const Recurring *self, int32 place)
@@ -244,24 +245,30 @@ static void judge(const Recurring *self, Candidate *candidate)
     /* All rows of an update may have one subject, which only shows beside those of the fit. */
     candidate->is_content |= self->earlier_overlap > 0 && likeness(self, documents, count, false) >
                                                               ALIKE * self->earlier_overlap;
+    /* A line that every update judged anew would sooner or later go by chance. */
+    candidate->is_content |=
+        self->kept.count > 0 && bsearch(&candidate->print, self->kept.items, self->kept.count,
+                                        sizeof(int64), compare_prints);
+    candidate->is_judged = true;
     candidate->is_boilerplate =
         !candidate->is_content && (candidate->masks == MASKS_NUMBERS ||
                                    varies_by_names(self, places, count, candidate->n_documents));
 }
 
-static void add_prints(const Recurring *self, TextRules *rules)
+/* Adds the fingerprints of the lines with this verdict. */
+static Prints add_prints(const Recurring *self, Prints old, bool is_boilerplate)
 {
-    int64 *prints = ALLOCATE(self->runtime, int64, rules->n_prints + self->n_candidates);
+    int64 *prints = ALLOCATE(self->runtime, int64, old.count + self->n_candidates);
     int32 count = 0;
 
-    for (; count < rules->n_prints; count++)
-        prints[count] = rules->prints[count];
-    for (int32 i = 0; i < self->n_candidates && count < MOST_PRINTS; i++)
-        if (self->candidates[i].is_boilerplate)
-            prints[count++] = self->candidates[i].print;
+    for (; count < old.count; count++)
+        prints[count] = old.items[count];
+    for (const Candidate *each = self->candidates;
+         each < self->candidates + self->n_candidates && count < MOST_PRINTS; each++)
+        if (each->is_judged && each->is_boilerplate == is_boilerplate)
+            prints[count++] = each->print;
     qsort(prints, count, sizeof(int64), compare_prints);
-    rules->n_prints = (int32)qunique(prints, count, sizeof(int64), compare_prints);
-    rules->prints = prints;
+    return (Prints){(int32)qunique(prints, count, sizeof(int64), compare_prints), prints};
 }
 
 void find_boilerplate(Runtime *runtime, const Lines *lines, TextRules *rules)
@@ -278,6 +285,7 @@ void find_boilerplate(Runtime *runtime, const Lines *lines, TextRules *rules)
     collect_rests(&self);
     self.usual_likeness = likeness(&self, NULL, lines->n_documents, true);
     self.earlier_overlap = rules->overlap;
+    self.kept = rules->kept;
     if (rules->overlap == 0)
         rules->overlap = fmin(1, likeness(&self, NULL, lines->n_documents, false));
     /* A line with its names masked is judged by how its exact forms were. */
@@ -289,5 +297,6 @@ void find_boilerplate(Runtime *runtime, const Lines *lines, TextRules *rules)
         if (self.places[place].candidate != NOT_FOUND)
             lines->items[place / N_MASKS].is_boilerplate |=
                 self.candidates[self.places[place].candidate].is_boilerplate;
-    add_prints(&self, rules);
+    rules->dropped = add_prints(&self, rules->dropped, true);
+    rules->kept = add_prints(&self, rules->kept, false);
 }
