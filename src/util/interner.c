@@ -252,6 +252,14 @@ int32 interner_add(Interner *interner, const char *bytes, int32 length)
     return number != NOT_FOUND ? number : add_new(interner, bytes, length);
 }
 
+void interner_add_all(Interner *interner, const Span *spans, int32 count, int32 *numbers)
+{
+    interner_find_all(interner, spans, count, numbers);
+    for (int32 i = 0; i < count; i++)
+        if (numbers[i] == NOT_FOUND)
+            numbers[i] = interner_add(interner, spans[i].bytes, spans[i].length);
+}
+
 int32 interner_count(const Interner *interner)
 {
     return (int32)interner->table.members;

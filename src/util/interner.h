@@ -37,6 +37,9 @@ void interner_prefetch(const Interner *interner, const char *bytes, int32 length
 /* Looks up many strings faster than one by one, because their cache misses overlap. */
 void interner_find_all(const Interner *interner, const Span *spans, int32 count, int32 *numbers);
 
+/* The same, but it adds the keys that are new. */
+void interner_add_all(Interner *interner, const Span *spans, int32 count, int32 *numbers);
+
 int32 interner_count(const Interner *interner);
 
 /* Returns the interner's own copy of a string, which is followed by a zero byte. */

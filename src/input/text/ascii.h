@@ -11,6 +11,11 @@ static inline char lowered(char c)
     return (char)(c + ((uint8_t)(c - 'A') < 26 ? 'a' - 'A' : 0));
 }
 
+static inline bool is_capital(char c)
+{
+    return lowered(c) != c;
+}
+
 static inline bool is_letter(char c)
 {
     return (uint8_t)((c | 0x20) - 'a') < 26;

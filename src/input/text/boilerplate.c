@@ -42,7 +42,7 @@ static inline bool goes_on(char first, char byte)
 /* Reads the token that starts here, and moves past it. The hash is FNV-1a. */
 static inline Token read_token(const char **next)
 {
-    Token token = {UINT64_C(0xCBF29CE484222325), .has_capital = lowered(**next) != **next};
+    Token token = {UINT64_C(0xCBF29CE484222325), .has_capital = is_capital(**next)};
 
     if ((uint8_t) * *next >= 0x80) {
         int32_t length = 0;
@@ -85,7 +85,7 @@ static inline const char *token_end(const char *next)
  * capital. */
 static inline bool may_vary(const char *token)
 {
-    return !is_letter(*token) | (lowered(*token) != *token);
+    return !is_letter(*token) | is_capital(*token);
 }
 
 /* An anchor is made of a token that does not vary, and of the start of the next if that does not

@@ -23,18 +23,8 @@ static void number_words(void *argument, const Span *words, int count)
 
     RESERVE(self->runtime, lines->words, self->words_room, lines->n_words + count);
 
-    int32 *numbers = lines->words + lines->n_words;
-
-    interner_find_all(lines->spellings, words, count, numbers);
-    for (int i = 0; i < count; i++)
-        if (numbers[i] == NOT_FOUND)
-            numbers[i] = interner_add(lines->spellings, words[i].bytes, words[i].length);
+    interner_add_all(lines->spellings, words, count, lines->words + lines->n_words);
     lines->n_words += count;
-}
-
-static bool is_capital(char byte)
-{
-    return lowered(byte) != byte;
 }
 
 /* Lowers the case, and blanks the "Los" of "to Los Angeles", which tells nothing of the language.

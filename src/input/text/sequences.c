@@ -75,12 +75,7 @@ static void number_words(void *argument, const Span *words, int count)
                 errhint("Divide it into several rows."));
     RESERVE(self->runtime, sequence->words, self->room, sequence->count + count);
 
-    int32 *numbers = sequence->words + sequence->count;
-
-    interner_find_all(self->spellings, words, count, numbers);
-    for (int i = 0; i < count; i++)
-        if (numbers[i] == NOT_FOUND)
-            numbers[i] = interner_add(self->spellings, words[i].bytes, words[i].length);
+    interner_add_all(self->spellings, words, count, sequence->words + sequence->count);
     sequence->count += count;
 }
 
