@@ -21,6 +21,7 @@ import bench_scan  # noqa: E402
 import bench_scoring  # noqa: E402
 import bench_steps  # noqa: E402
 import bench_text  # noqa: E402
+import bench_themes  # noqa: E402
 import bench_topics  # noqa: E402
 import bench_updates  # noqa: E402
 import report  # noqa: E402
@@ -42,6 +43,10 @@ report.run(
         "signatures": bench_messages.signatures,
         "languages": bench_messages.languages,
         "topics": bench_topics.quality,
+        "themes": bench_themes.quality,
+        "theme-peers": bench_themes.peers,
+        "foreign-rows": bench_themes.foreign_rows,
+        "planted-ranks": bench_themes.planted_ranks,
         "topic-peers": bench_topics.peers,
         "steering": bench_topics.steering,
         "summaries": bench_topics.summaries,

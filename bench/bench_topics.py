@@ -1,5 +1,6 @@
 """Topics by the method mixture: their quality, steering them, and summing them up."""
 
+import itertools
 import json
 import os
 import statistics
@@ -93,16 +94,17 @@ def quality() -> None:
             require(mixture[0] >= least, f"an NMI of {least} on {name}")
             require(mixture[1] <= 3 * hals[1], f"a mixture in 3 times hals's time on {name}")
             rows.append([name, *(f"{nmi:.3f}, {s:.2f} s" for nmi, s in (mixture, hals))])
-        for name in "20news", "banking77":
+        for name, has_rank in itertools.product(("20news", "banking77"), (True, False)):
             fit = corpus_fit(connection, name, "mixture")
+            fit = fit if has_rank else replace(fit, rank=None)
             with tenfold(connection, fit.source):
                 fits = fit, replace(fit, source="tenfold")
                 costs = [[timed(lambda: f.info(connection))[0], f.added_megabytes()] for f in fits]
             growth = np.divide(costs[1], costs[0])
             require(max(growth) <= 12, f"at most 12 times the cost on 10 times {name}")
-            ratios.append([name, *(f"{ratio:.1f}" for ratio in growth)])
+            ratios.append([name, fit.rank, *(f"{ratio:.1f}" for ratio in growth)])
     table("NMI with the labels, the mean of five seeds", ["data", "mixture", "hals"], rows)
-    table("A mixture with ten copies of every row", ["data", "× time", "× memory"], ratios)
+    table("A mixture with ten copies of every row", ["data", "rank", "× time", "× memory"], ratios)
 
 
 def peers() -> None:

@@ -14,6 +14,24 @@ LANGUAGE c VOLATILE PARALLEL UNSAFE COST 1000000 ROWS 20;
 COMMENT ON FUNCTION nnmf.summarize IS
     'Each component''s title, count, phrases and examples in a query or table';
 
+CREATE FUNCTION nnmf.topics(source text, rank int DEFAULT NULL, options jsonb DEFAULT '{}')
+RETURNS SETOF nnmf.topic_summary AS 'MODULE_PATHNAME', 'nnmf_topics'
+LANGUAGE c VOLATILE PARALLEL UNSAFE COST 1000000 ROWS 20;
+COMMENT ON FUNCTION nnmf.topics IS 'What a query or table is about: its topics, the largest first';
+
+CREATE TYPE nnmf.tree_node AS (
+    node int,
+    parent int,
+    component int,
+    title text,
+    share float8);
+COMMENT ON TYPE nnmf.tree_node IS 'A row of nnmf.tree()';
+
+CREATE FUNCTION nnmf.tree(model nnmf.model)
+RETURNS SETOF nnmf.tree_node AS 'MODULE_PATHNAME', 'nnmf_tree'
+LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10000 ROWS 30;
+COMMENT ON FUNCTION nnmf.tree IS 'A model''s components, in groups of related ones';
+
 CREATE TYPE nnmf.emerging_theme AS (
     phrases text[],
     samples bigint,

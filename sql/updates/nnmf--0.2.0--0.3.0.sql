@@ -3,6 +3,24 @@
 -- Each change to sql/extension is repeated here until 0.3.0 is released, and then this file is frozen.
 -- Never drop a public object: users' views and columns depend on them.
 
+CREATE FUNCTION nnmf.topics(source text, rank int DEFAULT NULL, options jsonb DEFAULT '{}')
+RETURNS SETOF nnmf.topic_summary AS 'MODULE_PATHNAME', 'nnmf_topics'
+LANGUAGE c VOLATILE PARALLEL UNSAFE COST 1000000 ROWS 20;
+COMMENT ON FUNCTION nnmf.topics IS 'What a query or table is about: its topics, the largest first';
+
+CREATE TYPE nnmf.tree_node AS (
+    node int,
+    parent int,
+    component int,
+    title text,
+    share float8);
+COMMENT ON TYPE nnmf.tree_node IS 'A row of nnmf.tree()';
+
+CREATE FUNCTION nnmf.tree(model nnmf.model)
+RETURNS SETOF nnmf.tree_node AS 'MODULE_PATHNAME', 'nnmf_tree'
+LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE COST 10000 ROWS 30;
+COMMENT ON FUNCTION nnmf.tree IS 'A model''s components, in groups of related ones';
+
 -- This block stays last. It gives each function that is newer than 0.1.0, and that this transaction
 -- has created, the rights of its nearest older one, so that what was revoked stays closed.
 DO $$

@@ -10,13 +10,25 @@
 #include "api/ids.h"
 #include "score/sources.h"
 
+/* A sample's scores as users get them. Those of topics are shares, and lowered as shares are. */
+static void show_scores(const Scores *scores, int64 sample, double *shown)
+{
+    double strengths[MAX_RANK];
+    bool has_topics = scores->scorer->learned.family->has_topics;
+
+    if (has_topics)
+        scores_strengths(scores, sample, strengths);
+    memcpy(shown, has_topics ? strengths : factor_row(&scores->values, sample),
+           sizeof(double) * scores_shown(scores));
+}
+
 static const void *scores_of_batch(void *argument, const ScoredBatch *batch)
 {
-    int rank = batch->scores.values.rank;
-    double *unpadded = ALLOCATE(batch->runtime, double, (int64)batch->scores.values.count *rank);
+    int64 rank = scores_shown(&batch->scores);
+    double *unpadded = ALLOCATE(batch->runtime, double, rank * batch->scores.values.count);
 
     for (int64 j = 0; j < batch->scores.values.count; j++)
-        memcpy(unpadded + j * rank, factor_row(&batch->scores.values, j), sizeof(double) * rank);
+        show_scores(&batch->scores, j, unpadded + j * rank);
     return unpadded;
 }
 
@@ -29,12 +41,12 @@ SQL_FUNCTION(nnmf_scores)
     OpenModel *open = model_argument(job, fcinfo, 0, SCORING_SECTIONS);
     SourceScoring scoring = source_scoring_begin(open, source_argument(job, fcinfo, 1), 0);
     double scores[MAX_RANK];
-    IdSort sorted =
-        source_scoring_sort(&scoring, scores_of_batch, NULL, sizeof(double) * open->model->rank);
+    IdSort sorted = source_scoring_sort(&scoring, scores_of_batch, NULL,
+                                        sizeof(double) * shown_rank(open->model));
     IdRows out = id_rows_begin(job, fcinfo);
 
     for (const char *id; (id = id_sort_next(&sorted, scores));)
-        for (int c = 0; c < open->model->rank; c++)
+        for (int c = 0; c < shown_rank(open->model); c++)
             ADD_ROW(&out.rows, id_cell(&out, id), int_cell(c + 1), float_cell(scores[c]));
     return id_rows_end(&out);
 }
@@ -42,8 +54,11 @@ SQL_FUNCTION(nnmf_scores)
 SQL_FUNCTION(nnmf_project)
 {
     OpenModel *open = model_argument(job, fcinfo, 0, SCORING_SECTIONS);
+    Scores scores = score_argument(open, fcinfo);
+    double shown[MAX_RANK];
 
-    return doubles_to_array(score_argument(open, fcinfo).values.values, 1, &open->model->rank);
+    show_scores(&scores, 0, shown);
+    return doubles_to_array(shown, 1, &(int){shown_rank(open->model)});
 }
 
 SQL_FUNCTION(nnmf_assign)
@@ -94,7 +109,7 @@ SQL_FUNCTION(nnmf_explain)
     scores_strengths(&scores, 0, strengths);
     for (int c = 0; c < model->rank; c++) {
         total += strengths[c];
-        if (strengths[c] > 0)
+        if (strengths[c] > 0 && c < shown_rank(model))
             ranking_offer(&strongest, strengths[c], c);
     }
     ranking_sort(&strongest);
@@ -148,9 +163,9 @@ SQL_FUNCTION(nnmf_reconstruct)
             errmsg("reconstruct needs a dense model, not a %s one",
                    input_kind_name(&model->rules.input)),
             errhint("Join nnmf.basis() with the scores, and add up weight * score by feature."));
-    if (count != model->rank)
+    if (count != shown_rank(model))
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-                errmsg("there are %d scores, but the model has rank %d", count, model->rank),
+                errmsg("there are %d scores, but the model has rank %d", count, shown_rank(model)),
                 errhint("Give one score for each component, as nnmf.project() returns them."));
 
     const Basis *basis = model_unpacked(open).basis;
@@ -158,7 +173,7 @@ SQL_FUNCTION(nnmf_reconstruct)
     double *values = ALLOCATE(&job->runtime, double, model->n_features);
 
     for (int32 i = 0; i < model->n_features; i++) {
-        for (int c = 0; c < model->rank; c++)
+        for (int c = 0; c < count; c++)
             values[i] += basis_weight(basis, i, c) * scores[c];
         /* Scaled columns go back to their own units. */
         if (model->idf && !has_idf(&model->rules.input))

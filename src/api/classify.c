@@ -24,12 +24,14 @@ static Voters voters_arguments(FunctionCallInfo fcinfo, int first, OpenModel *op
     int32 neighbors = PG_ARGISNULL(first) ? (int32)open->model->rules.neighbors
                                           : count_argument(fcinfo, first, "neighbors", 0);
 
+    if (open->model->labels.n_names == 0 && (PG_ARGISNULL(first) || neighbors == 0))
+        return voters_for_titles(open);
     return model_voters(open, neighbors, metric);
 }
 
-static NullableDatum label_cell(const OpenModel *open, int32 label)
+static NullableDatum label_cell(const char **names, int32 label)
 {
-    return label == NO_LABEL ? NULL_CELL : text_cell(open->model->labels.names[label]);
+    return label == NO_LABEL ? NULL_CELL : text_cell(names[label]);
 }
 
 SQL_FUNCTION(nnmf_classify)
@@ -40,7 +42,8 @@ SQL_FUNCTION(nnmf_classify)
     OpenModel *open = model_argument(job, fcinfo, 0, SCORING_SECTIONS);
     Voters voters = voters_arguments(fcinfo, 2, open);
     Scores scores = score_argument(open, fcinfo);
-    NullableDatum label = label_cell(open, find_winners(&job->runtime, &voters, &scores)->label);
+    NullableDatum label =
+        label_cell(voters.names, find_winners(&job->runtime, &voters, &scores)->label);
 
     fcinfo->isnull = label.isnull;
     return label.value;
@@ -59,7 +62,7 @@ SQL_FUNCTION(nnmf_votes)
     Rows rows = rows_begin(job, fcinfo);
 
     for (int32 i = 0; i < count; i++)
-        ADD_ROW(&rows, label_cell(open, votes[i].label), float_cell(votes[i].share),
+        ADD_ROW(&rows, label_cell(voters.names, votes[i].label), float_cell(votes[i].share),
                 measure_cell(votes[i].distance));
     return rows_end(&rows);
 }
@@ -75,7 +78,9 @@ SQL_FUNCTION(nnmf_labels)
                 errmsg("min_share must be from 0 to 1, not %g", min_share),
                 errhint("It is a fraction, such as 0.5."));
 
-    Voters voters = model_voters(open, (int32)model->rules.neighbors, model->rules.metric);
+    Voters voters = model->labels.n_names == 0
+                        ? voters_for_titles(open)
+                        : model_voters(open, (int32)model->rules.neighbors, model->rules.metric);
     Scores scores = score_argument(open, fcinfo);
     int32 count, n_chosen = 0;
     const Vote *votes = count_votes(&job->runtime, &voters, &scores, &count);
@@ -84,7 +89,7 @@ SQL_FUNCTION(nnmf_labels)
     if (vector_norm(scores.values.values, model->rank) == 0)
         PG_RETURN_NULL();
     for (; n_chosen < count && votes[n_chosen].share >= min_share; n_chosen++)
-        names[n_chosen] = model->labels.names[votes[n_chosen].label];
+        names[n_chosen] = voters.names[votes[n_chosen].label];
     return strings_to_array(names, n_chosen);
 }
 
@@ -126,7 +131,8 @@ static Datum neighbor_rows(Job *job, FunctionCallInfo fcinfo, int next)
 
     for (const Ranked *each = nearest.items; each < nearest.items + nearest.count; each++)
         ADD_ROW(&out.rows, id_cell(&out, labels->example_ids[each->index]),
-                label_cell(open, labels->of_examples[each->index]), float_cell(each->value));
+                label_cell(labels->names, labels->of_examples[each->index]),
+                float_cell(each->value));
     return id_rows_end(&out);
 }
 
@@ -159,7 +165,7 @@ static Datum prediction_rows(Job *job, FunctionCallInfo fcinfo, int next)
     IdRows out = id_rows_begin(job, fcinfo);
 
     for (const char *id; (id = id_sort_next(&sorted, &winner));)
-        ADD_ROW(&out.rows, id_cell(&out, id), label_cell(open, winner.label),
+        ADD_ROW(&out.rows, id_cell(&out, id), label_cell(voters.names, winner.label),
                 cell_if(winner.label != NO_LABEL, float_cell(winner.share)));
     return id_rows_end(&out);
 }

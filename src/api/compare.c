@@ -76,12 +76,12 @@ SQL_FUNCTION(nnmf_compare)
     const ComponentMatch *matches = trace_components(&job->runtime, earlier, later);
     Rows rows = rows_begin(job, fcinfo);
 
-    for (int c = 0; c < later.model->rank; c++) {
+    for (int c = 0; c < shown_rank(later.model); c++) {
         add_change(&rows, earlier, later, c, matches[c]);
         if (matches[c].partner != UNMATCHED)
             kept[matches[c].partner] = true;
     }
-    for (int d = 0; d < earlier.model->rank; d++)
+    for (int d = 0; d < shown_rank(earlier.model); d++)
         if (!kept[d])
             add_change(&rows, earlier, later, UNMATCHED, (ComponentMatch){d});
     return rows_end(&rows);

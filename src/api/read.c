@@ -32,7 +32,7 @@ SQL_FUNCTION(nnmf_info)
     ADD_ROW(
         &rows, cell_if(fitted, text_cell(model->method->name)),
         text_cell(input_kind_name(&model->rules.input)), shape_cell(model_shape(model)),
-        int_cell(model->rank), cell_if(fitted, bigint_cell(fit->n_samples)),
+        int_cell(shown_rank(model)), cell_if(fitted, bigint_cell(fit->n_samples)),
         bigint_cell(model->n_features), cell_if(fitted, bigint_cell(fit->n_nonzeros)),
         cell_if(fitted, bigint_cell(fit->n_empty_samples)),
         cell_if(fitted, bigint_cell(fit->iterations)), cell_if(fitted, bool_cell(fit->converged)),
@@ -50,7 +50,7 @@ SQL_FUNCTION(nnmf_basis)
     Rows rows = rows_begin(job, fcinfo);
 
     for (int32 i = 0; i < model->n_features; i++) {
-        for (int c = 0; c < model->rank; c++)
+        for (int c = 0; c < shown_rank(model); c++)
             if (basis_weight(basis, i, c) != 0)
                 ADD_ROW(&rows, text_cell(feature_name(model, i)), int_cell(c + 1),
                         float_cell(basis_weight(basis, i, c)), text_cell(feature_display(model, i)),
@@ -69,7 +69,7 @@ SQL_FUNCTION(nnmf_components)
         &job->runtime, smaller(count_argument(fcinfo, 1, "top", 0), model->n_features));
     Rows rows = rows_begin(job, fcinfo);
 
-    for (int c = 0; c < model->rank; c++) {
+    for (int c = 0; c < shown_rank(model); c++) {
         rank_features(unpacked, c, &heaviest);
         ADD_ROW(&rows, int_cell(c + 1), text_cell(model->components[c].name),
                 model->fitted ? float_cell(model->components[c].share) : NULL_CELL,

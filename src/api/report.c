@@ -86,8 +86,7 @@ SQL_FUNCTION(nnmf_report)
     OpenModel *open = model_argument(job, fcinfo, 0, SECTION(SUMMARY));
     ReportOptions options = read_options(jsonb_argument(fcinfo, 1), open->model, "shape");
     MemoryContext caller = MemoryContextSwitchTo(job->heap.context);
-    const char *page =
-        report_page(&job->runtime, model_unpacked(open), &options.shape, options.title);
+    const char *page = report_page(open, &options.shape, options.title);
 
     MemoryContextSwitchTo(caller);
     return CStringGetTextDatum(page);

@@ -282,7 +282,8 @@ BlockReader *block_reader_create(Job *job, const Layout *layout, int block, cons
                           .borrows_vocabulary = vocabulary,
                           .text = *text};
     self->text.is_learning = false;
-    if (text->is_learning && self->block->form == FORM_TEXT && learns_from_text(text))
+    if (text->is_learning && self->block->form == FORM_TEXT &&
+        (learns_from_text(text) || layout->keeps_texts == KEEPS_SOME_STARTS))
         self->held = held_documents_create(job, self->block);
     else
         open_vocabulary(self, vocabulary);
@@ -306,6 +307,26 @@ size_t block_reader_pending_bytes(const BlockReader *self)
             lexicon->has_pairs * (lexicon->known ? sizeof(Entry) : pair_bytes));
 }
 
+/* About so many documents keep their starts for titles. */
+#define TEXTS_FOR_TITLES 20000
+
+typedef struct Draining {
+    BlockReader *reader;
+    const SortedKeys *ids;
+} Draining;
+
+static void take_held_document(void *argument, int32 number, Columns columns)
+{
+    const Draining *self = argument;
+    BlockReader *reader = self->reader;
+
+    if (reader->texts &&
+        draw_of(self->ids->names[self->ids->positions[number]], TEXT_SAMPLE_SEED) * reader->count <=
+            TEXTS_FOR_TITLES)
+        reader->texts[number] = keep_text(reader, columns);
+    batches_add(reader->batches, columns);
+}
+
 static void read_held_documents(BlockReader *self, const SortedKeys *ids)
 {
     TextSample sample = held_documents_sample(self->held, ids);
@@ -313,7 +334,9 @@ static void read_held_documents(BlockReader *self, const SortedKeys *ids)
     self->text = learn_text_rules(self->job, &sample, self->text);
     text_sample_release(self->runtime, &sample);
     open_vocabulary(self, NULL);
-    held_documents_drain(self->held, self->batches);
+    self->texts =
+        self->layout->keeps_texts ? ALLOCATE(self->runtime, const char *, self->count) : NULL;
+    held_documents_drain(self->held, take_held_document, &(Draining){self, ids});
 }
 
 static void end_documents(BlockReader *self, int64 fewest, Dataset *dataset)

@@ -24,8 +24,9 @@ typedef struct Dataset {
     const char **ids;           /* by sample; all strings are UTF-8 */
     const char **feature_names; /* NULL if features are positions */
     const char **displays;      /* of documents' features, as in Model */
-    const char *
-        *texts;   /* by sample, if they were asked for: the start, in the database's encoding */
+    /* By sample, if they were asked for: the start, in the database's encoding. Some may be NULL.
+     */
+    const char **texts;
     double *days; /* by sample, if the source has times: the earliest, or NaN */
     DroppedWords words;
     const char

@@ -36,9 +36,16 @@ typedef struct BlockColumns {
     int n_columns;
 } BlockColumns;
 
-/* What a dataset keeps of each document: nothing, its start for examples, or what a TextSample
- * takes. */
-typedef enum KeptTexts { KEEPS_NO_TEXTS, KEEPS_STARTS, KEEPS_SAMPLED_TEXTS } KeptTexts;
+/*
+ * What a dataset keeps of its documents: nothing, the start of each for examples, that of some for
+ * titles, or what a TextSample takes.
+ */
+typedef enum KeptTexts {
+    KEEPS_NO_TEXTS,
+    KEEPS_STARTS,
+    KEEPS_SOME_STARTS,
+    KEEPS_SAMPLED_TEXTS
+} KeptTexts;
 
 typedef struct Layout {
     Column id, label;

@@ -145,15 +145,6 @@ int64 matrix_count_fractions(const Matrix *matrix)
     return count;
 }
 
-double matrix_least_weight(const Matrix *matrix)
-{
-    double least = INFINITY;
-
-    for (int32 j = 0; j < matrix->n_samples; j++)
-        least = sample_weight(matrix, j) > 0 ? Min(least, sample_weight(matrix, j)) : least;
-    return least;
-}
-
 /* It is smoothed as if one more sample had every feature. That one must not outweigh the real ones.
  */
 static double idf_of(double count, const Tally *tally)

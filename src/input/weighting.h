@@ -79,7 +79,4 @@ double *matrix_feature_sizes(Runtime *runtime, const Matrix *matrix);
 /* How many of the stored values are below 1, as no count is. */
 int64 matrix_count_fractions(const Matrix *matrix);
 
-/* The lowest weight above 0, or infinity if there is none. */
-double matrix_least_weight(const Matrix *matrix);
-
 void matrix_apply_weights(Runtime *runtime, Matrix *matrix, const Weights *weights);

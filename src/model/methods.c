@@ -61,8 +61,10 @@ const MethodSpec *stored_method(const char *name)
 
 const MethodSpec *default_method(Purpose purpose)
 {
-    static const int by_purpose[] = {
-        [FOR_FACTORS] = HALS, [FOR_ROUTER] = LINEAR, [FOR_NEIGHBORS] = CENTROID};
+    static const int by_purpose[] = {[FOR_FACTORS] = HALS,
+                                     [FOR_TOPICS] = MIXTURE,
+                                     [FOR_ROUTER] = LINEAR,
+                                     [FOR_NEIGHBORS] = CENTROID};
 
     return &methods[by_purpose[purpose]];
 }

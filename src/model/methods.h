@@ -42,7 +42,7 @@ const MethodSpec *method_by_name(const char *name);
 const MethodSpec *stored_method(const char *name);
 
 /* What a call that names no method is taken to want, and the method for that. */
-typedef enum Purpose { FOR_FACTORS, FOR_ROUTER, FOR_NEIGHBORS } Purpose;
+typedef enum Purpose { FOR_FACTORS, FOR_TOPICS, FOR_ROUTER, FOR_NEIGHBORS } Purpose;
 
 const MethodSpec *default_method(Purpose purpose);
 

@@ -29,10 +29,11 @@ typedef struct SourceSize {
 /* All that a model keeps of a component, beside its weights. */
 typedef struct Component {
     const char *name; /* may be NULL */
-    double share;     /* of all strength; 0 unless the model is fitted */
+    double share;     /* of the strength of those in sight; 0 unless the model is fitted */
     bool is_fixed;    /* an update leaves its weights as they are */
     bool is_seeded;   /* it has a name then, by which the option seed_words knows it */
     Strings seeds;
+    const char *title; /* from the texts of its samples; NULL if its top features must do */
 } Component;
 
 /* An example is a sample that can be a neighbour. It has a label, unless the model has none. */
@@ -47,6 +48,13 @@ typedef struct Labels {
     bool are_stale;             /* an edit has changed what their scores would be */
     PackedBasis example_scores; /* a row for each example, in the place of a feature */
 } Labels;
+
+/* What a model that found its own rank keeps, so that a later fit can tell what has emerged. */
+typedef struct FoundRank {
+    int32 rank;     /* the highest that a search has given; 0 if the rank was an argument */
+    double *counts; /* optional: the sample counts when the model last gained components */
+    double total;   /* the total weight at that time */
+} FoundRank;
 
 typedef struct Model {
     const MethodSpec *method;
@@ -70,6 +78,9 @@ typedef struct Model {
     double least_weight; /* of the samples that count at all */
     SourceSize source_size;
     Ancestry ancestry;
+    int32
+        n_dropped; /* the last components are fixed and out of sight, but count in the rank above */
+    FoundRank found;
 
     Stamp stamp; /* of the value that it was read from; this is not stored */
     Labels labels;
@@ -80,6 +91,12 @@ typedef struct Model {
 static inline const Family *family_of(const Model *model)
 {
     return model->method->family;
+}
+
+/* The rank that users know, which leaves out the dropped components. */
+static inline int shown_rank(const Model *model)
+{
+    return model->rank - model->n_dropped;
 }
 
 /* What one sample counts in thresholds, so that none depends on the unit of the samples' weights.

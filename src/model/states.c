@@ -28,16 +28,22 @@ static void codec_centroids(Codec *codec, void *state, int rank, int32 n_feature
 static void codec_mixture(Codec *codec, void *state, int rank)
 {
     Mixture *mixture = state;
-    int32 kind = MIXTURE;
+    int32 kind = MIXTURE | HAS_ADDITIONS;
 
     codec_int32(codec, &kind);
-    require_suited(codec, kind == MIXTURE);
+    require_suited(codec, (kind & ~HAS_ADDITIONS) == MIXTURE);
     codec_double(codec, &mixture->slope);
     codec_double(codec, &(double){0}); /* A softmax has no use for an offset. */
     codec_doubles(codec, &mixture->intercepts, rank);
     codec_double(codec, &mixture->smoothing);
     codec_double(codec, &mixture->padding);
     codec_doubles(codec, &mixture->sizes, rank);
+    if (!(kind & HAS_ADDITIONS))
+        return;
+    codec_double(codec, &mixture->size_power);
+    codec_double(codec, &mixture->least_evidence);
+    if (mixture->least_evidence > 0)
+        codec_doubles(codec, &mixture->usual_evidence, rank);
 }
 
 static void codec_linear(Codec *codec, void *state, int rank)

@@ -35,11 +35,14 @@ static void check_components(const Codec *codec, const Model *model)
 {
     for (const Component *each = model->components; each < model->components + model->rank;
          each++) {
-        check_strings(codec, &each->name, 1);
+        check_strings(codec, (const char *[]){each->name, each->title}, 2);
         check_strings(codec, each->seeds.items, each->seeds.count);
         check_range(codec, &each->share, 1, 0, 1);
         require_intact(codec, each->name || !each->is_seeded,
                        "A component has seed words but no name.");
+        require_intact(
+            codec, each < model->components + shown_rank(model) || (each->is_fixed && !each->name),
+            "A dropped component is not fixed, or has a name.");
     }
 }
 
@@ -83,6 +86,7 @@ void model_check(Runtime *runtime, const Model *model, const Subject *subject)
     check_range(codec, model->waiting.sample_counts, model->waiting.count, 0, MAX_MAGNITUDE);
     check_range(codec, &model->total_weight, 1, 0, MAX_MAGNITUDE);
     check_range(codec, model->sample_counts, model->n_features, 0, MAX_MAGNITUDE);
+    check_range(codec, model->found.counts, model->n_features, 0, MAX_MAGNITUDE);
     check_range(codec, labels->example_weights, labels->n_examples, DBL_TRUE_MIN,
                 MAX_SAMPLE_WEIGHT);
     check_multipliers(codec, model->idf, model->n_features, &model->rules);

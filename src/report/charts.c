@@ -33,10 +33,10 @@ const char *whole_of_shares(const Model *model)
                                                 : "all samples";
 }
 
-void write_shares(const HtmlPage *page, const char *const *features)
+void write_shares(const HtmlPage *page)
 {
     const Component *components = page->model->components;
-    int rank = page->model->rank;
+    int rank = shown_rank(page->model);
     double largest = 0, width = 100.0 / rank;
 
     for (int c = 0; c < rank; c++)
@@ -51,7 +51,7 @@ void write_shares(const HtmlPage *page, const char *const *features)
               "<a href=\"#c%d\"><rect x=\"%.3f\" y=\"%.2f\" width=\"%.3f\" height=\"%.2f\"><title>",
               c + 1, (c + 0.1) * width, 100 - height, 0.8 * width, height);
         WRITE(page, "%d ", c + 1);
-        write_text(page, caption_of(page, c, features[c]));
+        write_text(page, page->titles[c]);
         WRITE(page, ": %.1f%%</title></rect></a>", 100 * components[c].share);
     }
     end_chart(page, "1", "component", spell_count(rank));

@@ -16,28 +16,26 @@ static void begin_card(const HtmlPage *page, int component)
     const Model *model = page->model;
 
     WRITE(page, "<article id=\"c%d\"><h3><b>%d</b> ", component + 1, component + 1);
-    write_name(page, model->components[component].name ? model->components[component].name : "");
+    write_name(page, page->titles[component]);
     if (model->fitted)
         WRITE(page, " <small>%.1f%% of %s</small>", 100 * model->components[component].share,
               whole_of_shares(model));
     WRITE(page, "</h3>");
 }
 
-const char **write_bars(const HtmlPage *page)
+void write_bars(const HtmlPage *page)
 {
-    const char **heaviest = ALLOCATE(page->runtime, const char *, page->model->rank);
 
     WRITE(page, "<h2>%s</h2>\n<div class=\"cards\">\n",
           has_text(&page->model->rules.input) ? "Topics" : "Components");
-    for (int c = 0; c < page->model->rank; c++) {
+    for (int c = 0; c < shown_rank(page->model); c++) {
         Ranked items[BARS];
         Ranking top = {items, BARS};
 
         rank_features((Unpacked){page->model, page->basis, page->rates}, c, &top);
         ranking_sort(&top);
         begin_card(page, c);
-        if (top.count > 0 && page->model->feature_names)
-            heaviest[c] = feature_display(page->model, items[0].index);
+
         WRITE(page, top.count > 0 ? "<ol>" : "<p>No feature has a positive weight.</p><ol>");
         for (int i = 0; i < top.count; i++) {
             WRITE(page, "<li style=\"--part:%.1f%%\">", 100 * (items[i].value / items[0].value));
@@ -47,7 +45,6 @@ const char **write_bars(const HtmlPage *page)
         WRITE(page, "</ol></article>\n");
     }
     WRITE(page, "</div>\n");
-    return heaviest;
 }
 
 typedef struct Canvas {
@@ -103,7 +100,7 @@ void write_images(const HtmlPage *page, int32 height, int32 width)
 
     WRITE(page, "<h2>Components</h2>\n<p>Each is scaled to its own largest weight.</p>\n"
                 "<div class=\"cards images\">\n");
-    for (int c = 0; c < page->model->rank; c++) {
+    for (int c = 0; c < shown_rank(page->model); c++) {
         paint(page, c, &canvas);
         begin_card(page, c);
         WRITE(page, "<img alt=\"Component %d\" src=\"", c + 1);

@@ -86,13 +86,6 @@ void write_fact(const HtmlPage *page, const char *name, const char *value)
     WRITE(page, "</dd></div>\n");
 }
 
-const char *caption_of(const HtmlPage *page, int component, const char *feature)
-{
-    const char *name = page->model->components[component].name;
-
-    return name ? name : feature ? feature : "";
-}
-
 static void add_little_endian(StringInfo file, uint32 value)
 {
     for (int shift = 0; shift < 32; shift += 8)

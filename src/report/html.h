@@ -13,6 +13,7 @@ typedef struct HtmlPage {
     const Basis *basis;
     const double *rates; /* as in Unpacked */
     StringInfo html;
+    const char *const *titles; /* by component */
 } HtmlPage;
 
 /* This is for our own markup and numbers. Whatever a model holds goes through write_text. */
@@ -37,9 +38,6 @@ extern const char report_style[];
 
 /* Writes an image as a data URL. The grey levels go row by row from the top. */
 void write_bitmap(const HtmlPage *page, const uint8 *levels, int height, int width);
-
-/* Returns a component's name, or else the given feature, or else an empty string. */
-const char *caption_of(const HtmlPage *page, int component, const char *feature);
 
 /* Writes the members' texts as quotations, or else their ids. */
 void write_examples(const HtmlPage *page, const Member *members, int32 count);

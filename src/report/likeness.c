@@ -20,18 +20,14 @@ typedef struct Likeness {
 
 static Likeness measure_likeness(const HtmlPage *page)
 {
-    int rank = page->model->rank;
-    Likeness likeness = {rank, gram_of(page->runtime, &page->basis->values),
+    int rank = shown_rank(page->model);
+    Likeness likeness = {rank, cosines_of_components(page->runtime, &page->basis->values),
                          ranking_create(page->runtime, PAIRS)};
     const Factor *cosines = &likeness.cosines;
-    double norms[MAX_RANK];
 
-    for (int c = 0; c < rank; c++)
-        norms[c] = sqrt(factor_get(cosines, c, c));
     for (int c = 0; c < rank; c++) {
         for (int d = 0; d < rank; d++) {
-            double product = factor_get(cosines, c, d);
-            double cosine = c != d && product > 0 ? product / norms[c] / norms[d] : 0;
+            double cosine = c != d ? fmax(0, factor_get(cosines, c, d)) : 0;
 
             factor_set(cosines, c, d, cosine);
             if (c < d && cosine > 0)
@@ -112,7 +108,7 @@ static void write_map(const HtmlPage *page, const Likeness *likeness, const int 
     WRITE(page, "</p></details>\n");
 }
 
-static void write_pairs(const HtmlPage *page, const Likeness *likeness, const char *const *features)
+static void write_pairs(const HtmlPage *page, const Likeness *likeness)
 {
     WRITE(page, "<table><tr><th colspan=\"2\">The closest pairs</th><th>Cosine</th></tr>\n");
     for (int i = 0; i < likeness->closest.count; i++) {
@@ -123,7 +119,7 @@ static void write_pairs(const HtmlPage *page, const Likeness *likeness, const ch
         for (int side = 0; side < 2; side++) {
             WRITE(page, "<td><a href=\"#c%d\">", members[side] + 1);
             WRITE(page, "%d ", members[side] + 1);
-            write_name(page, caption_of(page, members[side], features[members[side]]));
+            write_name(page, page->titles[members[side]]);
             WRITE(page, "</a></td>");
         }
         WRITE(page, "<td>%.2f</td></tr>\n", pair.value);
@@ -131,7 +127,7 @@ static void write_pairs(const HtmlPage *page, const Likeness *likeness, const ch
     WRITE(page, "</table>\n");
 }
 
-void write_likeness(const HtmlPage *page, const char *const *features)
+void write_likeness(const HtmlPage *page)
 {
     Likeness likeness = measure_likeness(page);
 
@@ -146,6 +142,6 @@ void write_likeness(const HtmlPage *page, const char *const *features)
           likeness.closest.items[0].value);
     write_map(page, &likeness, arrange(page->runtime, &likeness));
     WRITE(page, "</div><div>");
-    write_pairs(page, &likeness, features);
+    write_pairs(page, &likeness);
     WRITE(page, "</div></div>\n");
 }

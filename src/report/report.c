@@ -57,32 +57,42 @@ static const char *default_title(const Model *model)
                                                        : "component";
 
     return psprintf("A %s %d %s%s", model->labels.of_components ? "classifier with" : "model of",
-                    model->rank, noun, model->rank == 1 ? "" : "s");
+                    shown_rank(model), noun, shown_rank(model) == 1 ? "" : "s");
 }
 
-char *report_page(Runtime *runtime, Unpacked unpacked, const Shape *shape, const char *title)
+static const char **names_of(Runtime *runtime, const Model *model)
 {
-    const Model *model = unpacked.model;
+    const char **names = ALLOCATE(runtime, const char *, model->rank);
+
+    for (int c = 0; c < model->rank; c++)
+        names[c] = model->components[c].name ? model->components[c].name : "";
+    return names;
+}
+
+char *report_page(OpenModel *open, const Shape *shape, const char *title)
+{
+    Runtime *runtime = &open->job->runtime;
+    Unpacked unpacked = model_unpacked(open);
+    const Model *model = open->model;
+    /* An image shows itself, where a title could only list its pixels. */
+    const char **titles = shape->n_dimensions == 2 ? names_of(runtime, model) : model_titles(open);
     const HtmlPage *page =
-        &(HtmlPage){runtime, model, unpacked.basis, unpacked.rates, makeStringInfo()};
-    const char **features;
+        &(HtmlPage){runtime, model, unpacked.basis, unpacked.rates, makeStringInfo(), titles};
 
     begin_page(page, title ? title : default_title(model));
     write_facts(page);
     write_options(page);
-    if (shape->n_dimensions == 2) {
+    if (shape->n_dimensions == 2)
         write_images(page, shape->lengths[0], shape->lengths[1]);
-        features = ALLOCATE(runtime, const char *, model->rank);
-    } else {
-        features = write_bars(page);
-    }
+    else
+        write_bars(page);
     if (model->fitted) {
         WRITE(page, "<div class=\"halves\">\n");
-        write_shares(page, features);
+        write_shares(page);
         write_convergence(page);
         WRITE(page, "</div>\n");
     }
-    if (model->rank > 1)
-        write_likeness(page, features);
+    if (shown_rank(model) > 1)
+        write_likeness(page);
     return end_page(page);
 }

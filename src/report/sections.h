@@ -10,15 +10,12 @@ const char *whole_of_shares(const Model *model);
 void begin_chart(const HtmlPage *page, const char *top, const char *bottom, const char *title);
 void end_chart(const HtmlPage *page, const char *left, const char *middle, const char *right);
 
-/*
- * Writes a card of bars for each component. Returns each one's heaviest feature, or NULL for none.
- */
-const char **write_bars(const HtmlPage *page);
+/* Writes a card of bars for each component. */
+void write_bars(const HtmlPage *page);
 
 void write_images(const HtmlPage *page, int32 height, int32 width);
 
-/* A component without a name is captioned by its entry in features, which may be NULL. */
-void write_shares(const HtmlPage *page, const char *const *features);
-void write_likeness(const HtmlPage *page, const char *const *features);
+void write_shares(const HtmlPage *page);
+void write_likeness(const HtmlPage *page);
 
 void write_convergence(const HtmlPage *page);

@@ -34,7 +34,7 @@ static bool has_trends(const Topics *self)
 /* Returns a topic's part of a period's rows, or NaN for a period without rows. */
 static double part_in(const Topics *self, int period, int component)
 {
-    int64 all = trend_count(self->trends, period, self->page->model->rank);
+    int64 all = trend_count(self->trends, period, shown_rank(self->page->model));
 
     return all > 0 ? (double)trend_count(self->trends, period, component) / (double)all : NAN;
 }
@@ -86,7 +86,7 @@ static void write_rising(const Topics *self)
     const char *since = spell_day(period_start(self->trends, first_late_period(self->trends)));
     Ranking rising = ranking_create(page->runtime, MOST_RISING);
 
-    for (int c = 0; c < page->model->rank; c++) {
+    for (int c = 0; c < shown_rank(page->model); c++) {
         Rise rise = rise_of(self->trends, c);
 
         if (rise.is_marked)
@@ -160,16 +160,16 @@ void write_topics(const HtmlPage *page, const TopicSummary *summary, const Trend
                   int64 n_samples)
 {
     Topics self = {page, summary, trends, n_samples,
-                   ranking_create(page->runtime, page->model->rank)};
+                   ranking_create(page->runtime, shown_rank(page->model))};
     int64 n_left = n_samples, n_undated = n_samples;
 
-    for (int c = 0; c < page->model->rank; c++) {
+    for (int c = 0; c < shown_rank(page->model); c++) {
         if (summary->themes[c].n_samples > 0)
             ranking_offer(&self.by_size, (double)summary->themes[c].n_samples, c);
         n_left -= summary->themes[c].n_samples;
     }
     for (int period = 0; period < trends->n_periods; period++)
-        n_undated -= trend_count(trends, period, page->model->rank);
+        n_undated -= trend_count(trends, period, shown_rank(page->model));
     ranking_sort(&self.by_size);
     WRITE(page, "<dl class=\"lead\">\n");
     write_fact(page, "Rows", spell_count(n_samples));

@@ -1,7 +1,9 @@
 #include "postgres.h"
 
+#include "model/titles.h"
 #include "score/open_model.h"
 #include "score/respelling.h"
+#include "util/arena.h"
 
 typedef struct LoadedModel {
     StoredModel stored;
@@ -12,6 +14,7 @@ typedef struct LoadedModel {
     Scorer *scorer;
     KnownFeatures features;
     BasisColumns columns;
+    const char **titles;
     NeighborIndex *neighbors[N_METRICS];
 } LoadedModel;
 
@@ -137,6 +140,7 @@ const Scorer *model_scorer(OpenModel *open)
                                 model->rules.objective)
                 : scorer_of_packed(&part->runtime, family_of(model), &model->basis, model->state,
                                    model->rules.objective);
+        open->loaded->scorer->n_dropped = model->n_dropped;
         keep_part(open, part);
     }
     return open->loaded->scorer;
@@ -187,6 +191,22 @@ const BasisColumns *model_columns(OpenModel *open)
         keep_part(open, part);
     }
     return &open->loaded->columns;
+}
+
+const char **model_titles(OpenModel *open)
+{
+    if (!open->loaded->titles) {
+        model_need(open, SECTION(COMPONENTS));
+
+        Unpacked owner =
+            titles_need_basis(open->model) ? model_unpacked(open) : (Unpacked){open->model};
+        const char **titles = component_titles(&open->job->runtime, owner);
+        Job *part = begin_extra(open);
+
+        open->loaded->titles = copy_strings(&part->runtime, titles, shown_rank(open->model));
+        keep_part(open, part);
+    }
+    return open->loaded->titles;
 }
 
 Datum model_whole(OpenModel *open)

@@ -29,6 +29,7 @@ Unpacked model_unpacked(OpenModel *open);
 const Scorer *model_scorer(OpenModel *open);
 const KnownFeatures *model_features(OpenModel *open);
 const BasisColumns *model_columns(OpenModel *open);
+const char **model_titles(OpenModel *open);
 const NeighborIndex *model_neighbors(OpenModel *open, Metric metric);
 
 /* The value in memory. It lasts until the job ends, even if its table is dropped. */

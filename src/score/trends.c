@@ -25,7 +25,7 @@ Trends trends_create(OpenModel *open)
 
 void trends_add(Trends *self, const ScoredBatch *batch)
 {
-    int rank = batch->scores.values.rank;
+    int rank = scores_shown(&batch->scores);
 
     for (int32 j = 0; j < batch->scores.values.count; j++) {
         CHECK_FOR_INTERRUPTS();
@@ -76,7 +76,7 @@ int32 period_start(const Trends *self, int period)
  */
 static int32 outer_day(const Trends *self, int sign, double part)
 {
-    int width = self->open->model->rank + 1;
+    int width = shown_rank(self->open->model) + 1;
     Ranking days = ranking_create(&self->open->job->runtime, interner_count(self->days));
     double beyond = 0, total = 0;
 
@@ -97,7 +97,7 @@ static int32 periods_between(Period period, int32 first, int32 last)
 
 void trends_end(Trends *self)
 {
-    int width = self->open->model->rank + 1;
+    int width = shown_rank(self->open->model) + 1;
 
     if (interner_count(self->days) == 0)
         return;
@@ -134,7 +134,7 @@ void trends_end(Trends *self)
 
 int64 trend_count(const Trends *self, int period, int component)
 {
-    return self->counts[period * (self->open->model->rank + 1) + component];
+    return self->counts[period * (shown_rank(self->open->model) + 1) + component];
 }
 
 int first_late_period(const Trends *self)
@@ -149,7 +149,7 @@ Rise rise_of(const Trends *self, int component)
     for (int period = 0; period < self->n_periods; period++) {
         own[period >= first_late_period(self)] += (double)trend_count(self, period, component);
         all[period >= first_late_period(self)] +=
-            (double)trend_count(self, period, self->open->model->rank);
+            (double)trend_count(self, period, shown_rank(self->open->model));
     }
     if (all[0] == 0 || all[1] == 0)
         return (Rise){0};

@@ -46,7 +46,7 @@ void require_examples(const Model *model)
 Voters model_voters(OpenModel *open, int32 neighbors, Metric metric)
 {
     const Labels *labels = &open->model->labels;
-    Voters voters = {.n_labels = labels->n_names, .neighbors = neighbors};
+    Voters voters = {.n_labels = labels->n_names, .neighbors = neighbors, .names = labels->names};
 
     require_labels(open->model);
     check_neighbors(neighbors, open->model->method);
@@ -62,4 +62,9 @@ Voters model_voters(OpenModel *open, int32 neighbors, Metric metric)
         voters.weights = labels->example_weights;
     }
     return voters;
+}
+
+Voters voters_for_titles(OpenModel *open)
+{
+    return (Voters){shown_rank(open->model), .names = model_titles(open)};
 }

@@ -9,3 +9,6 @@ void check_neighbors_of_sets(int64 neighbors);
 void require_examples(const Model *model);
 
 Voters model_voters(OpenModel *open, int32 neighbors, Metric metric);
+
+/* For a model without labels: its components vote, each for its own title. */
+Voters voters_for_titles(OpenModel *open);

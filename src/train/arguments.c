@@ -9,8 +9,8 @@
 FitArguments arguments_of_model(const Model *model)
 {
     return (FitArguments){
-        .has_rank = !model->labels.of_components,
-        .rank = model->rank,
+        .has_rank = !model->labels.of_components && model->found.rank == 0,
+        .rank = model->found.rank == 0 ? shown_rank(model) : 0,
         .method = (model->fitted ? model->method : default_method(FOR_FACTORS))->name,
         .options = parse_stored_json(model->given_options),
     };
@@ -22,10 +22,11 @@ void check_rank_argument(const FitArguments *arguments, const MethodSpec *method
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
                 errmsg("method \"%s\" takes no rank", method->name),
                 errhint("It has one component for each label. Leave the rank out."));
-    if (method->family->rank == RANK_GIVEN && !arguments->has_rank)
+    if (method->family->rank == RANK_GIVEN && !arguments->has_rank && !method->family->find_rank)
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
                 errmsg("method \"%s\" needs a rank", method->name),
-                errhint("Give the number of components, for example rank => 10."));
+                errhint("Give the number of components, for example rank => 10, or let %s find it.",
+                        METHODS_WITH(find_rank)));
     if (arguments->has_rank && arguments->rank < 1)
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
                 errmsg("rank must be at least 1, not %d", arguments->rank),
@@ -76,10 +77,14 @@ static void take_rank_of_seeds(FitArguments *arguments, const Options *options)
     }
 }
 
-static Purpose purpose_of(const Options *options, const FitArguments *arguments, bool has_labels)
+static Purpose purpose_of(const FitPlan *plan, const FitArguments *arguments, bool has_labels)
 {
-    if (!has_labels || arguments->has_rank)
+    const Options *options = &plan->options;
+
+    if (arguments->has_rank)
         return FOR_FACTORS;
+    if (!has_labels)
+        return has_text(&plan->layout.input) ? FOR_TOPICS : FOR_FACTORS;
     return options->given & (BIT(OPTION_NEIGHBORS) | BIT(OPTION_METRIC)) ? FOR_NEIGHBORS
                                                                          : FOR_ROUTER;
 }
@@ -88,21 +93,22 @@ void plan_resolve(Runtime *runtime, FitPlan *plan, FitArguments arguments, bool 
 {
     Options *options = &plan->options;
 
+    options->lacks_rank = !arguments.has_rank;
     take_rank_of_seeds(&arguments, options);
 
     const MethodSpec *method = arguments.method
                                    ? method_by_name(arguments.method)
-                                   : default_method(purpose_of(options, &arguments, has_labels));
+                                   : default_method(purpose_of(plan, &arguments, has_labels));
 
     options_resolve(runtime, options, method, plan->layout.input, has_labels);
     check_rank_argument(&arguments, method);
-    options->rank = arguments.rank;
+    options->rank = arguments.has_rank ? arguments.rank : 0;
     if (method->family->rank == RANK_OF_LABELS && !has_labels)
         refuse_no_labels(psprintf("method \"%s\"", method->name));
     if (option_is_given(options, OPTION_DECAY))
         refuse_together("option \"decay\"", "a whole fit",
                         "It is for nnmf.update() and nnmf.update_model().");
-    if (options->seed_words.count > arguments.rank)
+    if (options->seed_words.count > options->rank)
         refuse_together(
             psprintf("rank %d", arguments.rank),
             psprintf("%d names in the option \"seed_words\"", options->seed_words.count),

@@ -2,10 +2,12 @@
 
 #include "core/fit/fit.h"
 #include "core/linalg/matching.h"
+#include "model/format.h"
 #include "train/editing.h"
 #include "train/examples.h"
 #include "train/finishing.h"
 #include "train/options/options.h"
+#include "train/titling.h"
 #include "util/utf8.h"
 
 Component *copy_components(Runtime *runtime, const Model *model, int room)
@@ -33,7 +35,7 @@ void store_steering(Runtime *runtime, Model *model)
 
     if (!json_member(given, "seed_words", jbvBinary) && !json_member(given, "fixed", jbvBinary))
         return;
-    for (int c = 0; c < model->rank; c++) {
+    for (int c = 0; c < shown_rank(model); c++) {
         const Component *own = &model->components[c];
 
         if (own->is_fixed)
@@ -60,52 +62,60 @@ Editing editing_begin(OpenModel *open, int n_added)
     model_need(open, ALL_SECTIONS);
 
     Editing self = {
-        runtime,
+        open->job,
         old,
         .basis = {factor_create(runtime, model->n_features, room, DOUBLE),
                   copy_values(runtime, old.basis->scales, rank, room), old.basis->stored},
         .components = copy_components(runtime, model, room),
-        .is_gone = ALLOCATE(runtime, bool, room),
+        .fates = ALLOCATE(runtime, Fate, room),
         .heirs = factor_create(runtime, rank, room, DOUBLE),
     };
 
     factor_assign(runtime, &self.basis.values, &old.basis->values);
-    for (int c = 0; c < rank; c++)
+    for (int c = 0; c < rank; c++) {
         factor_set(&self.heirs, c, c, 1);
+        self.fates[c] = c < shown_rank(model) ? FATE_SHOWN : FATE_DROPPED;
+    }
     return self;
 }
 
-/* Orders the components so that the last ones fill the gaps, and returns the new rank. */
-static int close_gaps(const bool *is_gone, int room, int *order)
+/* Orders the components so that the last ones fill the gaps, with the dropped ones after all
+ * others. */
+static void close_gaps(const Editing *self, int *order, Model *model)
 {
-    int rank = 0;
+    int room = self->basis.values.rank, n_shown = 0;
 
     for (int c = 0; c < room; c++)
-        rank += !is_gone[c];
-    for (int c = 0, next = rank; c < room; c++) {
-        while (c < rank && is_gone[c] && is_gone[next])
+        n_shown += self->fates[c] == FATE_SHOWN;
+    for (int c = 0, next = n_shown; c < room; c++) {
+        while (c < n_shown && self->fates[c] != FATE_SHOWN && self->fates[next] != FATE_SHOWN)
             next++;
-        order[c] = c >= rank ? UNMATCHED : is_gone[c] ? next++ : c;
+        order[c] = c >= n_shown ? UNMATCHED : self->fates[c] == FATE_SHOWN ? c : next++;
     }
-    return rank;
+    model->rank = n_shown;
+    for (int c = 0; c < room; c++)
+        if (self->fates[c] == FATE_DROPPED)
+            order[model->rank++] = c;
+    model->n_dropped = model->rank - n_shown;
 }
 
 Datum editing_end(const Editing *self)
 {
-    Runtime *runtime = self->runtime;
+    Runtime *runtime = &self->job->runtime;
     Model model = *self->old.model;
     Learned edited = {family_of(&model), self->basis};
     int order[MAX_RANK] = {0};
     double shares[MAX_RANK];
 
-    model.rank = close_gaps(self->is_gone, edited.basis.values.rank, order);
+    close_gaps(self, order, &model);
     basis_reorder(runtime, &edited.basis, order);
     factor_reorder(runtime, &self->heirs, order);
     edited.basis.values.rank = model.rank;
     edited.family->pass_on(runtime, model.state, &self->heirs, &edited);
     model.components = ALLOCATE(runtime, Component, model.rank);
     for (int c = 0; c < model.rank; c++) {
-        model.components[c] = self->components[order[c]];
+        model.components[c] =
+            c < shown_rank(&model) ? self->components[order[c]] : (Component){.is_fixed = true};
         shares[c] = model.components[c].share;
     }
     shares_of(shares, model.rank, shares);
@@ -117,5 +127,8 @@ Datum editing_end(const Editing *self)
     model.fit.converged = false;
     if (model.labels.n_examples > 0)
         pass_on_examples(runtime, &self->heirs, self->rows, &self->row_scores, &edited, &model);
-    return finish_value(runtime, &model, &edited);
+    finish_model(runtime, &model, &edited);
+    if (self->rows)
+        title_untitled(self->job, &model, self->rows);
+    return PointerGetDatum(model_encode(runtime, &model));
 }

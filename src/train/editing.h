@@ -3,13 +3,15 @@
 
 #include "score/open_model.h"
 
+typedef enum Fate { FATE_SHOWN, FATE_DROPPED, FATE_MERGED } Fate;
+
 typedef struct Editing {
-    Runtime *runtime;
+    Job *job;
     Unpacked old;
     /* These have room for the components that are added. */
     Basis basis;
     Component *components;
-    bool *is_gone;
+    Fate *fates;
     Factor heirs;        /* for each old component, what a score of 1 in it now comes to */
     const Dataset *rows; /* optional: samples that may be among the examples */
     Factor row_scores;   /* theirs, before the edit */

@@ -1,20 +1,22 @@
 #include "postgres.h"
 
+#include "core/data/subsets.h"
 #include "miscadmin.h"
 #include "score/samples.h"
 #include "score/sources.h"
 #include "train/editing.h"
 #include "train/edits.h"
 #include "train/finishing.h"
+#include "train/titling.h"
 #include "train/training.h"
 #include "util/utf8.h"
 
 static void require_component(const Model *model, int32 component)
 {
-    if (component < 1 || component > model->rank)
+    if (component < 1 || component > shown_rank(model))
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
                 errmsg("the model has no component %d", component),
-                errhint("Its components are numbered from 1 to %d.", model->rank));
+                errhint("Its components are numbered from 1 to %d.", shown_rank(model)));
 }
 
 Datum model_with_name(Runtime *runtime, const Model *model, int32 component, const char *name)
@@ -47,16 +49,16 @@ static void require_editable(const Model *model, const char *function)
                     METHODS_WITH(pass_on)));
 }
 
-/* Marks the components as gone, and returns how many there are. */
-static int mark_gone(const Editing *self, const List *components)
+/* Gives the components this fate, and returns how many there are. */
+static int mark_components(const Editing *self, const List *components, Fate fate)
 {
     int count = 0;
     ListCell *component;
 
     foreach (component, components) {
         require_component(self->old.model, lfirst_int(component));
-        count += !self->is_gone[lfirst_int(component) - 1];
-        self->is_gone[lfirst_int(component) - 1] = true;
+        count += self->fates[lfirst_int(component) - 1] != fate;
+        self->fates[lfirst_int(component) - 1] = fate;
     }
     return count;
 }
@@ -67,7 +69,7 @@ Datum drop_components(OpenModel *open, const List *components)
 
     Editing self = editing_begin(open, 0);
 
-    if (mark_gone(&self, components) == open->model->rank)
+    if (mark_components(&self, components, FATE_DROPPED) == shown_rank(open->model))
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
                 errmsg("cannot drop all of a model's components"), errhint("Keep at least one."));
 
@@ -94,8 +96,12 @@ static void unite(Component *own, const Component *other)
 
     /* Seed words need a name to be known by. */
     *own = (Component){own->name || !other->is_seeded ? own->name : other->name,
-                       own->share + other->share, own->is_fixed || other->is_fixed,
-                       own->is_seeded || other->is_seeded, seeds};
+                       own->share + other->share,
+                       own->is_fixed || other->is_fixed,
+                       own->is_seeded || other->is_seeded,
+                       seeds,
+                       own->share >= other->share ? joint_title(own->title, other->title)
+                                                  : joint_title(other->title, own->title)};
 }
 
 Datum merge_components(OpenModel *open, const List *components)
@@ -105,54 +111,44 @@ Datum merge_components(OpenModel *open, const List *components)
     Editing self = editing_begin(open, 0);
     Learned learned = learned_of(self.old);
     double shares[MAX_RANK], worth[MAX_RANK];
+    bool chosen[MAX_RANK] = {0};
     int lowest = 0;
 
-    if (mark_gone(&self, components) < 2)
+    if (mark_components(&self, components, FATE_MERGED) < 2)
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
                 errmsg("a merge needs two or more different components"),
                 errhint("For example: components => '{3,7}'."));
 
-    for (int c = 0; c < open->model->rank; c++)
+    for (int c = 0; c < open->model->rank; c++) {
         shares[c] = self.components[c].share;
+        chosen[c] = self.fates[c] == FATE_MERGED;
+    }
 
-    Basis merged = learned.family->merge(self.runtime, &learned, self.is_gone, shares, worth);
+    Basis merged = learned.family->merge(&self.job->runtime, &learned, chosen, shares, worth);
 
-    while (!self.is_gone[lowest])
+    while (!chosen[lowest])
         lowest++;
     for (int c = lowest; c < open->model->rank; c++) {
-        if (self.is_gone[c])
+        if (chosen[c])
             factor_set(&self.heirs, c, lowest, worth[c]);
-        if (self.is_gone[c] && c > lowest)
+        if (chosen[c] && c > lowest)
             unite(&self.components[lowest], &self.components[c]);
     }
-    basis_copy_component(self.runtime, &self.basis, lowest, &merged, 0);
-    self.is_gone[lowest] = false;
+    basis_copy_component(&self.job->runtime, &self.basis, lowest, &merged, 0);
+    self.fates[lowest] = FATE_SHOWN;
     return editing_end(&self);
 }
 
 /* Returns the samples whose strongest component this is. */
 static Matrix find_members(OpenModel *open, const Matrix *all, Scores scores, int component)
 {
-    Matrix members = *all;
-    double *weights =
-        members.weights ? ALLOCATE(&open->job->runtime, double, scores.values.count) : NULL;
+    bool *is_member = ALLOCATE(&open->job->runtime, bool, all->n_samples);
 
-    members.n_samples = 0;
-    members.samples = ALLOCATE(&open->job->runtime, Sample, all->n_samples);
-    members.gaps = all->gaps ? ALLOCATE(&open->job->runtime, Sample, all->n_samples) : NULL;
-    for (int32 j = 0; j < scores.values.count; j++) {
+    for (int32 j = 0; j < all->n_samples; j++) {
+        is_member[j] = scores_strongest(&scores, j) == component && sample_weight(all, j) > 0;
         CHECK_FOR_INTERRUPTS();
-        if (scores_strongest(&scores, j) != component || sample_weight(&members, j) == 0)
-            continue;
-        if (weights)
-            weights[members.n_samples] = members.weights[j];
-        if (members.gaps)
-            members.gaps[members.n_samples] = all->gaps[j];
-        members.samples[members.n_samples++] = all->samples[j];
     }
-    members.weights = weights;
-
-    return members;
+    return matrix_select(&open->job->runtime, all, is_member);
 }
 
 /* Fits the members by the model's method, with the default options. */
@@ -178,12 +174,13 @@ Datum split_component(OpenModel *open, int32 component, Source *source, int32 pa
 
     Editing self = editing_begin(open, parts - 1);
     int whole = component - 1;
-    SourceScoring scoring = source_scoring_begin(open, source, WITH_WEIGHTS);
+    SourceScoring scoring = source_scoring_begin(
+        open, source, WITH_WEIGHTS | (family_of(model)->has_topics ? WITH_TEXTS : 0));
     Dataset rows = source_read_whole(&scoring);
     Scores scores = model_score(open, &rows.matrix, false);
     Matrix members = find_members(open, &rows.matrix, scores, whole);
     Fit fit = members.n_samples >= parts && members.n_features >= parts
-                  ? fit_parts(self.runtime, model, &members, parts)
+                  ? fit_parts(&self.job->runtime, model, &members, parts)
                   : (Fit){0};
 
     if (!fit.shares || !(fit.shares[parts - 1] > 0))
@@ -198,9 +195,10 @@ Datum split_component(OpenModel *open, int32 component, Source *source, int32 pa
     for (int part = parts - 1; part >= 0; part--) {
         int c = part == 0 ? whole : model->rank + part - 1;
 
-        basis_copy_component(self.runtime, &self.basis, c, &fit.learned.basis, part);
+        basis_copy_component(&self.job->runtime, &self.basis, c, &fit.learned.basis, part);
         factor_set(&self.heirs, whole, c, fit.shares[part]);
         self.components[c].share = self.components[whole].share * fit.shares[part];
+        self.components[c].title = NULL;
     }
     return editing_end(&self);
 }

@@ -1,11 +1,26 @@
 #include "postgres.h"
 
+#include "core/fit/fit.h"
 #include "model/format.h"
 #include "model/overflow.h"
 #include "train/finishing.h"
 
 static const Subject fitted_subject = {"model that was just fitted",
                                        "Try other options, and report this."};
+
+/* Dropped components have no share. */
+static void settle_shares(Model *model)
+{
+    double shares[MAX_RANK];
+
+    for (int c = 0; c < model->rank; c++)
+        shares[c] = c < shown_rank(model) ? model->components[c].share : 0;
+    require_finite_scores(shares, model->rank);
+    if (model->n_dropped > 0)
+        shares_of(shares, model->rank, shares);
+    for (int c = 0; c < model->rank; c++)
+        model->components[c].share = shares[c];
+}
 
 void finish_model(Runtime *runtime, Model *model, Learned *learned)
 {
@@ -14,6 +29,7 @@ void finish_model(Runtime *runtime, Model *model, Learned *learned)
         model->state = learned->state;
         factor_release(runtime, &learned->basis.values);
     }
+    settle_shares(model);
     model_check(runtime, model, &fitted_subject);
 }
 
@@ -25,7 +41,6 @@ Datum finish_value(Runtime *runtime, Model *model, Learned *learned)
 
 void set_shares(Model *model, const double *shares)
 {
-    require_finite_scores(shares, model->rank);
     for (int c = 0; c < model->rank; c++)
         model->components[c].share = shares[c];
 }

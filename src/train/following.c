@@ -12,7 +12,7 @@ typedef struct Following {
 
 static int heir_of(const Following *self, int component)
 {
-    for (int c = 0; c < self->to->rank; c++)
+    for (int c = 0; c < shown_rank(self->to); c++)
         if (self->partners[c] == component)
             return c;
     return UNMATCHED;
@@ -26,7 +26,7 @@ static List *follow_fixed(const Following *self, List *wanted)
 
     /* No version would remember that such a component was fixed. */
     foreach (number, wanted)
-        if (lfirst_int(number) <= self->from->rank &&
+        if (lfirst_int(number) <= shown_rank(self->from) &&
             !self->from->components[lfirst_int(number) - 1].is_fixed &&
             heir_of(self, lfirst_int(number) - 1) == UNMATCHED)
             ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
@@ -34,9 +34,9 @@ static List *follow_fixed(const Following *self, List *wanted)
                            lfirst_int(number)),
                     errhint("Take it out of the option \"fixed\" with nnmf.alter_model()."));
     /* Going back unfixes a component only if that undoes its merge with a fixed one. */
-    for (int c = 0; c < self->to->rank; c++)
+    for (int c = 0; c < shown_rank(self->to); c++)
         may_unfix |= self->partners[c] == UNMATCHED && self->to->components[c].is_fixed;
-    for (int c = 0; c < self->to->rank; c++) {
+    for (int c = 0; c < shown_rank(self->to); c++) {
         int partner = self->partners[c];
         bool is_fixed = self->to->components[c].is_fixed;
 
@@ -72,7 +72,7 @@ static Strings follow_words(Strings wanted, Strings from, Strings to)
 
 static Topics follow_seeds(const Following *self, Topics wanted)
 {
-    Topics topics = {0, palloc(sizeof(Topic) * (wanted.count + self->to->rank))};
+    Topics topics = {0, palloc(sizeof(Topic) * (wanted.count + shown_rank(self->to)))};
     bool is_listed[MAX_RANK] = {0};
 
     for (const Topic *topic = wanted.items; topic < wanted.items + wanted.count; topic++) {
@@ -92,7 +92,7 @@ static Topics follow_seeds(const Following *self, Topics wanted)
             topics.items[topics.count++] = *topic;
         }
     }
-    for (int c = 0; c < self->to->rank; c++) {
+    for (int c = 0; c < shown_rank(self->to); c++) {
         const Component *own = &self->to->components[c];
         int old = own->is_seeded ? component_named(self->from, own->name) : UNMATCHED;
 
@@ -108,7 +108,7 @@ static bool is_steered(const Model *model)
 {
     bool is_any = false;
 
-    for (int c = 0; c < model->rank; c++)
+    for (int c = 0; c < shown_rank(model); c++)
         is_any |= model->components[c].is_fixed || model->components[c].is_seeded;
     return is_any;
 }
@@ -121,12 +121,12 @@ void follow_components(OpenModel *from, OpenModel *to, FitArguments *arguments)
     int rank = arguments->has_rank ? arguments->rank : options.seed_words.count;
 
     model_need(from, SECTION(COMPONENTS) | SECTION(ANCESTRY));
-    model_need(to, SECTION(COMPONENTS));
+    model_need(to, SECTION(COMPONENTS) | SECTION(FOUND_RANK));
     self.goes_back = ancestry_has(&self.from->ancestry, self.to->stamp);
     /* A rank that has been altered since is the owner's last word. */
-    if (rank == self.from->rank && rank != self.to->rank) {
+    if (rank == shown_rank(self.from) && rank != shown_rank(self.to)) {
         arguments->has_rank = true;
-        arguments->rank = self.to->rank;
+        arguments->rank = shown_rank(self.to);
     }
     if (!had_seeds && !options.fixed && !is_steered(self.to))
         return;
@@ -136,11 +136,12 @@ void follow_components(OpenModel *from, OpenModel *to, FitArguments *arguments)
                                         ? trace_components(&to->job->runtime, earlier, later)
                                         : NULL;
 
-    for (int c = 0; c < self.to->rank; c++)
+    for (int c = 0; c < shown_rank(self.to); c++)
         self.partners[c] = matches ? matches[c].partner : UNMATCHED;
     options.fixed = follow_fixed(&self, options.fixed);
     options.seed_words = follow_seeds(&self, options.seed_words);
-    if (!arguments->has_rank && had_seeds && options.seed_words.count != rank) {
+    if (!arguments->has_rank && had_seeds && options.seed_words.count != rank &&
+        self.to->found.rank == 0) {
         arguments->has_rank = true;
         arguments->rank = rank;
     }

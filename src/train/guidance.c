@@ -22,16 +22,33 @@ void require_fixed_components(const Options *options, const Lineage *lineage)
         return;
     if (!lineage)
         refuse_no_earlier();
-    else if (llast_int(options->fixed) > Min(options->rank, lineage->earlier.model->rank))
+    else if (llast_int(options->fixed) > Min(options->rank, shown_rank(lineage->earlier.model)))
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
                 errmsg("option \"fixed\" has the component %d, but the rank is %d",
-                       llast_int(options->fixed), Min(options->rank, lineage->earlier.model->rank)),
+                       llast_int(options->fixed),
+                       Min(options->rank, shown_rank(lineage->earlier.model))),
                 errhint("A fixed component keeps its number. To lower the rank, use "
                         "nnmf.drop_components()."));
 }
 
+int count_dropped(const Options *options, const Lineage *lineage)
+{
+    return lineage && options->method->family->pass_on ? lineage->earlier.model->n_dropped : 0;
+}
+
+/* The numbers of the earlier components that keep their weights. A dropped one could else drift to
+ * a theme that is wanted. */
+static List *fixed_numbers(const Options *options, const Lineage *lineage)
+{
+    List *numbers = list_copy(options->fixed);
+
+    for (int left = count_dropped(options, lineage); left > 0; left--)
+        numbers = lappend_int(numbers, lineage->earlier.model->rank - left + 1);
+    return numbers;
+}
+
 /* Gives the dataset the fixed components' features, and returns every feature's Standing. */
-static uint8 *join_fixed_features(Runtime *runtime, const Options *options, const Lineage *lineage,
+static uint8 *join_fixed_features(Runtime *runtime, const List *fixed, const Lineage *lineage,
                                   Dataset *dataset)
 {
 
@@ -44,7 +61,7 @@ static uint8 *join_fixed_features(Runtime *runtime, const Options *options, cons
     for (int32 i = 0; i < model->n_features; i++) {
         bool is_used = false;
 
-        foreach (number, options->fixed)
+        foreach (number, fixed)
             is_used |= basis_weight(lineage->earlier.basis, i, lfirst_int(number) - 1) != 0;
         names[count] = model->feature_names[i];
         displays[count] = model->displays ? model->displays[i] : NULL;
@@ -64,14 +81,15 @@ uint8 *find_steered_features(Runtime *runtime, const Options *options, const Lin
                              Dataset *dataset)
 {
     const Topics *topics = &options->seed_words;
+    const List *fixed = fixed_numbers(options, lineage);
 
-    if (dataset->matrix.dense || (!options->fixed && topics->count == 0))
+    if (dataset->matrix.dense || (!fixed && topics->count == 0))
         return NULL;
 
-    uint8 *standings = options->fixed && inputs_are_alike(&lineage->earlier.model->rules.input,
-                                                          &options->rules.input)
-                           ? join_fixed_features(runtime, options, lineage, dataset)
-                           : ALLOCATE(runtime, uint8, dataset->matrix.n_features);
+    uint8 *standings =
+        fixed && inputs_are_alike(&lineage->earlier.model->rules.input, &options->rules.input)
+            ? join_fixed_features(runtime, fixed, lineage, dataset)
+            : ALLOCATE(runtime, uint8, dataset->matrix.n_features);
     NameIndex known =
         name_index_create(runtime, dataset->feature_names, dataset->matrix.n_features);
 
@@ -129,16 +147,18 @@ Seeds *find_seeds(Job *job, const Model *model)
     return seeds;
 }
 
-Guidance guide_fit(Job *job, const Options *options, const Unpacked *earlier, Model *model)
+Guidance guide_fit(Job *job, const Options *options, const Lineage *lineage, Model *model)
 {
+    const Unpacked *earlier = lineage ? &lineage->earlier : NULL;
+    const List *fixed = fixed_numbers(options, lineage);
     Runtime *runtime = &job->runtime;
     const Topics *topics = &options->seed_words;
-    int n_fixed = list_length(options->fixed);
+    int n_fixed = list_length(fixed);
     Guidance guidance = {{n_fixed, n_fixed}, ALLOCATE(runtime, int, n_fixed + topics->count)};
     Steering *steering = &guidance.steering;
 
     for (int c = 0; c < n_fixed; c++) {
-        guidance.origins[c] = list_nth_int(options->fixed, c) - 1;
+        guidance.origins[c] = list_nth_int(fixed, c) - 1;
         model->components[c].is_fixed = true;
     }
     if (n_fixed > 0 && earlier)
@@ -153,8 +173,8 @@ Guidance guide_fit(Job *job, const Options *options, const Unpacked *earlier, Mo
             c++;
         c = c < n_fixed ? c : steering->count++;
         if (c >= model->rank)
-            refuse_together(psprintf("rank %d", model->rank), "so many fixed and seeded components",
-                            "Raise the rank.");
+            refuse_together(psprintf("rank %d", shown_rank(model)),
+                            "so many fixed and seeded components", "Raise the rank.");
         guidance.origins[c] = origin;
         model->components[c] = (Component){topics->items[t].name, .is_fixed = c < n_fixed,
                                            .is_seeded = true, .seeds = topics->items[t].words};

@@ -20,8 +20,11 @@ void require_fixed_components(const Options *options, const Lineage *lineage);
 uint8 *find_steered_features(Runtime *runtime, const Options *options, const Lineage *lineage,
                              Dataset *dataset);
 
-/* Also marks the model's fixed and seeded components. The earlier model may be NULL. */
-Guidance guide_fit(Job *job, const Options *options, const Unpacked *earlier, Model *model);
+/* Also marks the model's fixed and seeded components. The lineage may be NULL. */
+Guidance guide_fit(Job *job, const Options *options, const Lineage *lineage, Model *model);
 
 /* The features of each component's seed words. */
 Seeds *find_seeds(Job *job, const Model *model);
+
+/* How many dropped components a fit takes over from the earlier model. */
+int count_dropped(const Options *options, const Lineage *lineage);

@@ -77,6 +77,23 @@ static Factor align(Runtime *runtime, Unpacked earlier, const Model *model)
     return aligned;
 }
 
+FoundRank found_rank_for(Runtime *runtime, const Model *earlier, const Model *model)
+{
+    FoundRank found = earlier->found;
+    Basis counts = {{found.counts, earlier->n_features, 1, 1, DOUBLE}};
+
+    if (!found.counts)
+        return found;
+
+    Factor aligned = align(runtime, (Unpacked){earlier, &counts}, model);
+
+    found.counts = ALLOCATE(runtime, double, model->n_features);
+    for (int32 i = 0; i < model->n_features; i++)
+        found.counts[i] = factor_get(&aligned, i, 0);
+    factor_release(runtime, &aligned);
+    return found;
+}
+
 Basis aligned_components(Runtime *runtime, Unpacked earlier, const Model *model, const int *origins,
                          int count)
 {
@@ -117,7 +134,7 @@ Factor inherited_basis(Runtime *runtime, Unpacked earlier, const Model *model, c
         /* Twins would stay twins for ever, so all but the first start again. */
         for (int d = 0; d < c && !is_among(origins, n_steered, c); d++)
             norms[c] = norms[d] > 0 && cosines[c * aligned.rank + d] > TWINS ? 0 : norms[c];
-        if (norms[c] > 0 && !is_among(origins, n_steered, c))
+        if (norms[c] > 0 && !is_among(origins, n_steered, c) && c < shown_rank(earlier.model))
             ranking_offer(&largest, earlier.model->components[c].share, c);
     }
     ranking_sort(&largest);
@@ -145,11 +162,7 @@ Factor inherited_basis(Runtime *runtime, Unpacked earlier, const Model *model, c
     return start;
 }
 
-/*
- * The cosine of each later component with each earlier one. A feature that only the earlier model
- * has still counts in its norm.
- */
-static double *cosines_between(Runtime *runtime, Unpacked earlier, Unpacked later)
+double *cosines_between(Runtime *runtime, Unpacked earlier, Unpacked later)
 {
     Factor aligned = align(runtime, earlier, later.model);
     double *cosines = component_cosines(runtime, &later.basis->values, &aligned);
@@ -198,7 +211,11 @@ static ComponentMatch *trace(Runtime *runtime, Unpacked earlier, Unpacked later,
     }
     /* Two weak pairs must not outbid a real one. */
     for (int i = 0; i < rows * columns; i++)
-        cosines[i] = cosines[i] >= SAME_COMPONENT && i / columns >= n_steered ? cosines[i] : 0;
+        cosines[i] = cosines[i] >= SAME_COMPONENT && i / columns >= n_steered &&
+                             i % columns < shown_rank(earlier.model) &&
+                             (origins || i / columns < shown_rank(later.model))
+                         ? cosines[i]
+                         : 0;
     for (int c = 0; c < n_steered; c++)
         for (int other = 0; origins[c] != UNMATCHED && other < rows; other++)
             cosines[other * columns + origins[c]] = other == c;
@@ -223,10 +240,10 @@ static void choose_numbers(const ComponentMatch *matches, int rank, int *order)
     for (int number = 0; number < rank; number++)
         order[number] = UNMATCHED;
     for (int c = 0; c < rank; c++)
-        if (matches[c].partner != UNMATCHED && matches[c].partner < rank)
+        if (matches[c].partner != UNMATCHED)
             order[matches[c].partner] = c;
     for (int c = 0; c < rank; c++) {
-        if (matches[c].partner != UNMATCHED && matches[c].partner < rank)
+        if (matches[c].partner != UNMATCHED)
             continue;
         while (order[next_free] != UNMATCHED)
             next_free++;
@@ -246,13 +263,22 @@ static void *reordered(Runtime *runtime, const void *items, size_t size, const i
 void inherit_numbers(Runtime *runtime, Unpacked earlier, Model *model, Learned *learned,
                      const int *origins, int n_steered)
 {
-    const ComponentMatch *matches =
+    ComponentMatch *matches =
         trace(runtime, earlier, (Unpacked){model, &learned->basis}, origins, n_steered);
     int rank = model->rank, *order = ALLOCATE(runtime, int, rank);
 
-    for (int c = 0; c < rank; c++)
-        if (matches[c].partner != UNMATCHED)
-            model->components[c].name = earlier.model->components[matches[c].partner].name;
+    for (int c = 0; c < rank; c++) {
+        int partner = matches[c].partner, n_shown = shown_rank(earlier.model);
+
+        if (partner == UNMATCHED)
+            continue;
+        model->components[c].name = earlier.model->components[partner].name;
+        model->components[c].title = earlier.model->components[partner].title;
+        /* Dropped components stay last, wherever that is now. */
+        matches[c].partner = partner >= n_shown            ? shown_rank(model) + partner - n_shown
+                             : partner < shown_rank(model) ? partner
+                                                           : UNMATCHED;
+    }
     choose_numbers(matches, rank, order);
     learned_reorder(runtime, learned, order);
     model->components = reordered(runtime, model->components, sizeof(Component), order, rank);

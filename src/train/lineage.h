@@ -30,6 +30,15 @@ Factor inherited_basis(Runtime *runtime, Unpacked earlier, const Model *model, c
 /* Each later component's partner among the earlier ones, or UNMATCHED. */
 ComponentMatch *trace_components(Runtime *runtime, Unpacked earlier, Unpacked later);
 
-/* Renumbers the components, so that those with a partner take its number and name. */
+/* Renumbers the components, so that those with a partner take its number, name and title. */
 void inherit_numbers(Runtime *runtime, Unpacked earlier, Model *model, Learned *learned,
                      const int *origins, int n_steered);
+
+/*
+ * The cosine of each later component with each earlier one. A feature that only the earlier model
+ * has still counts in its norm.
+ */
+double *cosines_between(Runtime *runtime, Unpacked earlier, Unpacked later);
+
+/* What the earlier model keeps of finding its rank, over the features of this one. */
+FoundRank found_rank_for(Runtime *runtime, const Model *earlier, const Model *model);

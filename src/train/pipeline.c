@@ -1,46 +1,26 @@
 #include "postgres.h"
 
 #include "model/format.h"
+#include "train/emerged.h"
 #include "train/examples.h"
 #include "train/finishing.h"
 #include "train/inspection.h"
 #include "train/pipeline.h"
+#include "train/ranks.h"
+#include "train/titling.h"
 #include "train/warnings.h"
-#include "util/utf8.h"
 
 static const BackEnd *back_end_of(const Training *training)
 {
     return training->options.execution == EXECUTION_SCAN ? &scan_back_end : &memory_back_end;
 }
 
-static int rank_of_labels(const MethodSpec *method, const Dataset *dataset)
-{
-    if (dataset->n_labels == 0)
-        refuse_no_labels(psprintf("method \"%s\"", method->name));
-    if (dataset->n_labels < method->family->fewest_labels && !dataset->label_sets)
-        ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-                errmsg("method \"%s\" needs at least two labels, but the only one is \"%s\"",
-                       method->name, from_utf8(dataset->label_names[0])),
-                errhint("It learns what tells labels apart. Add samples with another label, such "
-                        "as \"other\", or use the method centroid."));
-    return dataset->n_labels;
-}
-
 void training_prepare(Training *training)
 {
-    Options *options = &training->options;
-    const Dataset *dataset = &training->dataset;
-    RankSource source = options->method->family->rank;
-
-    require_fixed_components(options, training->lineage);
+    plan_rank(&training->options, training->lineage);
+    require_fixed_components(&training->options, training->lineage);
     back_end_of(training)->prepare(training);
-    if (source == RANK_GIVEN)
-        check_rank_for_data(options->n_samples, dataset->matrix.n_features, options->rank);
-    else
-        options->rank = source == RANK_OF_LABELS ? rank_of_labels(options->method, dataset)
-                                                 : dataset->matrix.n_samples;
-    check_rank_limit(options->rank);
-    choose_l2_scores(options, &dataset->matrix, options->rank);
+    settle_rank(training);
 }
 
 /* The size that packed weights have if none of them is zero. */
@@ -66,6 +46,8 @@ static Model outline_model(Runtime *runtime, const Training *training)
         .fit.iterations = (int32)options->max_iterations,
         .rules = options->rules,
         .source_size = training->source_size,
+        .n_dropped = count_dropped(options, training->lineage),
+        .found = training->found,
         .components = ALLOCATE(runtime, Component, rank),
         .labels = outline_labels(runtime, dataset, options->rules.neighbors > 0,
                                  option_is_given(options, OPTION_NEIGHBORS)),
@@ -108,11 +90,12 @@ static void prepare_start(Training *training, const Unpacked *earlier, Model *mo
     training->keeps_edit = earlier && earlier->model->is_edited &&
                            earlier->model->rank == model->rank &&
                            !option_is_given(&training->options, OPTION_MAX_ITERATIONS);
-    *guidance = guide_fit(training->job, &training->options, earlier, model);
+    *guidance = guide_fit(training->job, &training->options, training->lineage, model);
     if (earlier && family_of(model)->rank == RANK_GIVEN)
         training->earlier =
             inherited_basis(&training->job->runtime, *earlier, model, guidance->origins,
                             guidance->steering.count, &training->masses);
+    start_emerged(training);
 }
 
 Model train(Training *training)
@@ -140,6 +123,7 @@ Model train(Training *training)
     Fit fit = back_end_of(training)->fit(training);
 
     factor_release(runtime, &training->earlier);
+    shed_unused(training, &fit, &model);
     model.fit = model.fitted ? facts_of(training, &fit) : (FitFacts){0};
     if (model.fitted) {
         set_shares(&model, fit.shares);
@@ -148,10 +132,12 @@ Model train(Training *training)
     if (earlier)
         inherit_numbers(runtime, *earlier, &model, &fit.learned, training->guidance.origins,
                         training->guidance.steering.count);
+
     if (model.labels.n_examples > 0)
         score_examples(runtime, &training->dataset, &fit.learned, &model);
     tell_of_examples_left_out(training, &model);
     finish_model(runtime, &model, &fit.learned);
+    title_components(training->job, &model, &training->dataset, training->texts);
     return model;
 }
 
@@ -174,12 +160,15 @@ static void keep_findings(Options *options, const Layout *layout, const Model *e
 
 Datum fit_source(const Source *source, const FitPlan *plan, const Lineage *lineage)
 {
-    Training training = {source->job, plan->options, lineage, source, &plan->layout};
+    Layout layout = plan->layout;
+    Training training = {source->job, plan->options, lineage, source, &layout};
 
+    if (wants_titles(plan->options.method, &layout) && plan->options.execution == EXECUTION_MEMORY)
+        layout.keeps_texts = KEEPS_SOME_STARTS;
     if (lineage)
         keep_findings(&training.options, &plan->layout, lineage->earlier.model);
     if (plan->options.execution == EXECUTION_MEMORY)
-        training.dataset = read_for_training(source, &plan->layout, &training.options, 1);
+        training.dataset = read_for_training(source, &layout, &training.options, 1);
 
     Model model = train(&training);
 

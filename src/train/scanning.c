@@ -16,11 +16,15 @@
 #include "train/inspection.h"
 #include "train/options/table.h"
 #include "train/subsample.h"
+#include "train/titling.h"
 #include "train/training.h"
 
 /* A counter underrates its last entries, so it gets room for more than will stay. */
 #define CANDIDATES_PER_FEATURE 3
 #define FEWEST_CANDIDATES 50000
+
+/* A rank that has yet to be found is given the memory of this one. */
+#define LIKELY_RANK 32
 
 /* What a pass needs for each weight of the basis, and for the rows that it reads. */
 #define BYTES_PER_WEIGHT 60
@@ -103,17 +107,21 @@ static Summary run_overview(Scanning *self)
     Runtime *runtime = &self->job->runtime;
     Request request = request_for(self, STAGE_OVERVIEW);
     TextRules *text = &self->options->rules.text, *guess = &request.rules.text;
+    bool titles = wants_titles(self->options->method, self->layout);
 
     request.frame.capacity = smaller(
         MAX_INTERNED_KEYS / 2,
         larger(FEWEST_CANDIDATES, CANDIDATES_PER_FEATURE * self->options->pruning.max_features));
-    request.samples_texts = self->layout->blocks->form == FORM_TEXT && learns_from_text(text);
+    request.samples_texts =
+        titles || (self->layout->blocks->form == FORM_TEXT && learns_from_text(text));
     guess->language = guess->language ? guess->language : ENGLISH;
     runtime->report(runtime, PHASE_READING, 1, NAN);
     (void)begin_pass(self);
 
     Summary summary = pass_query_run(&self->query, self->pass, request);
 
+    if (titles)
+        self->training->texts = starts_for_titles(self->job, &summary.overview.texts);
     self->query.request.rules.text = *text =
         request.samples_texts ? learn_text_rules(self->job, &summary.overview.texts, *text)
                               : *guess;
@@ -166,7 +174,8 @@ static void take_overview(Scanning *self)
         refuse_changed_source();
 
     int rank = self->options->method->family->rank == RANK_OF_LABELS ? overview->labels.count
-                                                                     : self->options->rank;
+               : self->options->rank > 0                             ? self->options->rank
+                                                                     : LIKELY_RANK;
 
     check_rank_limit(rank);
     self->plan = subsample_plan(self->job, &summary, self->options, rank);
@@ -374,25 +383,16 @@ static void drop_drawn(Stream *stream)
     }
 }
 
-static void report_nothing(Runtime *runtime, Phase phase, int iteration, double relative_error)
-{
-}
-
-/* The start is a fit in memory, with the defaults of one wherever the given limits are for passes.
- */
+/* The start is a fit in memory. */
 static Learned start_from_drawn(Stream *stream, StartFunction function, int rank)
 {
     Training *training = ((Scanning *)stream)->training;
     Job *part = job_create_part(training->job);
     Runtime *scratch = &part->runtime;
     MatrixSummary summary = matrix_summarize(scratch, &training->dataset.matrix);
-    Options options = training->options;
+    Options options = options_for_start(&training->options);
 
     options.rank = rank;
-    options.execution = EXECUTION_MEMORY;
-    options.given &=
-        ~(BIT(OPTION_MAX_ITERATIONS) | (options.tolerance == 0 ? BIT(OPTION_TOLERANCE) : 0));
-    options_fill_defaults(&options);
 
     Fitting drawn = training_fitting(training, &options, &summary);
 

@@ -1,5 +1,6 @@
 #include "postgres.h"
 
+#include "train/options/table.h"
 #include "train/training.h"
 
 /* Enough to learn new words. More would share out what an edit has merged or dropped. */
@@ -48,4 +49,19 @@ Fitting training_fitting(const Training *training, const Options *options,
     if (training->keeps_edit)
         fitting.settings.max_iterations = STEPS_AFTER_EDIT;
     return fitting;
+}
+
+Options options_for_start(const Options *options)
+{
+    Options start = *options;
+
+    start.execution = EXECUTION_MEMORY;
+    start.given &=
+        ~(BIT(OPTION_MAX_ITERATIONS) | (start.tolerance == 0 ? BIT(OPTION_TOLERANCE) : 0));
+    options_fill_defaults(&start);
+    return start;
+}
+
+void report_nothing(Runtime *runtime, Phase phase, int iteration, double relative_error)
+{
 }

@@ -19,7 +19,12 @@ typedef struct Training {
     struct Scanning *scan;
     int64 n_labelled; /* if a scan could not keep all of them as neighbours */
 
+    Strings texts; /* for titles, if the dataset cannot have any */
+
     /* The pipeline sets these before the back end fits. */
+    FoundRank found;
+    Factor emerged;         /* new components to start from, at unit norm; it may have no values */
+    double *emerged_shares; /* their parts of all samples */
     bool keeps_edit; /* the earlier model was just edited, so the fit only takes a few steps */
     Guidance guidance;
     Factor earlier; /* the basis to start from; it has no values if there is none */
@@ -48,3 +53,9 @@ Fitting training_fitting(const Training *training, const Options *options,
  */
 Dataset read_for_training(const Source *source, const Layout *layout, Options *options,
                           double share);
+
+/* The options for a fit in memory that only prepares another, whose limits may be for passes. */
+Options options_for_start(const Options *options);
+
+/* A report for a fit that only prepares another. */
+void report_nothing(Runtime *runtime, Phase phase, int iteration, double relative_error);

@@ -400,6 +400,7 @@ Datum update_from_source(OpenModel *open, Source *source, Jsonb *options)
     join_labels(&self);
     set_features(model, &self.dataset, &self.weights);
     model->components = copy_components(runtime, old, old->rank);
+    model->found = found_rank_for(runtime, old, model);
     model->source_size = source_size_of(old);
     model->ancestry = next_ancestry(runtime, old, STEP_UPDATE);
 

@@ -135,6 +135,7 @@ static void split(Job *job, const uint8_t *bytes, size_t size)
         qsort(prints, N_MASKS, sizeof(int64_t), compare_prints);
         splitter.boilerplate = line_filter_create(&job->runtime, prints, N_MASKS);
         splitter.normalizer.keeps_case = size % 5 == 0;
+        splitter.negations = negations_of(round > 2 ? "pg_catalog.english" : "");
 
         (void)splitter_split(&splitter, text, splitter_clean(&splitter, text, size), inspect_words,
                              &folder);

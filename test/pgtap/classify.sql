@@ -84,7 +84,7 @@ SELECT is(nnmf.classify(nnmf.fit('SELECT doc, term, n, CASE WHEN n > 1 THEN doc 
                         '{"w2": 1, "w6": 1, "w10": 1}'), '2', 'a term table may label only some rows of a sample');
 
 SELECT refuses('SELECT ' || call, '22023', pattern, call)
-FROM (VALUES ($$nnmf.classify(nnmf.fit('b', 1), '{1,1,1}')$$, 'the model has no labels%'),
+FROM (VALUES ($$nnmf.classify(nnmf.fit('b', 1), '{1,1,1}', 3)$$, 'the model has no labels%'),
              ($$nnmf.neighbors(nnmf.fit('SELECT *, NULL AS label FROM b', 1), '{1,1,1}')$$, 'the model has no labels%'),
              ($$nnmf.fit('SELECT *, NULL AS label FROM b')$$, '%needs labels%'),
              ($$nnmf.fit('b', method => 'centroid')$$, '%needs labels%'),

@@ -1,6 +1,6 @@
 -- The method mixture.
 \ir prelude.psql
-SELECT plan(34);
+SELECT plan(37);
 
 CREATE TABLE texts AS SELECT id, body FROM messages;
 CREATE TABLE fitted AS SELECT nnmf.fit('texts', 4, 'mixture') AS m;
@@ -68,17 +68,28 @@ SELECT fit_refuses(arrays('{1,-1}', '{1,2}'), '22003', '%negative value%', 'a ne
 SELECT fit_refuses('b', '22023', pattern, 'the options ' || options, 1, 'mixture', options)
 FROM (VALUES ('{"negatives": "allow"}', '%needs non-negative data%'), ('{"loss": "kl"}', '%does not apply%'),
              ('{"missing": "ignore"}', '%does not apply%')) v(options, pattern);
-SELECT fit_refuses('b', '22023', '%needs a rank%', 'no rank', NULL, 'mixture');
 
 -- A random start gives some themes two components, and lets others share one.
 CREATE TABLE planted AS
 SELECT id, id % 12 AS theme, (SELECT string_agg('t' || id % 12 || 'w' || floor(12 * noise(id, i)), ' ') FROM generate_series(1, 6) i) AS body
 FROM generate_series(1, 1200) id;
-SELECT cmp_ok(min(nmi), '>', 0.99::float8, 'regrouping gives each theme a component')
+SELECT cmp_ok(min(nmi), '>', 0.99::float8, 'merging the spares gives each theme a component')
 FROM generate_series(1, 8) seed, nnmf.fit('SELECT id, body FROM planted', 12, 'mixture', jsonb_build_object('init', 'random', 'seed', seed)) m,
      LATERAL (SELECT nnmf.nmi(nnmf.assign(m, body), theme) FROM planted) measured;
 SELECT refuses($$SELECT nnmf.refit(nnmf.fit('SELECT id, string_to_array(body, '' '') FROM messages', 2, 'mixture', '{"execution": "scan"}'),
                                    'SELECT id, ''{}''::text[] FROM messages', NULL, '{"fixed": [1]}')$$,
                '22000', 'no features are left%', 'a scan of empty samples with a fixed component');
+
+CREATE TABLE skewed AS
+SELECT id, theme, (SELECT string_agg('t' || theme || 'w' || floor(CASE theme WHEN 0 THEN 16 ELSE 8 END * noise(id, i)), ' ') FROM generate_series(1, 4) i) AS body
+FROM generate_series(1, 2000) id, LATERAL (SELECT CASE WHEN id <= 1700 THEN 0 ELSE 1 + id % 3 END AS theme) t;
+SELECT cmp_ok(min(nmi), '>', 0.99::float8, execution || ': a theme with most rows stays whole, and the small ones apart')
+FROM unnest('{memory,scan}'::text[]) execution, generate_series(1, 3) seed,
+     nnmf.fit('SELECT id, body FROM skewed', 4, 'mixture', jsonb_build_object('execution', execution, 'seed', seed)) m,
+     LATERAL (SELECT nnmf.nmi(nnmf.assign(m, body), theme) FROM skewed) measured GROUP BY execution;
+CREATE TABLE unequal AS SELECT nnmf.fit('SELECT id, body FROM skewed', 4, 'mixture') AS m;
+SELECT cmp_ok((SELECT nnmf.nmi(nnmf.assign(later, body), theme) FROM skewed), '>', 0.99::float8, how || ' keeps themes of unequal sizes')
+FROM unequal, LATERAL (VALUES ('a refit', nnmf.refit(m, 'SELECT id, body FROM skewed WHERE id % 4 > 0')),
+                              ('an update', nnmf.update(m, 'SELECT id, body FROM skewed WHERE theme = 0'))) v(how, later);
 
 SELECT * FROM finish();

@@ -1,5 +1,5 @@
 \ir prelude.psql
-SELECT plan(49);
+SELECT plan(48);
 
 SELECT fit_refuses('b', '22023', pattern, 'the options ' || options, 1, method, options)
 FROM (VALUES ('{"max_iteration": 5}', NULL, 'unknown option "max_iteration"%Did you mean "max_iterations"?'),
@@ -24,7 +24,7 @@ SELECT refuses($$SELECT nnmf.from_basis('b', '{"weighting": "tfidf"}')$$, '22023
 
 SELECT fit_refuses('b', '22023', pattern, format('rank %L', rank), rank)
 FROM (VALUES (0, 'rank must be at least 1, not 0%'), (-1, 'rank must be at least 1, not -1%'),
-             (NULL, '%needs a rank%'), (4, '%largest valid rank is 3%'),
+             (4, '%largest valid rank is 3%'),
              (1000, '%largest valid rank is 3%')) cases(rank, pattern);
 SELECT fit_refuses('SELECT id, 1 / (id - 1) FROM b', '54000', '%at most 1000 components%', 'a rank past the limit, before any row', 2147483647);
 SELECT fit_refuses('b_terms', '22023', '%largest valid rank is 1%', 'the rank after pruning', 2, NULL, '{"min_df": 3}');

@@ -8,7 +8,7 @@ CREATE TABLE fitted AS SELECT nnmf.fit('texts', 4, 'mixture', '{"neighbors": 10}
 SELECT is((count(*), count(label), max(id) <= 100)::text, '(10,0,t)', 'an unlabelled model finds similar rows, with no label')
 FROM fitted, nnmf.neighbors_as(m, 'stolen wallet', NULL::int);
 SELECT refuses($$SELECT nnmf.neighbors(nnmf.fit('texts', 4), 'card')$$, '22023', '%"neighbors": 10%', 'a model that keeps no samples finds no similar rows');
-SELECT refuses($$SELECT nnmf.classify(m, 'card') FROM fitted$$, '22023', 'the model has no labels%', 'an unlabelled model with samples does not classify');
+SELECT refuses($$SELECT nnmf.classify(m, 'card', 5) FROM fitted$$, '22023', 'the model has no labels%', 'samples without labels do not vote');
 SELECT is(id, '0', 'an update adds rows') FROM fitted, nnmf.neighbors(nnmf.update(m, $$SELECT 0, 'depot login'$$), 'depot login', 1);
 
 SELECT set_eq($$SELECT display FROM fitted, nnmf.similar_features(m, 'Couriers', 4)$$, '{parcel,depot,tracking,damaged}'::text[],

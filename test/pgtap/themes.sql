@@ -21,7 +21,7 @@ SELECT results_eq('TABLE summary', $$SELECT s.* FROM fitted, nnmf.summarize(m, '
 SELECT is(array_agg(title), '{same,"same (2)"}', 'a name is the title, and no two are equal')
 FROM fitted, nnmf.summarize(nnmf.with_name(nnmf.with_name(m, 1, 'same'), 2, 'same'), 'texts');
 SELECT is(max(length(examples[1])), 300, 'an example is cut at 300 characters')
-FROM fitted, nnmf.summarize(m, $$SELECT 1, 'top ' || repeat('é𝔸 ', 900)$$);
+FROM fitted, nnmf.summarize(m, $$SELECT 1, repeat('top up? é𝔸 ', 900)$$);
 SELECT is(array_agg((samples, examples, title <> '')::text), '{"(0,{},t)","(0,{},t)"}', 'no rows')
 FROM fitted, nnmf.summarize(m, 'SELECT * FROM texts LIMIT 0');
 SELECT is(count(DISTINCT title)::int, rank, method || ' has a summary')
@@ -62,7 +62,7 @@ SELECT refuses($$SELECT nnmf.emerging(model, 'counts') FROM format_1 WHERE name 
                '55000', '%Refit or refresh it once%', 'format 1 without an idf cannot tell what emerges');
 SELECT refuses($$SELECT nnmf.emerging(nnmf.fit('b', 1), 'b')$$, '22023', '%not a dense one%', 'a dense model');
 
-SELECT is(title, 'lost card', 'the end of a text is never part of a phrase')
+SELECT is(phrases[1], 'lost card', 'the end of a text is never part of a phrase')
 FROM format('SELECT i, CASE i %% 2 WHEN 0 THEN %L ELSE %L END FROM generate_series(1, 20) i', 'card: lost card', 'card: lost') source,
      nnmf.summarize(nnmf.fit(source, 1), source) WHERE title !~ '\s$';
 SELECT is_empty(format($$SELECT * FROM nnmf.emerging(%s, 'SELECT id, body FROM messages')$$, model), 'nothing emerges from old rows ' || description)

@@ -3,7 +3,7 @@
 UNIT_NAMES = $(basename $(notdir $(wildcard test/unit/test_*.c)))
 UNIT_SHARED = $(filter src/core/%,$(SOURCES)) src/host/pool.c src/host/blas_calls.c \
 	src/util/arena.c \
-	$(patsubst %,src/input/text/%.c,addresses boilerplate characters entities entity_names hiding markup normalizer splitter terminal_codes) test/unit/harness.c
+	$(patsubst %,src/input/text/%.c,addresses boilerplate characters entities entity_names hiding markup negation normalizer splitter terminal_codes) test/unit/harness.c
 UNIT_FLAGS = $(NUMERIC_FLAGS) -g -Wall $(WERROR) -pthread -D_GNU_SOURCE -Isrc -MMD -MP
 
 UNIT_VARIANTS = plain sanitized threads

@@ -126,7 +126,7 @@ SQL_FUNCTION(nnmf_describe)
 
     ADD_ROW(&rows, cell_if(active.exists, int_cell(active.number)),
             local_text_cell(fitted ? model.method->name : NULL),
-            cell_if(active.exists, int_cell(model.rank)),
+            cell_if(active.exists, int_cell(shown_rank(&model))),
             cell_if(fitted, bigint_cell(model.fit.n_samples)),
             cell_if(active.exists, bigint_cell(model.n_features)),
             cell_if(active.exists, active.fitted_at), cell_if(active.exists, active.seconds),

@@ -108,6 +108,15 @@ double matrix_total_weight(const Matrix *matrix)
     return total;
 }
 
+double matrix_least_weight(const Matrix *matrix)
+{
+    double least = INFINITY;
+
+    for (int32_t j = 0; j < matrix->n_samples; j++)
+        least = sample_weight(matrix, j) > 0 ? fmin(least, sample_weight(matrix, j)) : least;
+    return least;
+}
+
 int64_t matrix_grain(const Matrix *matrix, int64_t value_work)
 {
     return grain_for((matrix_stored(matrix) / larger(1, matrix->n_samples) + 1) * value_work);

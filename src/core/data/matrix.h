@@ -99,6 +99,9 @@ void matrix_renumber(Runtime *runtime, Matrix *matrix, const int32_t *numbers);
 int64_t matrix_stored(const Matrix *matrix);
 double matrix_total_weight(const Matrix *matrix);
 
+/* The lowest weight above 0, or infinity if there is none. */
+double matrix_least_weight(const Matrix *matrix);
+
 /* How many samples make one task, if each stored value costs value_work. */
 int64_t matrix_grain(const Matrix *matrix, int64_t value_work);
 

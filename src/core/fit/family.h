@@ -80,6 +80,7 @@ struct Family {
     int fewest_labels;
     bool reconstructs;      /* W times a sample's scores stands for the sample */
     bool has_probabilities; /* its strengths are probabilities, and it takes no other objective */
+    bool has_topics; /* a sample belongs to one component or to none, and each gets a title */
     bool needs_non_negative;
     bool scales_features;   /* by itself, so that none can drown the others */
     bool scan_needs_start;  /* a scan must draw samples for it to start from */
@@ -94,7 +95,8 @@ struct Family {
     void (*add)(Runtime *runtime, Sums *sums, const Matrix *matrix, const Scores *scores,
                 const Summing *summing);
 
-    /* Judging a rank. */
+    /* Judging a rank. The first ignores that of the settings, and is at least 1. */
+    int (*find_rank)(Runtime *runtime, const Fitting *fitting);
     Holdout (*hold_out)(Runtime *runtime, const Matrix *matrix, const SolveSettings *settings);
     Attempt (*attempt)(Runtime *runtime, const Holdout *holdout, const SolveSettings *settings);
 

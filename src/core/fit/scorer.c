@@ -142,5 +142,10 @@ int scores_strongest(const Scores *scores, int64_t sample)
     double strengths[MAX_RANK];
 
     scores_strengths(scores, sample, strengths);
-    return strongest_of(strengths, scores->values.rank);
+
+    int strongest = strongest_of(strengths, scores->values.rank);
+    bool is_foreign =
+        scores->scorer->learned.family->has_topics && scores->familiarities[sample] < 0.5;
+
+    return strongest < scores_shown(scores) && !is_foreign ? strongest : -1;
 }

@@ -8,6 +8,7 @@ struct Scorer {
     const PackedBasis *packed; /* may be NULL */
     Projector *projector;      /* NULL unless the family reconstructs */
     Factor derived;            /* from the family's derive_weights */
+    int n_dropped;             /* the last components take their samples, which then have none */
 };
 
 struct Scores {
@@ -37,6 +38,15 @@ static inline void scores_strengths(const Scores *scores, int64_t sample, double
         strengths[c] *= scores->familiarities[sample];
 }
 
-/* The strongest component, the lowest of equals, or -1 if all strengths are zero. */
+/* How many components users know of. */
+static inline int scores_shown(const Scores *scores)
+{
+    return scores->values.rank - scores->scorer->n_dropped;
+}
+
+/*
+ * The strongest component, the lowest of equals. It is -1 if all strengths are zero, if that one is
+ * dropped, or if a sample that can have no topic more likely has none.
+ */
 int scores_strongest(const Scores *scores, int64_t sample);
 int strongest_of(const double *strengths, int rank);

@@ -126,12 +126,14 @@ static void poll_components(void *argument, int64_t first, int64_t end, int work
             double strength = strengths[c] < most ? strengths[c] : most;
 
             total += strength;
-            if (strength > 0)
-                votes[count++] = (Vote){voters->labels[c], c, strength, NAN};
+            if (strength > 0 && c < scores_shown(election->scores))
+                votes[count++] = (Vote){voters->labels ? voters->labels[c] : c, c, strength, NAN};
         }
         for (int32_t i = 0; !has_probabilities && i < count; i++)
             votes[i].share /= total;
         declare_winner(election, row, votes, count);
+        if (!voters->labels && scores_strongest(election->scores, row) < 0)
+            election->winners[row].label = NO_LABEL;
     }
 }
 

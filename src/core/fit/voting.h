@@ -10,8 +10,10 @@ typedef struct Voters {
     int32_t neighbors; /* how many vote; with 0, the components do, by their strength */
     const NeighborIndex *index;
 
-    const int32_t *labels; /* of the index's points, or of the components */
+    /* Of the index's points, or of the components. With NULL, each component is a label itself. */
+    const int32_t *labels;
     const double *weights; /* of the points; NULL if each counts once */
+    const char **names;    /* of the labels */
 } Voters;
 
 typedef struct Vote {

@@ -122,6 +122,20 @@ Factor gram_of(Runtime *runtime, const Factor *factor)
     return gram;
 }
 
+Factor cosines_of_components(Runtime *runtime, const Factor *factor)
+{
+    Factor cosines = gram_of(runtime, factor);
+    double norms[MAX_RANK];
+
+    for (int c = 0; c < factor->rank; c++)
+        norms[c] = sqrt(factor_get(&cosines, c, c));
+    for (int c = 0; c < factor->rank; c++)
+        for (int d = 0; d < factor->rank; d++)
+            if (norms[c] > 0 && norms[d] > 0)
+                factor_set(&cosines, c, d, factor_get(&cosines, c, d) / norms[c] / norms[d]);
+    return cosines;
+}
+
 void component_norms(Runtime *runtime, const Factor *factor, double *norms)
 {
     Factor gram = gram_of(runtime, factor);

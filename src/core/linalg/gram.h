@@ -25,6 +25,9 @@ void gram_mirror(const Factor *gram);
 /* Returns XᵀX as a new square factor in double precision. */
 Factor gram_of(Runtime *runtime, const Factor *factor);
 
+/* The same with the cosines between the components. An empty one has 0. */
+Factor cosines_of_components(Runtime *runtime, const Factor *factor);
+
 void component_norms(Runtime *runtime, const Factor *factor, double *norms);
 
 /* ⟨A, B⟩ of two Gram matrices; for those of W and H, that is ‖WH‖². */

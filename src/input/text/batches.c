@@ -319,6 +319,7 @@ Batches *batches_create(Job *job, Lexicon *lexicon)
         own->splitter.marks_breaks = model->splitter.marks_breaks;
         own->splitter.keeps_numbers = model->splitter.keeps_numbers;
         own->splitter.markup = model->splitter.markup;
+        own->splitter.negations = model->splitter.negations;
         own->splitter.boilerplate = model->splitter.boilerplate;
         own->splitter.normalizer.keeps_case = model->splitter.normalizer.keeps_case;
         own->splitter.normalizer.version = model->splitter.normalizer.version;

@@ -137,14 +137,16 @@ TextSample held_documents_sample(const HeldDocuments *self, const SortedKeys *id
     return sample;
 }
 
-void held_documents_drain(HeldDocuments *self, Batches *batches)
+void held_documents_drain(HeldDocuments *self,
+                          void (*take)(void *argument, int32 number, Columns columns),
+                          void *argument)
 {
     Runtime *runtime = &self->job->runtime;
     MemoryContext caller = MemoryContextSwitchTo(self->row_memory);
 
     for (int32 shelf = 0, number = 0; shelf < self->n_shelves; shelf++) {
         for (; number < self->shelves[shelf].end; number++)
-            batches_add(batches, unpack(self, number));
+            take(argument, number, unpack(self, number));
         RELEASE(runtime, self->shelves[shelf].bytes);
     }
     MemoryContextSwitchTo(caller);

@@ -16,4 +16,6 @@ void held_documents_add(HeldDocuments *self, const Datum *values, const bool *nu
 TextSample held_documents_sample(const HeldDocuments *self, const SortedKeys *ids);
 
 /* Hands the documents over in the order in which they came, and frees them as it goes. */
-void held_documents_drain(HeldDocuments *self, Batches *batches);
+void held_documents_drain(HeldDocuments *self,
+                          void (*take)(void *argument, int32 number, Columns columns),
+                          void *argument);

@@ -122,6 +122,10 @@ static Word define_word(Lexicon *lexicon, const char *utf8, Stems stems)
     foreach (name, stems.names) {
         int flags = word_lists_flags(lists, lfirst(name));
 
+        /* What drops a word drops its denial too. */
+        if (stems.is_denied)
+            flags |= word_lists_flags(lists, (char *)lfirst(name) + strlen(DENIED)) & LIST_DROPS;
+
         if (flags & LIST_KEEPS && word.tongue >= TONGUE_FOREIGN)
             word.tongue = TONGUE_NONE;
         if (flags & LIST_KEEPS || (is_wanted && !is_listed && !(flags & LIST_DROPS)))
@@ -228,6 +232,8 @@ Lexicon *lexicon_create(Job *job, const TextRules *rules, bool of_lexemes)
     tokenizer->splitter.markup =
         (MarkupRules){rules->keep_addresses, rules->reader > 2 && rules->keep_stop_words,
                       joined(runtime, rules->keep_words)};
+    if (rules->marks_negations && !of_lexemes)
+        tokenizer->splitter.negations = negations_of(rules->language);
     read_word_lists(lexicon, rules);
     tokenizer->splitter.boilerplate =
         line_filter_create(runtime, (const int64_t *)rules->dropped.items, rules->dropped.count);

@@ -109,6 +109,8 @@ static Run examine_run(Splitting *self, const char *gap, Run run)
         run.start -= is_dot_net(self, run.start, run.end);
         run.end = name_end(run.start, run.end);
     }
+    if (may_negate(&splitter->negations, run.start, run.end))
+        run.end = negation_end(&splitter->negations, run.start, run.end);
     /* Turkish sets the endings of a name apart, as in "Ankara'dan". */
     if (normalizer->turkish && gap && run.start == gap + 1 && is_one_of(*gap, "'`"))
         return (Run){.end = run.end};
@@ -137,6 +139,7 @@ static void take_runs(Splitting *self, const char *const *edges, int n_runs)
 
         if (!gap || run.start <= gap || run.end - run.start > (ptrdiff_t)MAX_WORD_BYTES ||
             run.start[-1] == '.' || is_digit(*run.start) || is_name_symbol(*run.end) ||
+            may_negate(&self->splitter->negations, run.start, run.end) ||
             (looks_at_gaps && (run.start != gap + 1 || *gap != ' ')))
             run = examine_run(self, gap, run);
         if (run.is_word && self->owes_break) {

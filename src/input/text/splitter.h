@@ -6,6 +6,7 @@
 
 #include "input/text/boilerplate.h"
 #include "input/text/markup.h"
+#include "input/text/negation.h"
 #include "input/text/normalizer.h"
 
 /* The most words that a handler gets at once. */
@@ -18,6 +19,7 @@ typedef struct Splitter {
     Normalizer normalizer;
     bool marks_breaks, keeps_numbers;
     MarkupRules markup;
+    Negations negations;
     const LineFilter *boilerplate; /* may be NULL */
     int64_t n_numbers, n_too_long; /* of the words that it dropped */
 } Splitter;

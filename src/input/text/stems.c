@@ -79,7 +79,7 @@ static const char *old_stem(const Lexicon *lexicon, Span word)
     return number == NOT_FOUND ? NULL : lexicon->old_stems[number];
 }
 
-Stems stems_of_word(Lexicon *lexicon, Span spelled)
+static Stems stems_of_plain_word(Lexicon *lexicon, Span spelled)
 {
     const Normalizer *normalizer = &lexicon->tokenizer.splitter.normalizer;
     Span word = normalizer->keeps_case ? in_lower_case(spelled) : spelled;
@@ -118,6 +118,25 @@ Stems stems_of_word(Lexicon *lexicon, Span spelled)
     if (stems.has_no_stem)
         stems.names = with_name(NIL, stems.whole);
     stems.dropped = stemming.is_stop_word || stems.is_unknown ? DROPPED_STOP_WORD : 0;
+    return stems;
+}
+
+Stems stems_of_word(Lexicon *lexicon, Span spelled)
+{
+    const char *denied =
+        lexicon->tokenizer.splitter.negations.words ? denied_word(spelled.bytes) : NULL;
+
+    if (!denied)
+        return stems_of_plain_word(lexicon, spelled);
+
+    Stems stems = stems_of_plain_word(lexicon, (Span){denied, (int32)strlen(denied)});
+    ListCell *name;
+
+    if (old_stem(lexicon, spelled))
+        return (Stems){list_make1(unconstify(char *, old_stem(lexicon, spelled)))};
+    stems.is_denied = !stems.dropped;
+    foreach (name, stems.names)
+        lfirst(name) = stems.is_denied ? psprintf(DENIED "%s", (char *)lfirst(name)) : lfirst(name);
     return stems;
 }
 

@@ -11,6 +11,7 @@ typedef struct Stems {
     bool has_no_stem,
         is_unknown; /* to every dictionary; such a word goes even if stop words stay */
     Tongue tongue;
+    bool is_denied; /* its names begin with DENIED */
 } Stems;
 
 /* The spellings are UTF-8, and end in a zero. */

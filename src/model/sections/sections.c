@@ -95,6 +95,7 @@ static void codec_components(Codec *codec, Model *model)
     codec_flag(codec, &model->is_edited);
     for (Component *each = model->components; each < model->components + model->rank; each++) {
         codec_optional_string(codec, &each->name);
+        codec_optional_string(codec, &each->title);
         codec_double(codec, &each->share);
         codec_flag(codec, &each->is_fixed);
         codec_flag(codec, &each->is_seeded);
@@ -249,8 +250,36 @@ static void codec_model_ancestry(Codec *codec, Model *model)
     codec_ancestry(codec, &model->ancestry);
 }
 
+static bool has_dropped(const Model *model)
+{
+    return model->n_dropped > 0;
+}
+
+static void codec_dropped(Codec *codec, Model *model)
+{
+    codec_choice(codec, &model->n_dropped, model->rank);
+    require_suited(codec, family_of(model)->pass_on);
+}
+
+static bool has_found_rank(const Model *model)
+{
+    return model->found.rank > 0;
+}
+
+static void codec_found_rank(Codec *codec, Model *model)
+{
+    FoundRank *found = &model->found;
+
+    codec_choice(codec, &found->rank, MAX_RANK + 1);
+    if (codec_present(codec, found->counts)) {
+        codec_numbers(codec, &found->total, 1, DBL_TRUE_MIN, MAX_MAGNITUDE);
+        codec_amounts(codec, &found->counts, model->n_features);
+    }
+}
+
 const Section sections[N_SECTIONS] = {
     [SECTION_SUMMARY] = {"summ", codec_summary},
+    [SECTION_DROPPED] = {"drop", codec_dropped, .is_in = has_dropped},
     [SECTION_RULES] = {"rule", codec_model_rules},
     [SECTION_NAMES] = {"comp", read_names, .is_in = is_never_written},
     [SECTION_COMPONENTS] = {"cmpt", codec_components, .needs = SECTION(NAMES)},
@@ -269,4 +298,5 @@ const Section sections[N_SECTIONS] = {
     [SECTION_WAITING] = {"wtng", codec_model_waiting, SECTION(WAITING_NAMES), has_waiting},
     [SECTION_SOURCE] = {"srce", codec_source, .is_in = has_source},
     [SECTION_ANCESTRY] = {"ancs", codec_model_ancestry, .is_in = has_ancestry},
+    [SECTION_FOUND_RANK] = {"rank", codec_found_rank, .is_in = has_found_rank},
 };

@@ -7,6 +7,7 @@
 /* Sections are stored and read in this order. */
 typedef enum SectionId {
     SECTION_SUMMARY,
+    SECTION_DROPPED,
     SECTION_RULES,
     SECTION_NAMES,
     SECTION_COMPONENTS,
@@ -25,10 +26,11 @@ typedef enum SectionId {
     SECTION_WAITING,
     SECTION_SOURCE,
     SECTION_ANCESTRY,
+    SECTION_FOUND_RANK,
     N_SECTIONS
 } SectionId;
 
-/* A set of sections. The summary is in every one. */
+/* A set of sections. The summary and the number of dropped components are in every one. */
 typedef uint32 Sections;
 
 #define SECTION(name) ((Sections)1 << SECTION_##name)

@@ -16,10 +16,18 @@
 
 #define MOST_TOKENS 5
 #define MOST_WORDS 3
+#define MOST_DIGITS 4
 
 /* A word must be in this part of a theme's texts, and in two of them if it has more than a few. */
 #define LEAST_PART 0.02
 #define FEW_TEXTS 5
+
+/* A phrase of several words says more, and so must be true of more texts. */
+#define LEAST_PART_OF_PHRASE 0.05
+
+/* One that nearly always runs on into another word, as "charged an extra" does, is a fragment. */
+#define MOST_CONTINUED 0.75
+#define FRAGMENT_WORTH 0.4
 
 /* Below 1, this favours a longer phrase over its commonest word. */
 #define COVERAGE_POWER 0.62
@@ -39,11 +47,14 @@
 #define LEAST_CONTEXT 0.1
 #define FEWEST_IN_CONTEXT 4
 
+/* A title stays while it has this part of what a new one would need: of texts, and of merit. */
+#define STILL_TRUE 0.5
+
 typedef struct Phrase {
     const Token *first; /* one place where it stands */
     int length;
     int32 head; /* the phrase without its last token if that is a stop word, or NOT_FOUND */
-    int32 n_texts, n_endings, last_text;
+    int32 n_texts, n_endings, n_continued, last_text;
     double coverage;
 } Phrase;
 
@@ -114,6 +125,7 @@ static int32 note_phrase(Finding *self, const Token *first, int length, int32 he
     if (!phrase->first)
         *phrase = (Phrase){first, length, head};
     phrase->n_endings += phrase->last_text <= text && first[length].word == BREAK_WORD;
+    phrase->n_continued += phrase->last_text <= text && is_content(self->lexicon, first[length]);
     phrase->n_texts += phrase->last_text <= text;
     phrase->last_text = text + 1;
     return number;
@@ -136,6 +148,10 @@ static void note_phrases_from(Finding *self, const Token *first, int32 text)
             head = note_phrase(self, first, length, NOT_FOUND, text);
             continue;
         }
+        /* A long number may be private, and a title is stored. */
+        if (stem_of(self, last) == DROPPED_NUMBER &&
+            interner_key_length(self->lexicon->spellings, last.word) > MOST_DIGITS)
+            return;
         if (head != NOT_FOUND && last.joint != '\'' && first[length].joint != '\'')
             (void)note_phrase(self, first, length, head, text);
         head = NOT_FOUND;
@@ -147,10 +163,12 @@ static double coverage_of(const Finding *self, const Phrase *phrase)
 {
     double coverage = pow((double)phrase->n_texts / self->n_texts, COVERAGE_POWER);
 
-    if (!is_common(self, phrase->n_texts))
+    if (!is_common(self, phrase->n_texts) ||
+        (phrase->length > 1 && phrase->n_texts < LEAST_PART_OF_PHRASE * self->n_texts))
         return 0;
     if (phrase->head == NOT_FOUND)
-        return coverage;
+        return phrase->n_continued > MOST_CONTINUED * phrase->n_texts ? FRAGMENT_WORTH * coverage
+                                                                      : coverage;
     return phrase->n_texts >= LEAST_BOND * self->phrases[phrase->head].n_texts &&
                    phrase->n_endings >= LEAST_ENDINGS * phrase->n_texts
                ? PARTICLE_BONUS * coverage
@@ -255,19 +273,54 @@ static List *choose_phrases(Finding *self, int32 most)
         best = in_context(self, best);
 
         const char *spelling = commonest_spelling(self, best);
+        bool is_repeat = false;
+        ListCell *earlier;
+
+        foreach (earlier, chosen)
+            is_repeat |= strstr(spelling, lfirst(earlier)) && strchr(spelling, ' ');
 
         for (int i = 0; i < self->phrases[best].length; i++)
             if (is_content(self->lexicon, self->phrases[best].first[i]))
                 self->worths[stem_of(self, self->phrases[best].first[i])] = 0;
-        if (try_from_utf8(spelling))
+        if (!is_repeat && try_from_utf8(spelling))
             chosen = lappend(chosen, (char *)spelling);
         CHECK_FOR_INTERRUPTS();
     }
     return chosen;
 }
 
-static List *phrases_of(Finding *self, Tokens tokens, int32 most)
+/* Whether a title would still do for a theme whose best phrase has this merit. */
+static bool is_still_true(const Finding *self, Tokens title, double best_merit)
 {
+    double merit = 0;
+
+    for (int32 start = 0, end = 0; start < title.count; start = ++end) {
+        int32 key[MOST_TOKENS], number = NOT_FOUND;
+
+        while (title.items[end].word != BREAK_WORD)
+            end++;
+        if (end == start)
+            continue;
+        if (end - start <= MOST_TOKENS)
+            number = interner_find(self->keys, (char *)key,
+                                   make_key(self, title.items + start, end - start, key));
+        if (number == NOT_FOUND)
+            return false;
+
+        Phrase phrase = self->phrases[number];
+
+        if (phrase.n_texts < STILL_TRUE * LEAST_PART_OF_PHRASE * self->n_texts)
+            return false;
+        phrase.coverage = pow((double)phrase.n_texts / self->n_texts, COVERAGE_POWER);
+        merit += merit_of(self, &phrase);
+    }
+    return merit >= STILL_TRUE * best_merit;
+}
+
+static void describe(Finding *self, Theme *theme, Tokens tokens, Tokens title, int32 most)
+{
+    double best_merit = 0;
+
     count_stems(self, tokens);
     self->keys = interner_create(self->runtime, 0);
     self->room = 1;
@@ -283,14 +336,16 @@ static List *phrases_of(Finding *self, Tokens tokens, int32 most)
         note_phrases_from(self, &tokens.items[i], text);
         CHECK_FOR_INTERRUPTS();
     }
-    for (int32 number = 0; number < interner_count(self->keys); number++)
+    for (int32 number = 0; number < interner_count(self->keys); number++) {
         self->phrases[number].coverage = coverage_of(self, &self->phrases[number]);
-
-    List *phrases = choose_phrases(self, most);
+        best_merit = Max(best_merit, merit_of(self, &self->phrases[number]));
+    }
+    if (self->n_texts > 0 && !is_still_true(self, title, best_merit))
+        theme->title = NULL;
+    theme->phrases = choose_phrases(self, most);
 
     interner_release(self->keys);
     RELEASE(self->runtime, self->phrases);
-    return phrases;
 }
 
 void find_phrases(Job *job, const TextRules *rules, Theme *themes, int n_wanted, int n_themes,
@@ -304,12 +359,16 @@ void find_phrases(Job *job, const TextRules *rules, Theme *themes, int n_wanted,
     plain.keep_stop_words = plain.keep_addresses = plain.pieces = false;
 
     Lexicon *lexicon = lexicon_create(part, &plain, false);
-    Tokens *tokens = ALLOCATE(runtime, Tokens, n_themes);
+    Tokens *tokens = ALLOCATE(runtime, Tokens, n_themes),
+           *titles = ALLOCATE(runtime, Tokens, n_themes);
     int64 n_samples = 0;
 
     for (int t = 0; t < n_themes; t++) {
         picks_sort(&themes[t].drawn);
         tokens[t] = tokens_of(lexicon, &themes[t].drawn);
+        if (themes[t].title)
+            titles[t] = tokens_of(
+                lexicon, &(Picks){&(Member){.text = (char *)from_utf8(themes[t].title)}, 1, 1});
         n_samples += themes[t].n_samples;
     }
 
@@ -328,6 +387,6 @@ void find_phrases(Job *job, const TextRules *rules, Theme *themes, int n_wanted,
                                 ((double)themes[t].n_samples / (double)n_samples / self.n_texts);
     }
     for (int t = 0; t < n_wanted; t++)
-        themes[t].phrases = phrases_of(&self, tokens[t], most);
+        describe(&self, &themes[t], tokens[t], titles[t], most);
     job_delete(part);
 }

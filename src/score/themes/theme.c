@@ -97,6 +97,17 @@ static uint64 signature_of(const Sample *sample)
     return signature;
 }
 
+/* Texts with the same features count as one, or a text that is often repeated would make the
+ * phrases. */
+static uint64 print_of(const Sample *sample)
+{
+    uint64 print = 0;
+
+    for (int32 i = 0; i < sample->count; i++)
+        print = random_branch(print, sample_feature(sample, i));
+    return print;
+}
+
 static Member member_of(const Dataset *dataset, int32 sample, double merit)
 {
     return (Member){merit, .id = (char *)dataset->ids[sample],
@@ -120,8 +131,10 @@ void theme_add(Runtime *runtime, Theme *theme, const Dataset *dataset, int32 sam
 
     theme->n_samples++;
     picks_offer(runtime, &theme->typical, dataset, sample, typicality);
-    if (drawn.text && would_enter(&theme->drawn, &drawn))
+    if (drawn.text && would_enter(&theme->drawn, &drawn)) {
+        drawn.signature = print_of(&dataset->matrix.samples[sample]);
         pick(runtime, &theme->drawn, drawn);
+    }
 }
 
 static int shown_bytes(const Member *member)

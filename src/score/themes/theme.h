@@ -31,8 +31,9 @@ void picks_sort(const Picks *picks);
 typedef struct Theme {
     int64 n_samples;
     Picks typical;
-    Picks drawn;   /* at random, to find phrases in */
-    List *phrases; /* UTF-8, best first */
+    Picks drawn;       /* at random, to find phrases in */
+    List *phrases;     /* UTF-8, best first */
+    const char *title; /* optional: finding the phrases makes it NULL unless it is still true */
 } Theme;
 
 Theme *themes_create(Runtime *runtime, int count, int32 n_examples);

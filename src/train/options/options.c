@@ -208,6 +208,8 @@ void options_resolve(Runtime *runtime, Options *options, const MethodSpec *metho
     options->rules.input = input;
     options->rules.text.reader = NEWEST_TEXT_READER;
     options->rules.text.stemmers = STEMMERS;
+    options->rules.text.marks_negations =
+        method->family->has_topics && has_text(&input) && !options->rules.text.keep_stop_words;
     options->rules.text.finds_languages = !option_is_given(options, OPTION_LANGUAGE);
     keep_seeds(options, &options->rules.text);
     /* Rules are stored with a language even if they are not for text. */

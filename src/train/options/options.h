@@ -67,7 +67,9 @@ typedef struct Topics {
 /* A choice is an int32 that holds its enum. */
 typedef struct Options {
     const MethodSpec *method;
-    int rank; /* as it was given or follows from seed_words, until the data has settled it */
+    int rank;        /* as it was given or follows from seed_words, until the data has settled it */
+    bool lacks_rank; /* the call has given none */
+    bool finds_rank; /* so it comes from the data, or grows from that of an earlier model */
     bool labelled;
     bool is_fold;       /* of a cross-validation, which may lack what the whole source has */
     int64 n_samples;    /* 0 until the source has been read */

@@ -37,6 +37,7 @@ Fit factors_fit_by_scan(Runtime *runtime, Stream *stream, const Fitting *fitting
 Fit factors_update(Runtime *runtime, const Updating *updating);
 void factors_add(Runtime *runtime, Sums *sums, const Matrix *matrix, const Scores *scores,
                  const Summing *summing);
+int factors_find_rank(Runtime *runtime, const Fitting *fitting);
 Holdout factors_hold_out(Runtime *runtime, const Matrix *matrix, const SolveSettings *settings);
 Attempt factors_attempt(Runtime *runtime, const Holdout *holdout, const SolveSettings *settings);
 Basis factors_merge(Runtime *runtime, const Learned *learned, const bool *chosen,

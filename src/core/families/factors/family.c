@@ -67,6 +67,7 @@ const Family factors_family = {FACTORIZATION};
 const Family hals_family = {
     FACTORIZATION,
     .scan_needs_start = true,
+    .find_rank = factors_find_rank,
     .fit_by_scan = factors_fit_by_scan,
     .update = factors_update,
     .add = factors_add,

@@ -11,16 +11,22 @@ static double members_of_products(const void *argument, const Sample *sample, do
 {
     const Learned *learned = argument;
     const Mixture *mixture = learned->state;
-    int rank = learned->basis.values.rank;
+    int rank = learned->basis.values.rank, nearest = 0;
     double mass = 0;
 
     for (int32_t i = 0; i < sample->count; i++)
         mass += sample_value(sample, i);
-    for (int c = 0; c < rank; c++)
+    for (int c = 0; c < rank; c++) {
         products[c] = mass > 0 ? products[c] / mass + mixture->intercepts[c] : 0;
-    if (mass > 0)
-        softmax(products, mixture->slope, rank, products);
-    return 1;
+        nearest = products[c] > products[nearest] ? c : nearest;
+    }
+    if (!(mass > 0))
+        return 1;
+
+    double evidence = (products[nearest] - mixture->intercepts[nearest]) * (1 - sample->unknown);
+
+    softmax(products, mixture->slope, rank, products);
+    return familiarity_of(mixture, nearest, evidence);
 }
 
 static Projection mixture_score(Runtime *runtime, const Scorer *scorer, ProjectionRequest request)
@@ -90,6 +96,8 @@ static void mixture_reorder(void *state, const int *order, int rank)
 
     reorder_values(mixture->intercepts, order, rank, -MAX_MAGNITUDE);
     reorder_values(mixture->sizes, order, rank, 0);
+    if (mixture->usual_evidence)
+        reorder_values(mixture->usual_evidence, order, rank, 0);
 }
 
 static bool mixture_is_in_range(const void *state, int rank)
@@ -98,6 +106,10 @@ static bool mixture_is_in_range(const void *state, int rank)
 
     return all_in_range(&mixture->slope, 1, 1 / LARGEST_SLOPE, LARGEST_SLOPE) &&
            all_in_range(&mixture->smoothing, 1, 1e-10, 1) &&
+           all_in_range(&mixture->size_power, 1, 0, 10) &&
+           all_in_range(&mixture->least_evidence, 1, 0, 1) &&
+           (!mixture->usual_evidence ||
+            all_in_range(mixture->usual_evidence, rank, 0, MAX_MAGNITUDE)) &&
            all_in_range(mixture->sizes, rank, 0, MAX_MAGNITUDE) &&
            all_in_range(&mixture->padding, 1, 0, MAX_MAGNITUDE) &&
            all_in_range(mixture->intercepts, rank, -MAX_MAGNITUDE, MAX_MAGNITUDE);
@@ -107,6 +119,7 @@ const Family mixture_family = {
     .rank = RANK_GIVEN,
     .reconstructs = true,
     .has_probabilities = true,
+    .has_topics = true,
     .needs_non_negative = true,
     .scan_needs_start = true,
     .precision = {SINGLE, SINGLE},
@@ -114,6 +127,7 @@ const Family mixture_family = {
     .fit_by_scan = mixture_fit_by_scan,
     .update = mixture_update,
     .add = mixture_add,
+    .find_rank = mixture_find_rank,
     .hold_out = mixture_hold_out,
     .attempt = mixture_attempt,
     .score = mixture_score,

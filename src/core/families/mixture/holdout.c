@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "core/data/copies.h"
-#include "core/families/mixture/mixture.h"
+#include "core/families/mixture/mixing.h"
 
 static bool is_held(const Holdout *holdout, int32_t sample, int32_t feature)
 {
@@ -40,13 +40,31 @@ Holdout mixture_hold_out(Runtime *runtime, const Matrix *matrix, const SolveSett
 }
 
 /*
+ * The same components without priors. Smoothing goes by their mean size, so tiny ones would seem to
+ * help merely by lowering it. Here it goes by the size of a sample's own component.
+ */
+static Learned for_predictions(Runtime *runtime, const Holdout *holdout, const Learned *learned)
+{
+    const Mixture *mixture = learned->state;
+    Mixture like = mixture_suited_to(runtime, &holdout->training, &holdout->summary);
+    int rank = learned->basis.values.rank;
+    double shares[MAX_RANK], squares = 0;
+
+    shares_of(mixture->sizes, rank, shares);
+    for (int c = 0; c < rank; c++)
+        squares += shares[c] * shares[c];
+    like.smoothing *= rank * squares;
+    return mixture_create(runtime, learned->basis, &like, mixture->sizes);
+}
+
+/*
  * The perplexity of the held-out entries, over that under the features' own rates. A feature's
  * probability in a component is (count + padding) times the exponential of the intercept.
  */
 static double relative_perplexity(Runtime *runtime, const Holdout *holdout, const Learned *learned)
 {
     const Basis *basis = &learned->basis;
-    const Mixture *mixture = learned->state;
+    const Mixture *mixture = for_predictions(runtime, holdout, learned).state;
     Factor members = score_once(runtime, learned, (Objective){0}, &holdout->training);
     double *rates = likelihood_rates(runtime, learned), gains[MAX_RANK], parts[MAX_RANK], gain = 0,
            mass = 0;

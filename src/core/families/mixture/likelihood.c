@@ -7,6 +7,9 @@
 #include "core/data/exponential.h"
 #include "core/kernels/kernels.h"
 
+/* This part of the mean size is added to each, so that a small component is not starved. */
+#define SIZE_PADDING 0.5
+
 void likelihood_gains(const Learned *learned, double *gains)
 {
     const Basis *basis = &learned->basis;
@@ -22,7 +25,7 @@ void likelihood_gains(const Learned *learned, double *gains)
         gains[c] /= largest;
 }
 
-static double total_count(const Factor *values, int64_t feature, const double *gains)
+double total_count(const Factor *values, int64_t feature, const double *gains)
 {
     const double *row = factor_row(values, feature);
     double total = 0;
@@ -47,6 +50,22 @@ double *likelihood_rates(Runtime *runtime, const Learned *learned)
     return rates;
 }
 
+double add_priors(const Mixture *like, const double *totals, int rank, double *intercepts)
+{
+    double mean = 0, objective = 0;
+
+    for (int c = 0; c < rank; c++)
+        mean += totals[c] / rank;
+    for (int c = 0; mean >= DBL_MIN && c < rank; c++) {
+        double prior = like->size_power / like->slope *
+                       logarithm((totals[c] / mean + SIZE_PADDING) / (1 + SIZE_PADDING));
+
+        intercepts[c] += prior;
+        objective -= SIZE_PADDING * mean * prior;
+    }
+    return objective;
+}
+
 /* Works out the padding and the intercepts. */
 static void settle(Runtime *runtime, const Learned *learned)
 {
@@ -69,6 +88,7 @@ static void settle(Runtime *runtime, const Learned *learned)
         mixture->intercepts[c] = totals[c] >= DBL_MIN
                                      ? -logarithm(totals[c] + mixture->smoothing * mean)
                                      : -MAX_MAGNITUDE;
+    (void)add_priors(mixture, totals, rank, mixture->intercepts);
 }
 
 Learned mixture_create(Runtime *runtime, Basis basis, const Mixture *like, const double *sizes)
@@ -76,9 +96,11 @@ Learned mixture_create(Runtime *runtime, Basis basis, const Mixture *like, const
     Mixture *mixture = ALLOCATE(runtime, Mixture, 1);
     Learned learned = {&mixture_family, basis, mixture};
 
-    *mixture = (Mixture){like->slope, like->smoothing,
+    *mixture = (Mixture){like->slope, like->smoothing, like->size_power, like->least_evidence,
                          copy_values(runtime, sizes, basis.values.rank, basis.values.rank)};
     settle(runtime, &learned);
+    if (mixture->least_evidence > 0)
+        mixture->usual_evidence = find_usual_evidence(runtime, &learned);
     return learned;
 }
 

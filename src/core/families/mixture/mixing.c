@@ -2,7 +2,7 @@
  * A mixture of multinomials, by expectation maximisation at a fixed temperature.
  *
  * Objective: −Σ mass·ln(mean over c of exp(slope·margin_c)) / slope over the samples, with margins
- *            as in mixture.h, minus Σ padding·ln(probability) over the weights.
+ *            as in mixture.h, minus Σ padding·ln(probability) over the weights and the priors.
  * Step:      each component's counts become the sum of the samples, weighted by their memberships.
  *            The memberships then become the softmax of the margins. A sample with seeds gives half
  *            of itself to their components.
@@ -14,7 +14,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "core/families/mixture/regrouping.h"
 #include "core/kernels/kernels.h"
 #include "core/linalg/blocks.h"
 
@@ -35,13 +34,6 @@
 /* A small table costs next to nothing, so it goes on towards a far finer tolerance. */
 #define FREE_WORK 2e7
 #define FINEST_FALL 1e-8
-
-/* The most steps in which a move must prove itself. */
-#define TRIAL_STEPS 6
-
-/* The moves come in the order of their promise, so a few failures or steps end the search. */
-#define MOST_FAILURES 4
-#define MOST_STEPS 24
 
 double sample_mass(const Sample *sample, double unit)
 {
@@ -100,7 +92,7 @@ typedef struct Mixer {
     double sizes[MAX_RANK], totals[MAX_RANK], intercepts[MAX_RANK], padding;
     double earlier_gains[MAX_RANK], fixed_gains[MAX_RANK];
     double mass, log_roots, work; /* of all samples; work is that of one step */
-    int n_steps;
+
 } Mixer;
 
 /* Returns the sum of the roots of the features' totals. */
@@ -198,6 +190,7 @@ static double update_components(Mixer *self)
         self->intercepts[c] = self->totals[c] > 0 ? -log(self->totals[c] + added) : -1e30;
         objective += added * log(self->totals[c] + added);
     }
+    objective += add_priors(&self->mixing->like, self->totals, rank, self->intercepts);
     return objective -
            blocks_run(self->blocks, &(BlockUpdate){FEATURES, NULL, take_logarithms, self});
 }
@@ -301,8 +294,6 @@ static double step(Mixer *self)
 {
     double objective = update_components(self);
 
-    self->n_steps++;
-
     objective +=
         blocks_run(self->blocks, &(BlockUpdate){SAMPLES, &self->likelihoods, update_members, self});
     return fmax(0, objective - self->log_roots - self->mass * log(self->padding));
@@ -320,9 +311,10 @@ static void record(const Mixer *self, double objective, Fit *fit)
     self->runtime->report(self->runtime, PHASE_SOLVING, fit->iterations, NAN);
 }
 
-static double iterate(Mixer *self, double objective, Fit *fit)
+static void iterate(Mixer *self, Fit *fit)
 {
     const Mixing *mixing = self->mixing;
+    double objective = INFINITY;
 
     for (int steps = 1; fit->iterations < mixing->max_iterations; steps++) {
         double before = objective;
@@ -335,60 +327,6 @@ static double iterate(Mixer *self, double objective, Fit *fit)
         fit->converged |= fall < mixing->tolerance;
         if (fit->converged && (fall < FINEST_FALL || steps * self->work > FREE_WORK))
             break;
-    }
-    return objective;
-}
-
-/* Steps on until the objective is clearly below the one to beat, or no longer heads there. */
-static double try_members(Mixer *self, double to_beat)
-{
-    double objective = step(self), gain = INFINITY;
-
-    for (int left = TRIAL_STEPS;
-         left > 0 && fall_of(self, to_beat, objective) <= self->mixing->tolerance &&
-         objective - left * gain < to_beat;
-         left--) {
-        double before = objective;
-
-        gain = before - (objective = step(self));
-    }
-    return objective;
-}
-
-/*
- * Tries to move components across the data. Each move that lowers the objective counts as an
- * iteration.
- */
-static void regroup(Mixer *self, double objective, Fit *fit)
-{
-    Runtime *runtime = self->runtime;
-    const Mixing *mixing = self->mixing;
-    Regrouping moves = {runtime, mixing->matrix, &self->members, self->masses,
-                        mixing->steering.count};
-    Factor kept = factor_copy(runtime, &self->members);
-    int n_failures = 0, iterations = fit->iterations;
-    int last_step = self->n_steps + (int)fmin(1000, fmax(MOST_STEPS, FREE_WORK / self->work));
-
-    regrouping_begin(&moves);
-    for (int freed; n_failures < MOST_FAILURES && self->n_steps < last_step &&
-                    fit->iterations < mixing->max_iterations - 1 &&
-                    (freed = regrouping_propose(&moves)) >= 0;) {
-        double reached = try_members(self, objective);
-
-        if (fall_of(self, objective, reached) > mixing->tolerance) {
-            record(self, objective = step(self), fit);
-            factor_assign(runtime, &kept, &self->members);
-            moves.spreads[freed] = -1;
-        } else {
-            factor_assign(runtime, &self->members, &kept);
-            moves.is_needed[freed] = n_failures++ % 2;
-        }
-    }
-    regrouping_end(&moves);
-    factor_release(runtime, &kept);
-    if (fit->iterations > iterations) {
-        fit->converged = false;
-        (void)iterate(self, objective, fit);
     }
 }
 
@@ -488,10 +426,7 @@ Fit mix(Runtime *runtime, const Mixing *mixing, const Factor *start)
         (double)(operand.n_stored + 8 * ((int64_t)matrix->n_features + matrix->n_samples)) *
         self->counts.stride;
 
-    double objective = iterate(self, INFINITY, &fit);
-
-    if (mixing->regroups && fit.converged)
-        regroup(self, objective, &fit);
+    iterate(self, &fit);
     (void)update_counts(self);
 
     blocks_release(self->blocks);

@@ -20,7 +20,7 @@ typedef struct Mixing {
     const bool *kept; /* by component: its weights stay as they were */
     double tolerance;
     int max_iterations;
-    bool regroups; /* tries to merge and split components once it has converged */
+
 } Mixing;
 
 /* The start has a row of probabilities for each sample, or of zeros. The fit is not yet measured.

@@ -11,15 +11,21 @@
 
 #include <math.h>
 
+#include "core/data/subsets.h"
 #include "core/families/factors/factors.h"
-#include "core/families/mixture/regrouping.h"
+#include "core/families/mixture/merging.h"
+#include "core/families/mixture/start.h"
 
 /* With fewer drawn samples than this, a mixture starts from some passes of a factorization. */
 #define ENOUGH_PER_COMPONENT 1000
 #define START_PASSES 12
 #define START_TOLERANCE 1e-4
-/* It then takes some steps with up to half as many more components, as far as memory allows. */
+/* It then takes some steps with components to spare, as far as memory allows. */
 #define SPARE_PASSES 3
+
+/* The samples that calibrate the result outlast the start, so a tight scan keeps only half of those
+ * it drew. */
+#define FEWEST_JUDGED 100
 
 /* Smaller memberships add nothing that a stored weight could show. */
 #define LEAST_MEMBERSHIP 1e-20
@@ -64,11 +70,15 @@ void mixture_add(Runtime *runtime, Sums *sums, const Matrix *matrix, const Score
 static double objective_of(Runtime *runtime, const Sums *sums, const Mixture *mixture)
 {
     const Factor *counts = &sums->products;
-    double totals[MAX_RANK], roots = 0, objective = sums->objective / mixture->slope;
+    double totals[MAX_RANK], priors[MAX_RANK] = {0}, roots = 0,
+                             objective = sums->objective / mixture->slope;
     double *paddings = ALLOCATE(runtime, double, counts->count),
            added = mixture->smoothing * sums->size / counts->rank;
 
     factor_sums(runtime, counts, NULL, totals);
+    objective += add_priors(mixture, totals, counts->rank, priors);
+    for (int c = 0; c < counts->rank; c++)
+        objective -= totals[c] * priors[c];
     for (int32_t i = 0; i < counts->count; i++) {
         for (int c = 0; c < counts->rank; c++)
             paddings[i] += factor_get(counts, i, c);
@@ -121,28 +131,42 @@ static Learned start_from_drawn(const Stream *stream, Runtime *scratch, const Fi
     return mixture_of_sums(stream, sums, sizes, 1, mixture, &drawn->settings.steering);
 }
 
-/* Passes cannot try to regroup, so a fresh fit begins with components to spare, and merges some. */
-static int rank_with_spares(const Stream *stream, const Fitting *fitting)
+/* Merges the components of a pass until the fit's rank is left. */
+static Learned merged_mixture(const Stream *stream, const Sums *sums, const Fitting *fitting,
+                              Mixture like)
 {
-    int rank = fitting->settings.rank;
-    int64_t most = smaller(stream->affordable_rank, fitting->matrix->n_features);
+    const SolveSettings *settings = &fitting->settings;
+    Runtime *runtime = stream->runtime;
+    Affinities affinities = affinities_of_sums(runtime, &sums->products, sums->strengths);
+    double sizes[MAX_RANK] = {0};
+    int numbers[MAX_RANK];
 
-    if (fitting->settings.earlier || fitting->settings.steering.count == rank)
-        return rank;
-    return (int)larger(rank, smaller(rank + rank / 2, most));
+    number_by_merging(runtime, &affinities, settings->steering.count, settings->rank, numbers);
+    for (int c = 0; c < sums->products.rank; c++)
+        sizes[numbers[c]] += sums->strengths[c];
+
+    Factor merged = add_by_number(runtime, &sums->products, numbers, settings->rank);
+
+    affinities = affinities_of_sums(runtime, &merged, sizes);
+    like = suited_to_clarity(like, &affinities, fitting);
+    factor_release(runtime, &affinities.values);
+    return mixture_of_sums(stream, merged, sizes, stream->summing.unit, &like, &settings->steering);
 }
 
 /* A mixture hardly recovers from a start that has seen too little, so this one sees all samples. */
 static Learned start_from_all(Runtime *runtime, Stream *stream, const Fitting *fitting)
 {
-    const Steering *steering = &fitting->settings.steering;
+    const SolveSettings *settings = &fitting->settings;
     Mixture like = mixture_suited_to(runtime, fitting->matrix, fitting->summary);
     Learned guide = earlier_mixture(runtime, fitting, &like);
     bool continues = guide.family;
     Fitting rough = *fitting;
-    double sizes[MAX_RANK];
 
-    rough.settings.rank = rank_with_spares(stream, fitting);
+    if (!settings->earlier && settings->steering.count < settings->rank)
+        rough.settings.rank = rank_with_spares(
+            settings->rank,
+            smaller(stream->affordable_rank,
+                    smaller(stream->n_samples / SAMPLES_PER_SPARE, fitting->matrix->n_features)));
     rough.settings.tolerance = START_TOLERANCE;
     rough.settings.max_iterations = START_PASSES;
     rough.settings.is_updatable = false;
@@ -161,19 +185,19 @@ static Learned start_from_all(Runtime *runtime, Stream *stream, const Fitting *f
     }
     if (!continues)
         basis_release(runtime, &guide.basis);
-    for (int c = 0; c < rough.settings.rank; c++)
-        sizes[c] = sums->strengths[c];
-
-    Factor merged =
-        regrouping_merge(runtime, &sums->products, sizes, steering->count, fitting->settings.rank);
-
-    return mixture_of_sums(stream, merged, sizes, stream->summing.unit, &like, steering);
+    return merged_mixture(stream, sums, fitting, like);
 }
 
 Fit mixture_fit_by_scan(Runtime *runtime, Stream *stream, const Fitting *fitting)
 {
     const SolveSettings *settings = &fitting->settings;
     int64_t enough = smaller(stream->n_samples, (int64_t)ENOUGH_PER_COMPONENT * settings->rank);
+    Matrix judged =
+        matrix_draw(runtime, fitting->matrix,
+                    fitting->matrix->dense
+                        ? 0
+                        : smaller(JUDGED_SAMPLES, fitting->matrix->n_samples / 2 + FEWEST_JUDGED),
+                    0);
     Learned start = fitting->summary->norm > 0 && fitting->matrix->n_samples >= enough
                         ? stream->start(stream, start_from_drawn, settings->rank)
                         : start_from_all(runtime, stream, fitting);
@@ -199,5 +223,6 @@ Fit mixture_fit_by_scan(Runtime *runtime, Stream *stream, const Fitting *fitting
     runtime->report(runtime, PHASE_PROJECTING, fit.iterations, NAN);
     fit.reached_limit = !fit.converged;
     (void)fit_renumber(runtime, &fit, settings->steering.count);
+    calibrate_familiarity(runtime, &judged, &fit.learned);
     return fit;
 }
