@@ -45,13 +45,15 @@ void rank_recommendations(OpenModel *open, const Matrix *single, Ranking *best)
 {
     Recommending self = {open->model,
                          ALLOCATE(&open->job->runtime, uint8, open->model->n_features / 8 + 1)};
-    const double *scores = model_score(open, single, false).values.values;
+    double *scores = model_score(open, single, false).values.values;
     const Sample *sample = single->samples;
 
     for (int32 i = 0; i < sample->count; i++)
         if (sample->entries || sample->values[i] != 0)
             self.had[sample_feature(sample, i) / 8] |= 1 << sample_feature(sample, i) % 8;
 
+    for (int c = shown_rank(open->model); c < open->model->rank; c++)
+        scores[c] = 0;
     if (vector_norm(scores, open->model->rank) == 0)
         rank_commonest(open, &self, best);
     else

@@ -95,12 +95,39 @@ static Fit fit_novel(Runtime *runtime, const Training *training, const Matrix *n
     return with_parts_joined(runtime, fitting.family->fit(runtime, &fitting));
 }
 
+/*
+ * The earlier model as it was when it last grew. Since then, updates and refits may have put a new
+ * theme into one of its components, so the features that have risen are scaled back.
+ */
+static Lineage *lineage_as_it_was(Runtime *runtime, const Lineage *lineage)
+{
+    const Model *model = lineage->earlier.model;
+    Lineage *then = ALLOCATE(runtime, Lineage, 1);
+    Basis *basis = ALLOCATE(runtime, Basis, 1);
+
+    *basis = *lineage->earlier.basis;
+    basis->values = factor_copy(runtime, &basis->values);
+    for (int32 i = 0; model->sample_counts && i < model->n_features; i++) {
+        double *row = factor_row(&basis->values, i),
+               expected = (model->found.counts[i] + weight_unit(model)) *
+                          (model->total_weight / model->found.total);
+
+        for (int c = 0; model->sample_counts[i] > expected && c < model->rank; c++)
+            row[c] *= model->components[c].is_fixed ? 1 : expected / model->sample_counts[i];
+        CHECK_FOR_INTERRUPTS();
+    }
+    *then = *lineage;
+    then->earlier.basis = basis;
+    return then;
+}
+
 /* Keeps the components of the novel samples that are themes of their own. */
 static void keep_new_themes(Runtime *scratch, Training *training, const Model *outline,
                             const Matrix *novel)
 {
     Runtime *runtime = &training->job->runtime;
-    Unpacked earlier = training->lineage->earlier;
+    const Lineage *then = lineage_as_it_was(runtime, training->lineage);
+    Unpacked earlier = then->earlier;
     const Matrix *all = &training->dataset.matrix;
     Fit fit = fit_novel(scratch, training, novel);
     Factor *themes = &fit.learned.basis.values;
@@ -130,6 +157,7 @@ static void keep_new_themes(Runtime *scratch, Training *training, const Model *o
     }
     if (count == 0)
         return;
+    training->lineage = then;
     factor_reorder(scratch, themes, order);
     training->emerged = factor_create(runtime, themes->count, count, DOUBLE);
     factor_assign(runtime, &training->emerged, themes);

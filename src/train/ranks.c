@@ -9,7 +9,12 @@
 /* The default l2_scores changes little with the rank, so the search has that of this one. */
 #define USUAL_RANK 10
 
+/* A topic with less than this of a mean share is left over. */
 #define LEAST_PART_OF_MEAN 0.02
+
+/* A search is repeated on a table so many times as large, and heeded if it adds this part. */
+#define FAR_LARGER 4
+#define CLEARLY_MORE 0.25
 
 void plan_rank(Options *options, const Lineage *lineage)
 {
@@ -50,26 +55,33 @@ static int search_rank(const Training *training)
     return rank;
 }
 
+/* A model that was fitted on a small part of today's table may have missed any number of themes. */
+static bool has_outgrown(const Training *training, const Model *earlier)
+{
+    return earlier->found.counts &&
+           training->weights.total_weight >= FAR_LARGER * earlier->found.total;
+}
+
 /* A refit keeps the earlier components, whatever a new search would give, and only adds to them. */
 static void find_rank(Training *training)
 {
     Options *options = &training->options;
     const Model *earlier = options->rank > 0 ? training->lineage->earlier.model : NULL;
+    const Weights *now = &training->weights;
     bool by_counts = options->method->family->has_topics && !training->dataset.matrix.dense;
-    FoundRank *found = &training->found;
+    int known = !earlier                  ? 0
+                : earlier->found.rank > 0 ? earlier->found.rank
+                                          : options->rank,
+        added = 0;
 
-    if (earlier && by_counts) {
-        found->rank = options->rank += find_emerged(training);
-    } else {
-        found->rank = search_rank(training);
-        options->rank = !earlier ? found->rank
-                        : earlier->found.rank > 0
-                            ? options->rank + Max(0, found->rank - earlier->found.rank)
-                            : options->rank;
-        found->rank = Max(found->rank, earlier ? earlier->found.rank : 0);
-    }
-    if (by_counts && !found->counts)
-        *found = (FoundRank){found->rank, training->weights.counts, training->weights.total_weight};
+    if (!earlier || (by_counts ? has_outgrown(training, earlier) : earlier->found.rank > 0))
+        added = Max(0, search_rank(training) - known);
+    if (earlier && by_counts && added < CLEARLY_MORE * known)
+        added = find_emerged(training);
+    options->rank += added;
+    training->found.rank = Min(MAX_RANK, known + added);
+    if (by_counts && !training->found.counts)
+        training->found = (FoundRank){training->found.rank, now->counts, now->total_weight};
 }
 
 void settle_rank(Training *training)
@@ -81,8 +93,8 @@ void settle_rank(Training *training)
     if (options->finds_rank)
         find_rank(training);
     if (source == RANK_GIVEN) {
-        options->rank += count_dropped(options, training->lineage);
         check_rank_for_data(options->n_samples, dataset->matrix.n_features, options->rank);
+        options->rank += count_dropped(options, training->lineage);
     } else {
         options->rank = source == RANK_OF_LABELS ? rank_of_labels(options->method, dataset)
                                                  : dataset->matrix.n_samples;

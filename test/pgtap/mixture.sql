@@ -26,7 +26,8 @@ SELECT is_empty($$SELECT * FROM (SELECT objective - lag(objective) OVER (ORDER B
 CREATE TABLE soft AS SELECT nnmf.fit('counts', 4, 'mixture') AS m;
 SELECT near(max(abs(coalesce(weight, 0) - mean)), 0, 'a component is the mean of its members, at their scale', 0.01)
 FROM (SELECT component, term AS feature, sum(score * n) / max(size) AS mean
-      FROM (SELECT s.*, sum(score) OVER (PARTITION BY component) AS size FROM soft, nnmf.scores(m, 'counts') s) members
+      FROM (SELECT *, sum(score) OVER (PARTITION BY component) AS size
+            FROM (SELECT id, component, score / sum(score) OVER (PARTITION BY id) AS score FROM soft, nnmf.scores(m, 'counts')) s) members
       JOIN counts ON doc::text = id GROUP BY 1, 2) means
 LEFT JOIN (SELECT b.* FROM soft, nnmf.basis(m) b) b USING (component, feature);
 

@@ -1,6 +1,6 @@
 -- The topics of a table from one call: their number, titles and tree, and rows that have none.
 \ir prelude.psql
-SELECT plan(77);
+SELECT plan(85);
 
 CREATE VIEW texts AS SELECT id, body FROM messages;
 CREATE TABLE fitted AS SELECT nnmf.fit('texts') AS m;
@@ -23,6 +23,11 @@ FROM nnmf.topics($$SELECT id + 1000 * copy, body FROM messages, generate_series(
 SELECT is(count(*)::int, 6, 'the wordings of a theme are one topic')
 FROM nnmf.topics($$SELECT i, format('a%1$s b%1$sx%2$s c%1$sx%2$s d%1$sy%3$s e%1$sy%3$s f%1$s', i % 6, floor(4 * noise(i, 1)), floor(4 * noise(i, 2)))
                    FROM generate_series(1, 900) i$$);
+CREATE TABLE chain AS
+SELECT id, string_agg('w' || id % 6 * 30 + abs(hashint4(id * 40 + i) % (20 + 5 * i)), ' ') AS body
+FROM generate_series(1, 6000) id, generate_series(1, 30) i GROUP BY id;
+SELECT cmp_ok(nnmf.nmi(nnmf.assign(m, body), id % 6), '>', 0.95::float8, 'stray samples do not cost overlapping themes a component')
+FROM nnmf.fit('chain', 6, 'mixture') m, chain;
 SELECT results_eq($$SELECT * FROM nnmf.topics('texts', 3, '{"seed": 2}')$$,
                   $$SELECT * FROM nnmf.summarize(nnmf.fit('texts', 3, 'mixture', '{"seed": 2}'), 'texts') ORDER BY samples DESC, component$$,
                   'topics is summarize of a mixture');
@@ -78,9 +83,10 @@ FROM fitted, nnmf.merge_components(m, ARRAY[nnmf.assign(m, 'parcel'), nnmf.assig
 -- Negations.
 CREATE FUNCTION read_by_mixture(body text, options jsonb DEFAULT '{}') RETURNS text LANGUAGE sql
 RETURN (SELECT string_agg(feature, ' ' ORDER BY feature COLLATE "C") FROM nnmf.vocabulary(nnmf.fit(documents(body), 1, 'mixture', options)));
-SELECT is(read_by_mixture(body, options::jsonb), wanted, 'a mixture reads: ' || body)
+SELECT is(read_by_mixture(body, options::jsonb), wanted, 'a mixture reads ' || to_json(body))
 FROM (VALUES ('The plug does not work', '{}', 'not_work plug'), ('The plug doesn’t even WORK', '{}', 'not_work plug'),
              ('plug no longer works', '{}', 'not_work plug'), ('Plug? No, it works', '{}', 'plug work'), ('plug not', '{}', 'plug'),
+             (E'plug does not\n  work', '{}', 'not_work plug'), ('plug does not "work"', '{}', 'not_work plug'), (E'plug not\n\nworks', '{}', 'plug work'),
              ('a knot works', '{}', 'knot work'), ('plug not working', '{"stop_words": ["work"]}', 'plug'),
              ('works, do not reply', '{"stop_words": ["do not reply"]}', 'work'),
              ('el cable no funciona', '{"language": "spanish"}', 'cabl not_funcion')) v(body, options, wanted);
@@ -110,6 +116,12 @@ SELECT version FROM nnmf.refresh('grown') \gset
 SELECT is(titles(nnmf.load('grown')), titles, 'more rows of an old theme add no topic') FROM before;
 SELECT is(rank, 5, 'a theme emerges though an update has learned its rows')
 FROM nnmf.info(nnmf.refit(nnmf.update(nnmf.load('grown'), 'vouchers'), 'TABLE inbox UNION ALL TABLE vouchers'));
+SELECT is((rank, nnmf.classify(later, 'parcel'), nnmf.assign(later, 'voucher'), pairings(later))::text, '(5,Post,5,4)',
+          'a theme that an update has put into a named topic leaves it again')
+FROM format('SELECT id + 100 * i, body || %L FROM vouchers, generate_series(50, 57) i', ' depot') flood,
+     nnmf.refit(nnmf.update(nnmf.load('grown'), flood), 'TABLE inbox UNION ALL ' || flood) later, nnmf.info(later);
+SELECT is((rank, pairings(later))::text, '(4,4)', 'a model of a few rows catches up with its table')
+FROM nnmf.refit(nnmf.fit('SELECT * FROM texts WHERE id % 130 = 1'), 'texts') later, nnmf.info(later);
 DO $$
 BEGIN
     FOR night IN 0..9 LOOP
@@ -148,6 +160,10 @@ FROM (SELECT method, m FROM dropped WHERE step = 'the drop') d,
                      ('a higher rank', 5, nnmf.refit(m, 'texts', 5)), ('a lower rank', 2, nnmf.refit(m, 'texts', 2)),
                      ('a round trip as text', 3, m::text::nnmf.model)) v(change, wanted, later),
      LATERAL (SELECT rank FROM nnmf.info(later)) i;
+SELECT is_empty($$SELECT * FROM dropped, nnmf.recommend(m, 'card', 3) WHERE step = 'the drop' AND display ~ 'stolen|wallet|blocked|plastic'$$,
+                'a dropped component recommends nothing');
+SELECT is(min(rank), 2, 'a dropped component does not count against the highest rank')
+FROM dropped, nnmf.info(nnmf.refit(m, 'SELECT * FROM texts WHERE id IN (101, 201)', 2)) WHERE step = 'the drop';
 SELECT refuses($$SELECT nnmf.with_name(m, 4, 'x') FROM dropped$$, '22023', '%from 1 to 3%', 'a dropped component has no number');
 
 SELECT * FROM finish();

@@ -95,7 +95,7 @@ like(as_capped("${in_workers}SELECT loads()"), qr/^\d$/, 'a worker loads a model
 
 my ($recipe) = slurp_file('docs/operations.md') =~ /^## Let a role score but not fit\n.*?^```pgsql\n(.*?)^```$/ms;
 my @fitting = qw(activate adopt alter_model choose_rank create_model cross_predict cross_validate drop_components drop_model factorize fit
-  from_basis merge_components nnls refit refresh save set_name split_component update update_model with_name
+  from_basis merge_components nnls refit refresh save set_name split_component topics update update_model with_name
   _scan _scan_add _scan_add_row _scan_combine _scan_row _scan_rows);
 $node->safe_psql('postgres', "ALTER TABLE topics DISABLE ROW LEVEL SECURITY; CREATE ROLE analyst; $recipe");
 is( $node->safe_psql('postgres', q{

@@ -9,6 +9,11 @@
 #define MOST_BETWEEN 3
 #define LONGEST_LISTED 15
 
+/* Between two words there may be a wrapped or quoted line, or quotes and emphasis. */
+#define SPACES " \t\r\n"
+#define GAP SPACES "\"'*_>"
+#define LONGEST_GAP 5
+
 typedef struct Language {
     const char *name, *words, *between;
 } Language;
@@ -58,6 +63,16 @@ static bool is_listed(const char *list, const char *start, const char *end)
     return strstr(list, spaced);
 }
 
+static const char *gap_end(const char *start)
+{
+    const char *end = start;
+
+    for (int n_lines = 0;
+         end - start < LONGEST_GAP && is_one_of(*end, GAP) && (n_lines += *end == '\n') < 2;)
+        end++;
+    return end;
+}
+
 static const char *word_end(const char *start)
 {
     const char *end = start;
@@ -74,11 +89,11 @@ const char *negation_end(const Negations *negations, const char *start, const ch
 
     if (!is_listed(negations->words, start, last))
         return end;
-    for (int n_between = 0; n_between <= MOST_BETWEEN && *last == ' '; n_between++) {
-        const char *word = last + 1;
+    for (int n_between = 0; n_between <= MOST_BETWEEN && is_one_of(*last, SPACES); n_between++) {
+        const char *word = gap_end(last);
 
         last = word_end(word);
-        if (last == word || is_digit(*word) || *last == '\'' ||
+        if (last == word || is_digit(*word) || (*last == '\'' && is_letter(last[1])) ||
             last - start > (ptrdiff_t)MAX_WORD_CHARACTERS)
             break;
         if (!is_listed(negations->between, word, last))
@@ -89,7 +104,9 @@ const char *negation_end(const Negations *negations, const char *start, const ch
 
 const char *denied_word(const char *spelling)
 {
-    const char *space = strrchr(spelling, ' ');
+    const char *word = strpbrk(spelling, SPACES);
 
-    return space ? space + 1 : NULL;
+    while (word && strpbrk(word, GAP))
+        word = strpbrk(word, GAP) + 1;
+    return word;
 }

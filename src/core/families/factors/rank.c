@@ -4,7 +4,6 @@
 
 #include <math.h>
 
-#include "/tmp/w/tools/knob.h"
 #include "core/data/subsets.h"
 #include "core/fit/holdout.h"
 #include <stdlib.h>

@@ -17,6 +17,9 @@
 /* A sample with this part of the usual evidence has a topic, however alike the others are. */
 #define ENOUGH_EVIDENCE 0.55
 
+/* Familiarity rises from 0 to 1 within a quarter of the least evidence, to either side. */
+#define STEEPNESS 2
+
 /* Even the most foreign sample has nearest components. */
 #define LEAST_FAMILIARITY 0.001
 
@@ -28,7 +31,7 @@ double familiarity_of(const Mixture *mixture, int nearest, double evidence)
     if (!(least > 0))
         return 1;
 
-    double part = fmax(0, fmin(1, evidence / least - 0.5));
+    double part = fmax(0, fmin(1, 0.5 + STEEPNESS * (evidence / least - 1)));
 
     return fmax(LEAST_FAMILIARITY, part * part * (3 - 2 * part));
 }

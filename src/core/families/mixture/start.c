@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "core/data/subsets.h"
 #include "core/families/factors/factors.h"
 #include "core/families/mixture/merging.h"
 #include "core/linalg/gram.h"
@@ -18,8 +19,12 @@
  */
 #define DEGREE_PADDING 0.05
 
-/* Seeds and earlier components are unweighted means, so beside them all samples count alike. */
-#define PADDING_WITH_GUIDES 100
+#define LEVELLING_PADDING 100
+
+/* A component is dead with this part of a mean share. It matters once this part of all are. */
+#define DEAD_SHARE 0.05
+
+#define MANY_DEAD 0.08
 
 int rank_with_spares(int rank, int64_t most)
 {
@@ -62,14 +67,10 @@ static double *padded_divisors(Runtime *runtime, const Matrix *matrix, double pa
     return divisors;
 }
 
-Factor rough_members(Runtime *runtime, const Matrix *matrix, const MatrixSummary *summary,
-                     SolveSettings settings)
+static Factor factor_roughly(Runtime *runtime, const Matrix *matrix, const MatrixSummary *summary,
+                             SolveSettings settings, double padding)
 {
-    double *divisors =
-               padded_divisors(runtime, matrix,
-                               settings.earlier || settings.steering.count > 0 ? PADDING_WITH_GUIDES
-                                                                               : DEGREE_PADDING),
-           norms[MAX_RANK];
+    double *divisors = padded_divisors(runtime, matrix, padding), norms[MAX_RANK];
     bool frozen[MAX_RANK] = {0};
 
     if (settings.earlier) {
@@ -95,6 +96,15 @@ Factor rough_members(Runtime *runtime, const Matrix *matrix, const MatrixSummary
     return members;
 }
 
+Factor rough_members(Runtime *runtime, const Matrix *matrix, const MatrixSummary *summary,
+                     SolveSettings settings)
+{
+    /* Seeds and earlier components are unweighted means, so beside them all samples count alike. */
+    return factor_roughly(runtime, matrix, summary, settings,
+                          settings.earlier || settings.steering.count > 0 ? LEVELLING_PADDING
+                                                                          : DEGREE_PADDING);
+}
+
 Factor start_from_spares(Runtime *runtime, const Matrix *matrix, const MatrixSummary *summary,
                          SolveSettings settings)
 {
@@ -117,4 +127,68 @@ Factor start_from_spares(Runtime *runtime, const Matrix *matrix, const MatrixSum
 
     factor_release(runtime, &members);
     return merged;
+}
+
+static bool is_dead(const double *shares, int component, int rank)
+{
+    return shares[component] < DEAD_SHARE / rank;
+}
+
+bool has_many_dead(const double *sizes, const SolveSettings *settings)
+{
+    double shares[MAX_RANK];
+    int n_dead = 0;
+
+    shares_of(sizes, settings->rank, shares);
+    for (int c = settings->steering.count; c < settings->rank; c++)
+        n_dead += is_dead(shares, c, settings->rank);
+    return n_dead >= MANY_DEAD * settings->rank;
+}
+
+static void split_members(Runtime *runtime, const Matrix *matrix, SolveSettings settings,
+                          const Factor *members, int whole, int part)
+{
+    bool *chosen = ALLOCATE(runtime, bool, matrix->n_samples);
+
+    for (int32_t j = 0; j < matrix->n_samples; j++)
+        chosen[j] = factor_get(members, j, whole) > 0.5;
+
+    Matrix own = matrix_select(runtime, matrix, chosen);
+    MatrixSummary summary = matrix_summarize(runtime, &own);
+    Factor halves =
+        own.n_samples > 1 && summary.norm > 0
+            ? factor_roughly(runtime, &own, &summary,
+                             (SolveSettings){settings.method, 2, settings.start, settings.seed},
+                             LEVELLING_PADDING)
+            : (Factor){0};
+
+    for (int32_t j = 0, row = 0; row < halves.count; j++) {
+        double moved =
+            chosen[j] ? factor_get(members, j, whole) * factor_get(&halves, row++, 1) : 0;
+
+        factor_set(members, j, part, factor_get(members, j, part) + moved);
+        factor_set(members, j, whole, factor_get(members, j, whole) - moved);
+    }
+    factor_release(runtime, &halves);
+    RELEASE(runtime, own.samples);
+    RELEASE(runtime, chosen);
+}
+
+void revive_by_splitting(Runtime *runtime, const Matrix *matrix, SolveSettings settings,
+                         const Factor *members)
+{
+    int first = settings.steering.count;
+    double shares[MAX_RANK];
+
+    for (int c = first; c < members->rank; c++) {
+        if (c == first || is_dead(shares, c, members->rank)) {
+            factor_sums(runtime, members, matrix->weights, shares);
+            shares_of(shares, members->rank, shares);
+        }
+
+        int largest = strongest_of(shares + first, members->rank - first);
+
+        if (is_dead(shares, c, members->rank) && largest >= 0 && first + largest != c)
+            split_members(runtime, matrix, settings, members, first + largest, c);
+    }
 }

@@ -19,3 +19,10 @@ Factor rough_members(Runtime *runtime, const Matrix *matrix, const MatrixSummary
 /* The same, by way of more components that are then merged. */
 Factor start_from_spares(Runtime *runtime, const Matrix *matrix, const MatrixSummary *summary,
                          SolveSettings settings);
+
+/* Whether enough of the free components with these sizes are next to empty for that to matter. */
+bool has_many_dead(const double *sizes, const SolveSettings *settings);
+
+/* Gives each such component a part of the largest free one's members. */
+void revive_by_splitting(Runtime *runtime, const Matrix *matrix, SolveSettings settings,
+                         const Factor *members);
