@@ -7,6 +7,8 @@ os.environ.pop("OPENBLAS_CORETYPE", None)
 os.environ.pop("OPENBLAS_L2_SIZE", None)
 
 import bench_classify  # noqa: E402
+import bench_columns  # noqa: E402
+import bench_embeddings  # noqa: E402
 import bench_fit  # noqa: E402
 import bench_genetic  # noqa: E402
 import bench_interrupts  # noqa: E402
@@ -60,6 +62,11 @@ report.run(
         "strangers": bench_router.strangers,
         "router-updates": bench_router.updates,
         "router-scan": bench_router.scan,
+        "columns": bench_columns.errors,
+        "embedding-topics": bench_embeddings.topics,
+        "embedding-routers": bench_embeddings.routers,
+        "useless-embedding": bench_embeddings.useless,
+        "embedding-growth": bench_embeddings.growth,
         "genetic": bench_genetic.against_restarts,
         "clustering": bench_genetic.clustering,
         "refresh": bench_refresh.after_growth,

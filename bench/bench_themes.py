@@ -112,7 +112,8 @@ def peers() -> None:
     with connect() as connection:
         for group, corpora in GROUPS.items():
             means = np.mean([_peers_on(connection, rows) for rows in corpora], axis=0)
-            results += [[group, name, *(f"{x:.3f}" for x in row)] for name, row in zip(PEERS, means)]
+            results += [[group, name, *(f"{x:.3f}" for x in row)]
+                        for name, row in zip(PEERS, means)]
     table("Other topic models, from one seed", HEADER, results)
 
 

@@ -1,5 +1,6 @@
 -- Errors as users see them. The session goes on after each.
 SELECT nnmf.fit($$SELECT 1 AS id, 'text' AS body, 2 AS priority$$, 1);
+SELECT nnmf.fit($$SELECT 1 AS id, 'text' AS body, now() AS due$$, 1);
 SELECT nnmf.fit('SELECT * FROM (VALUES (1, 7, 1), (1, 8, 2)) t(doc, word_id, n)', 1);
 SELECT nnmf.fit($$SELECT 7, '{1,NaN}'::float8[]$$, 1);
 SELECT nnmf.fit($$SELECT 7, 'refund' AS term, -2$$, 1);

@@ -76,16 +76,18 @@ SQL_FUNCTION(nnmf_assign)
 #define EXPLAINING_FEATURES 10
 
 /* For each of the sample's features, how much a unit of it speaks for each component. */
-static Factor telling_weights(Runtime *runtime, const Model *model, const Sample *sample,
+static Factor telling_weights(Runtime *runtime, const Model *model, const Matrix *single,
                               const Scores *scores)
 {
-    Learned rows = {
-        family_of(model),
-        {factor_create(runtime, sample->count, model->rank, DOUBLE), model->basis.scales},
-        model->state};
+    const Sample *sample = single->samples;
+    Learned rows = {family_of(model),
+                    {factor_create(runtime, sample->count + single->n_tail, model->rank, DOUBLE),
+                     model->basis.scales},
+                    model->state};
 
-    for (int32 i = 0; i < sample->count; i++) {
-        packed_row(&model->basis, sample_feature(sample, i), factor_row(&rows.basis.values, i));
+    for (int32 i = 0; i < sample_length(sample); i++) {
+        packed_row(&model->basis, sample_entry(sample, i, model->n_features).index,
+                   factor_row(&rows.basis.values, i));
         CHECK_FOR_INTERRUPTS();
     }
     if (rows.family->explain)
@@ -102,7 +104,7 @@ SQL_FUNCTION(nnmf_explain)
     Ranking drivers = ranking_create(&job->runtime, EXPLAINING_FEATURES);
     Matrix matrix = sample_argument(open, fcinfo);
     Scores scores = model_score(open, &matrix, false);
-    Factor weights = telling_weights(&job->runtime, model, matrix.samples, &scores);
+    Factor weights = telling_weights(&job->runtime, model, &matrix, &scores);
     bool has_probabilities = family_of(model)->has_probabilities;
     double total = 0, strengths[MAX_RANK];
 
@@ -117,12 +119,12 @@ SQL_FUNCTION(nnmf_explain)
     Rows rows = rows_begin(job, fcinfo);
 
     for (const Ranked *next = strongest.items; next < strongest.items + strongest.count; next++) {
-        for (int32 i = 0; i < matrix.samples->count; i++) {
-            int32 feature = sample_feature(matrix.samples, i);
-            double pull = sample_value(matrix.samples, i) * factor_get(&weights, i, next->index);
+        for (int32 i = 0; i < sample_length(matrix.samples); i++) {
+            Entry entry = sample_entry(matrix.samples, i, model->n_features);
+            double pull = entry.value * factor_get(&weights, i, next->index);
 
-            if (pull > 0 && !feature_is_piece(model, feature))
-                ranking_offer(&drivers, pull, feature);
+            if (pull > 0 && !feature_is_mute(model, entry.index))
+                ranking_offer(&drivers, pull, entry.index);
         }
         ADD_ROW(&rows, int_cell(next->index + 1),
                 float_cell(has_probabilities ? next->value : next->value / total),
@@ -137,12 +139,12 @@ SQL_FUNCTION(nnmf_features)
     const Sample *sample = sample_argument(open, fcinfo).samples;
     Rows rows = rows_begin(job, fcinfo);
 
-    for (int32 i = 0; i < sample->count; i++) {
-        int32 feature = sample_feature(sample, i);
+    for (int32 i = 0; i < sample_length(sample); i++) {
+        Entry entry = sample_entry(sample, i, open->model->n_features);
+        int32 feature = entry.index;
 
-        if (sample_value(sample, i) != 0)
-            ADD_ROW(&rows, text_cell(feature_name(open->model, feature)),
-                    float_cell(sample_value(sample, i)),
+        if (entry.value != 0)
+            ADD_ROW(&rows, text_cell(feature_name(open->model, feature)), float_cell(entry.value),
                     text_cell(feature_display(open->model, feature)),
                     position_cell(open->model, feature));
     }

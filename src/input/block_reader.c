@@ -151,6 +151,18 @@ static const char *keep_for_sample(BlockReader *self, Columns columns)
     return arena_copy_string(self->runtime, &self->values, text, strlen(text));
 }
 
+Columns text_columns(const BlockColumns *block, const Datum *values, const bool *nulls)
+{
+    struct varlena **columns = palloc(sizeof(struct varlena *) * block->n_columns);
+    int count = 0;
+
+    for (const Column *each = block->columns; each < block->columns + block->n_columns; each++)
+        if (!nulls[each->index])
+            columns[count++] = block->form == FORM_TEXT ? as_text(values[each->index], each->type)
+                                                        : PG_DETOAST_DATUM(values[each->index]);
+    return (Columns){columns, count};
+}
+
 /* Documents become samples only at the end, since other threads find their words meanwhile. */
 static void read_document_columns(BlockReader *self, Origin origin, const Datum *values,
                                   const bool *nulls)
@@ -160,21 +172,15 @@ static void read_document_columns(BlockReader *self, Origin origin, const Datum 
         return;
     }
 
-    const BlockColumns *block = self->block;
-    struct varlena **columns = palloc(sizeof(struct varlena *) * block->n_columns);
-    int count = 0;
+    Columns columns = text_columns(self->block, values, nulls);
 
-    for (const Column *each = block->columns; each < block->columns + block->n_columns; each++)
-        if (!nulls[each->index])
-            columns[count++] = block->form == FORM_TEXT ? as_text(values[each->index], each->type)
-                                                        : PG_DETOAST_DATUM(values[each->index]);
     if (self->layout->keeps_texts) {
         RESERVE(self->runtime, self->texts, self->texts_room, self->count);
         self->texts[origin.number] = self->layout->keeps_texts == KEEPS_STARTS
-                                         ? keep_text(self, (Columns){columns, count})
-                                         : keep_for_sample(self, (Columns){columns, count});
+                                         ? keep_text(self, columns)
+                                         : keep_for_sample(self, columns);
     }
-    batches_add(self->batches, (Columns){columns, count});
+    batches_add(self->batches, columns);
 }
 
 static void refuse_long_sample(Origin origin)
@@ -270,17 +276,14 @@ static void open_vocabulary(BlockReader *self, const Vocabulary *shared)
         self->batches = batches_create(self->job, self->vocabulary.lexicon);
 }
 
-BlockReader *block_reader_create(Job *job, const Layout *layout, int block, const TextRules *text,
+BlockReader *block_reader_create(Job *job, const Layout *layout, const TextRules *text,
                                  const Vocabulary *vocabulary)
 {
     BlockReader *self = ALLOCATE(&job->runtime, BlockReader, 1);
 
-    *self = (BlockReader){job,
-                          &job->runtime,
-                          layout,
-                          &layout->blocks[block],
-                          .borrows_vocabulary = vocabulary,
-                          .text = *text};
+    *self = (BlockReader){
+        job,          &job->runtime, layout, layout->blocks, .borrows_vocabulary = vocabulary,
+        .text = *text};
     self->text.is_learning = false;
     if (text->is_learning && self->block->form == FORM_TEXT &&
         (learns_from_text(text) || layout->keeps_texts == KEEPS_SOME_STARTS))

@@ -18,7 +18,7 @@ Vocabulary *vocabulary_create(Job *memory, const Layout *layout, const TextRules
 /* A reader lasts as long as the job. The vocabulary may be NULL. */
 typedef struct BlockReader BlockReader;
 
-BlockReader *block_reader_create(Job *job, const Layout *layout, int block, const TextRules *text,
+BlockReader *block_reader_create(Job *job, const Layout *layout, const TextRules *text,
                                  const Vocabulary *vocabulary);
 
 /* Samples are numbered in the order of their arrival. Only a term table comes back to one. */
@@ -41,3 +41,6 @@ const char **number_column_names(Runtime *runtime, const BlockColumns *block);
 
 /* Raises an error unless the two shapes are the same, or one is none. */
 void require_one_shape(Origin one, const Shape *shape, Origin other, const Shape *its_shape);
+
+/* A row's text columns or its tsvector, without those that are NULL. */
+Columns text_columns(const BlockColumns *block, const Datum *values, const bool *nulls);

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "access/htup_details.h"
+#include "access/transam.h"
 #include "catalog/pg_cast.h"
 #include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
@@ -12,7 +13,9 @@
 #include "parser/parse_coerce.h"
 #include "utils/acl.h"
 #include "utils/builtins.h"
+#include "utils/catcache.h"
 #include "utils/date.h"
+#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
 
@@ -57,24 +60,43 @@ bool is_json_type(Oid type)
 }
 
 /* Only an immutable cast will do, since functions of one sample are immutable. */
-static bool find_cast_to_reals(Oid type, Oid *function)
+static Oid immutable_cast(Oid source, Oid target)
 {
     HeapTuple row =
-        SearchSysCache2(CASTSOURCETARGET, ObjectIdGetDatum(type), ObjectIdGetDatum(FLOAT4ARRAYOID));
+        SearchSysCache2(CASTSOURCETARGET, ObjectIdGetDatum(source), ObjectIdGetDatum(target));
 
     if (!row)
-        return false;
+        return InvalidOid;
 
-    char method = ((Form_pg_cast)GETSTRUCT(row))->castmethod;
+    FormData_pg_cast cast = *(Form_pg_cast)GETSTRUCT(row);
 
-    *function = ((Form_pg_cast)GETSTRUCT(row))->castfunc;
     ReleaseSysCache(row);
-    return method == COERCION_METHOD_FUNCTION && func_volatile(*function) == PROVOLATILE_IMMUTABLE;
+    return cast.castmethod == COERCION_METHOD_FUNCTION &&
+                   func_volatile(cast.castfunc) == PROVOLATILE_IMMUTABLE
+               ? cast.castfunc
+               : InvalidOid;
 }
 
-bool casts_to_reals(Oid type)
+/* The next type on the way to real[], or InvalidOid. A sparsevec gets there by way of a vector. */
+static Oid next_towards_reals(Oid type)
 {
-    return find_cast_to_reals(type, &(Oid){0});
+    if (OidIsValid(immutable_cast(type, FLOAT4ARRAYOID)))
+        return FLOAT4ARRAYOID;
+    if (type < FirstNormalObjectId)
+        return InvalidOid;
+
+    CatCList *casts = SearchSysCacheList1(CASTSOURCETARGET, ObjectIdGetDatum(type));
+    Oid next = InvalidOid;
+
+    for (int i = 0; i < casts->n_members && !OidIsValid(next); i++) {
+        Oid target = ((Form_pg_cast)GETSTRUCT(&casts->members[i]->tuple))->casttarget;
+
+        if (OidIsValid(immutable_cast(type, target)) &&
+            OidIsValid(immutable_cast(target, FLOAT4ARRAYOID)))
+            next = target;
+    }
+    ReleaseSysCacheList(casts);
+    return next;
 }
 
 struct varlena *as_text(Datum value, Oid type)
@@ -101,11 +123,14 @@ ArrayType *as_numbers(Datum value, Oid type)
 {
     LOCAL_FCINFO(call, 3);
     FmgrInfo cast;
-    Oid function;
+    Oid next = type == FLOAT8ARRAYOID || is_number_array_type(type) ? InvalidOid
+                                                                    : next_towards_reals(type);
 
-    if (type == FLOAT8ARRAYOID || is_number_array_type(type) ||
-        !find_cast_to_reals(type, &function))
+    if (!OidIsValid(next))
         return DatumGetArrayTypeP(value);
+
+    Oid function = immutable_cast(type, next);
+
     if (object_aclcheck(ProcedureRelationId, function, GetUserId(), ACL_EXECUTE) != ACLCHECK_OK)
         aclcheck_error(ACLCHECK_NO_PRIV, OBJECT_FUNCTION, get_func_name(function));
 
@@ -116,7 +141,7 @@ ArrayType *as_numbers(Datum value, Oid type)
     call->args[1] = (NullableDatum){Int32GetDatum(-1)};
     call->args[2] = (NullableDatum){BoolGetDatum(true)};
     value = FunctionCallInvoke(call);
-    return call->isnull ? construct_empty_array(FLOAT4OID) : DatumGetArrayTypeP(value);
+    return call->isnull ? construct_empty_array(FLOAT4OID) : as_numbers(value, next);
 }
 
 double as_day(Datum value, Oid type)
@@ -127,4 +152,62 @@ double as_day(Datum value, Oid type)
             : DirectFunctionCall1(type == TIMESTAMPOID ? timestamp_date : timestamptz_date, value));
 
     return DATE_NOT_FINITE(day) ? NAN : (double)day;
+}
+
+bool is_array_type(Oid type)
+{
+    return is_number_array_type(type) || OidIsValid(next_towards_reals(type));
+}
+
+ArrayType *numbers_of_text(char *text)
+{
+    char *first = text + strspn(text, " \t\r\n"), *last = strrchr(text, ']');
+
+    /* An array's bounds are in brackets too, but an equals sign follows them. */
+    if (*first == '[' && last && !strchr(text, '=')) {
+        *first = '{';
+        *last = '}';
+    }
+    return DatumGetArrayTypeP(OidInputFunctionCall(F_ARRAY_IN, text, FLOAT8OID, -1));
+}
+
+ArrayType *keywords_of_text(char *text)
+{
+    if (text[strspn(text, " \t\r\n")] != '[')
+        return DatumGetArrayTypeP(OidInputFunctionCall(F_ARRAY_IN, text, TEXTOID, -1));
+
+    Datum list = DirectFunctionCall1(jsonb_in, CStringGetDatum(text));
+    ArrayBuildState *keywords = initArrayResult(TEXTOID, CurrentMemoryContext, false);
+
+    for (uint32 i = 0; i < JB_ROOT_COUNT(DatumGetJsonbP(list)); i++) {
+        NullableDatum keyword =
+            json_as_text(getIthJsonbValueFromContainer(&DatumGetJsonbP(list)->root, i));
+
+        (void)accumArrayResult(keywords, keyword.value, keyword.isnull, TEXTOID,
+                               CurrentMemoryContext);
+    }
+    return DatumGetArrayTypeP(makeArrayResult(keywords, CurrentMemoryContext));
+}
+
+NullableDatum json_as_text(JsonbValue *value)
+{
+    if (value->type == jbvNull)
+        return (NullableDatum){.isnull = true};
+    if (value->type == jbvString)
+        return (NullableDatum){PointerGetDatum(
+            cstring_to_text_with_len(value->val.string.val, value->val.string.len))};
+    return (NullableDatum){
+        CStringGetTextDatum(JsonbToCString(NULL, &JsonbValueToJsonb(value)->root, 0))};
+}
+
+bool begins_as_object(const char *text)
+{
+    static const char *const spaces = " \t\r\n";
+
+    text += 1 + strspn(text + 1, spaces);
+    if (*text != '"')
+        return *text == '}';
+    for (text++; *text && *text != '"'; text++)
+        text += text[0] == '\\' && text[1];
+    return *text && text[1 + strspn(text + 1, spaces)] == ':';
 }

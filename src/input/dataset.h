@@ -44,6 +44,10 @@ typedef struct Dataset {
     int32 *feature_numbers; /* the feature that each such number stands for; NULL if itself */
     int32 n_feature_numbers;
     const Interner *unsorted_names; /* or else their names, if it was read with a vocabulary */
+
+    /* By sample: the values of its categories and keywords, until they have joined its entries. */
+    Sample *named_values;
+    const Interner *value_names;
 } Dataset;
 
 static inline Targets dataset_targets(const Dataset *dataset)

@@ -47,7 +47,8 @@ void refuse_value(Origin origin, const char *place, double value)
         ereport(ERROR, errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
                 errmsg("%s has the negative value %s %s", sample, spelled, place),
                 errhint("Set the option \"negatives\" to \"clip\", or to \"allow\" if the "
-                        "method, loss and weighting take negative values."));
+                        "method, loss and weighting take negative values. For the topics of an "
+                        "embedding, use the method mixture."));
     ereport(ERROR, errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
             errmsg("%s has the value %s %s, but weighting \"log_tfidf\" needs 0 or at least 1",
                    sample, spelled, place),

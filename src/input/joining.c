@@ -10,6 +10,13 @@ static const char **enlarged(Runtime *runtime, const char **strings, int32 count
     return strings ? memcpy(copy, strings, sizeof(char *) * count) : copy;
 }
 
+void dataset_make_room(Runtime *runtime, Dataset *dataset, int32 count, int32 room)
+{
+    dataset->feature_names = enlarged(runtime, dataset->feature_names, count, room);
+    if (dataset->displays)
+        dataset->displays = enlarged(runtime, dataset->displays, count, room);
+}
+
 int32 *dataset_join_features(Runtime *runtime, Dataset *dataset, const char **names,
                              const char **displays, int32 count)
 {
@@ -24,9 +31,7 @@ int32 *dataset_join_features(Runtime *runtime, Dataset *dataset, const char **na
         runtime->poll(runtime);
     }
     RELEASE(runtime, own.slots);
-    dataset->feature_names = enlarged(runtime, dataset->feature_names, n_own, n_own + count);
-    if (dataset->displays)
-        dataset->displays = enlarged(runtime, dataset->displays, n_own, n_own + count);
+    dataset_make_room(runtime, dataset, n_own, n_own + count);
     for (int32 i = 0; i < count; i++) {
         if (numbers[i] == NOT_FOUND)
             dataset->feature_names[numbers[i] = dataset->matrix.n_features++] = names[i];

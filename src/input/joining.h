@@ -9,3 +9,6 @@
  */
 int32 *dataset_join_features(Runtime *runtime, Dataset *dataset, const char **names,
                              const char **displays, int32 count);
+
+/* Copies the names and spellings of so many features to lists with more room. */
+void dataset_make_room(Runtime *runtime, Dataset *dataset, int32 count, int32 room);

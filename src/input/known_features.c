@@ -2,6 +2,7 @@
 
 #include "miscadmin.h"
 
+#include "input/column_reader.h"
 #include "input/known_features.h"
 #include "input/numbers.h"
 #include "input/tidy.h"
@@ -41,7 +42,7 @@ static void match_entries(Sample *sample, const Interner *names, const NameIndex
 
 /* Looks up each distinct feature of a batch once. */
 static void match_numbers(Runtime *runtime, Dataset *dataset, const NameIndex *known,
-                          const TextRules *text)
+                          const Rules *rules)
 {
     const Interner *names = dataset->unsorted_names;
     int32 count = names ? interner_count(names) : dataset->n_feature_numbers;
@@ -54,7 +55,8 @@ static void match_numbers(Runtime *runtime, Dataset *dataset, const NameIndex *k
             names ? interner_key(names, i) : dataset->feature_names[given ? given[i] : i];
 
         numbers[i] = name_index_find(known, name);
-        is_new_word[i] = numbers[i] == NOT_FOUND && is_word(text, name);
+        is_new_word[i] = numbers[i] == NOT_FOUND && is_word(&rules->text, name) &&
+                         !block_of_value(&rules->input, name);
         CHECK_FOR_INTERRUPTS();
     }
     for (int32 j = 0; j < dataset->matrix.n_samples; j++) {
@@ -78,11 +80,13 @@ void dataset_conform(Runtime *runtime, Dataset *dataset, const KnownFeatures *kn
     if (dataset->unsorted_names && matrix->n_samples == 1)
         match_entries(matrix->samples, dataset->unsorted_names, &known->index, &rules->text);
     else if (!matrix->dense && !is_done)
-        match_numbers(runtime, dataset, &known->index, &rules->text);
+        match_numbers(runtime, dataset, &known->index, rules);
     dataset->unsorted_names = NULL;
     dataset->feature_names = known->names;
     matrix->n_features = known->count;
-    if (!is_done) {
+    if (dataset->named_values)
+        dataset_match_values(runtime, dataset, &known->index);
+    if (!is_done || dataset->state == DATASET_READ) {
         dataset->state = DATASET_READ;
         dataset_tidy(runtime, dataset, rules);
     }

@@ -10,6 +10,7 @@
 #include "executor/spi.h"
 #include "input/conversion.h"
 #include "input/layout.h"
+#include "input/mixed_layout.h"
 #include "input/numbers.h"
 #include "util/utf8.h"
 #include "utils/syscache.h"
@@ -32,17 +33,14 @@ static void refuse_columns(TupleDesc columns)
                     "one or more number or boolean columns;\n"
                     "one text[] of keywords, or one JSON object of feature to number;\n"
                     "a column named \"feature\" or \"term\" and at most one number, as in "
-                    "SELECT doc, word AS feature, n FROM counts."));
+                    "SELECT doc, word AS feature, n FROM counts;\n"
+                    "or a mix of text, numbers, enums, booleans, keywords and one array.\n"
+                    "Cast any other column, or list it in the option \"categories\"."));
 }
 
 static bool is_tsvector_type(Oid type)
 {
     return type == TSVECTOROID;
-}
-
-static bool is_array_type(Oid type)
-{
-    return is_number_array_type(type) || casts_to_reals(type);
 }
 
 typedef struct FormSpec {
@@ -80,8 +78,8 @@ static void set_lone_block(Layout *layout, BlockColumns block)
     *layout->blocks = block;
 }
 
-/* Makes blocks of the columns that have no role. Returns false if they are of no known form. */
-static bool choose_blocks(Layout *layout, BlockColumns values)
+/* Makes one block of the columns that have no role. Returns false if they are not of one form. */
+static bool choose_lone_block(Layout *layout, BlockColumns values)
 {
     for (values.form = 0; values.form < lengthof(forms); values.form++) {
         if ((values.form == FORM_TERMS) == is_term_table(layout) &&
@@ -193,32 +191,48 @@ static bool has_role(TupleDesc columns, Column column, const char *role)
            (column_is_named(column.name, role) && SPI_fnumber(columns, role) <= 1);
 }
 
+BlockColumns list_all_columns(TupleDesc columns)
+{
+    BlockColumns all = {.columns = palloc(sizeof(Column) * columns->natts)};
+
+    for (int i = 0; i < columns->natts; i++) {
+        Form_pg_attribute attribute = TupleDescAttr(columns, i);
+
+        if (!attribute->attisdropped)
+            all.columns[all.n_columns++] =
+                (Column){i, getBaseType(attribute->atttypid), NameStr(attribute->attname)};
+    }
+    return all;
+}
+
 Layout layout_of(TupleDesc columns, const Rules *rules)
 {
     return layout_with_time(columns, rules, NULL);
 }
 
-Layout layout_with_time(TupleDesc columns, const Rules *rules, const char *time)
+/* Returns the columns that have no role. */
+static BlockColumns assign_roles(Layout *layout, TupleDesc columns, const Rules *rules,
+                                 const char *time, bool has_terms)
 {
-    Layout layout = no_roles;
-    BlockColumns values = {.columns = palloc(sizeof(Column) * columns->natts)};
+    BlockColumns all = list_all_columns(columns),
+                 values = {.columns = palloc(sizeof(Column) * columns->natts)};
 
+    *layout = no_roles;
     for (int i = 0; i < columns->natts; i++) {
-        Form_pg_attribute attribute = TupleDescAttr(columns, i);
-        Column column = {i, getBaseType(attribute->atttypid), NameStr(attribute->attname)};
+        Column column = all.columns[i];
         Column *role = NULL;
 
         if (i == 0)
-            role = &layout.id;
+            role = &layout->id;
         else if (has_role(columns, column, "label"))
-            role = &layout.label;
-        else if (has_role(columns, column, "feature") || has_role(columns, column, "term"))
-            role = &layout.feature;
+            role = &layout->label;
+        else if (has_terms &&
+                 (has_role(columns, column, "feature") || has_role(columns, column, "term")))
+            role = &layout->feature;
 
-        bool is_shard = rules && set_aside(column, rules->shard, &layout.shard);
-        bool is_weight = rules && set_aside(column, rules->sample_weight, &layout.weight);
-
-        bool is_time = set_aside(column, time, &layout.time);
+        bool is_shard = rules && set_aside(column, rules->shard, &layout->shard);
+        bool is_weight = rules && set_aside(column, rules->sample_weight, &layout->weight);
+        bool is_time = set_aside(column, time, &layout->time);
 
         if ((is_shard || is_weight || is_time) && !role)
             continue;
@@ -229,12 +243,29 @@ Layout layout_with_time(TupleDesc columns, const Rules *rules, const char *time)
         else
             refuse_columns(columns);
     }
-    if (has_column(layout.label))
-        layout.label_equality = equality_of(TupleDescAttr(columns, layout.label.index));
+    if (has_column(layout->label))
+        layout->label_equality = equality_of(TupleDescAttr(columns, layout->label.index));
     if (time)
-        check_time_column(&layout, time);
-    if (!choose_blocks(&layout, values))
-        refuse_columns(columns);
+        check_time_column(layout, time);
+    return values;
+}
 
+Layout layout_with_time(TupleDesc columns, const Rules *rules, const char *time)
+{
+    Layout layout;
+    Strings categories = rules ? rules->categories : (Strings){0};
+    bool is_known_mix = rules && is_mixed(&rules->input),
+         may_be_lone = !is_known_mix && categories.count == 0;
+    BlockColumns values = assign_roles(&layout, columns, rules, time, may_be_lone);
+
+    if (may_be_lone && choose_lone_block(&layout, values))
+        return layout;
+    /* Among a router's columns, "term" may be that of a loan. */
+    if (is_term_table(&layout) && has_column(layout.label))
+        values = assign_roles(&layout, columns, rules, time, false);
+    if (is_known_mix)
+        find_columns_of_blocks(&layout, &rules->input, values, "source");
+    else if (is_term_table(&layout) || !choose_mixed_blocks(&layout, values, categories))
+        refuse_columns(columns);
     return layout;
 }

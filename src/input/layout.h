@@ -31,7 +31,7 @@ static inline bool has_column(Column column)
 
 /* The columns of one block. */
 typedef struct BlockColumns {
-    Form form;
+    Form form; /* of the first block */
     Column *columns;
     int n_columns;
 } BlockColumns;
@@ -52,7 +52,7 @@ typedef struct Layout {
     Column shard, weight, time; /* each may be the id or the label as well */
     Column feature;             /* of a term table */
     LabelEquality label_equality;
-    InputBlocks input;    /* what the other columns give; only the kinds are set */
+    InputBlocks input;    /* what the other columns give */
     BlockColumns *blocks; /* as many */
 
     /* The caller may set these. */
@@ -60,7 +60,9 @@ typedef struct Layout {
     KeptTexts keeps_texts; /* if the form is text */
 } Layout;
 
-/* The rules name the columns to set aside, and may be NULL. Refuses columns of no known form. */
+/* The rules name the columns to set aside, and may be NULL. Refuses columns of no known form.
+ * If they have several blocks already, those find their columns by name.
+ */
 Layout layout_of(TupleDesc columns, const Rules *rules);
 
 /* Also sets aside a column of dates, whose name is in UTF-8 and may be NULL. */
@@ -85,3 +87,12 @@ void require_single_labels(const Layout *layout, const char *what);
 
 /* The type of one label, which may be a member of a set. */
 Oid label_type(const Layout *layout);
+
+/* Whether some column is text, of which a dataset can keep some. */
+static inline bool reads_text(const Layout *layout)
+{
+    return layout->blocks->form == FORM_TEXT && layout->blocks->n_columns > 0;
+}
+
+/* All of a row's columns, with no roles. */
+BlockColumns list_all_columns(TupleDesc columns);

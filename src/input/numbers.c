@@ -8,6 +8,7 @@
 #include "input/conversion.h"
 #include "input/numbers.h"
 #include "util/utf8.h"
+#include "utils/builtins.h"
 
 double number_to_double(Datum value, Oid type)
 {
@@ -28,6 +29,18 @@ double number_to_double(Datum value, Oid type)
         /* An overflow becomes infinite, and is then refused with the sample's id. */
         return DatumGetFloat8(DirectFunctionCall1(numeric_float8_no_overflow, value));
     }
+}
+
+double as_number(Datum value, Oid type)
+{
+    if (is_number_type(type))
+        return number_to_double(value, type);
+
+    char *text = text_to_cstring(as_text(value, type));
+
+    if (strcmp(text, "true") == 0 || strcmp(text, "false") == 0)
+        return *text == 't';
+    return DatumGetFloat8(DirectFunctionCall1(float8in, CStringGetDatum(text)));
 }
 
 Shape array_shape(const ArrayType *array)

@@ -8,6 +8,9 @@
 /* The type must not be a domain. */
 double number_to_double(Datum value, Oid type);
 
+/* The same for any type, by its text unless it is a number. JSON spells its booleans out. */
+double as_number(Datum value, Oid type);
+
 Shape array_shape(const ArrayType *array);
 int32 shape_size(const Shape *shape);
 const char *describe_shape(const Shape *shape);

@@ -95,6 +95,9 @@ static double *judge_features(Job *job, const Dataset *dataset, const Rules *rul
             merits[i] = counts[i] + (standing_of(pruning, i) == STANDING_VITAL ? total_weight : 0);
         CHECK_FOR_INTERRUPTS();
     }
+    /* Tails are features enough. */
+    if (find_block(&rules->input, KIND_NUMBER) || find_block(&rules->input, KIND_EMBEDDING))
+        return merits;
     if (absent + rare + common == n_features && has_text(&rules->input))
         refuse_no_words(&dataset->words, from_utf8(rules->text.language), pruning,
                         rare + dataset->words.rare, common);

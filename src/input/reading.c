@@ -4,6 +4,7 @@
 
 #include "miscadmin.h"
 
+#include "input/column_reader.h"
 #include "input/conversion.h"
 #include "input/labelling.h"
 #include "input/number_texts.h"
@@ -30,7 +31,9 @@ struct Reading {
     Arrival *arrivals;
     int32 count;
     int64_t capacity;
-    BlockReader **readers; /* by block */
+    BlockReader *reader;   /* of the first block */
+    ColumnReader *columns; /* of the others, or NULL */
+    bool has_vocabulary;
 };
 
 void refuse_repeated_id(Origin origin)
@@ -129,8 +132,9 @@ void reading_add(void *argument, const Datum *values, const bool *nulls)
         reading->arrivals[origin.number].day =
             fmin(reading->arrivals[origin.number].day,
                  as_day(values[layout->time.index], layout->time.type));
-    for (int b = 0; b < layout->input.count; b++)
-        block_reader_add(reading->readers[b], origin, values, nulls);
+    block_reader_add(reading->reader, origin, values, nulls);
+    if (reading->columns)
+        column_reader_add(reading->columns, origin, values, nulls);
     if (reading->number_texts)
         number_texts_add(reading->number_texts, values, nulls);
     error_context_stack = context.previous;
@@ -202,11 +206,11 @@ Reading *reading_begin(Job *job, const Layout *layout, const TextRules *text,
     *reading = (Reading){job, runtime, layout, .ids = keys_create(runtime, layout->id.type)};
     if (has_column(layout->label))
         reading->labelling = labelling_create(runtime, layout);
-    if (text->is_learning && layout->blocks->form == FORM_TEXT)
+    if (text->is_learning && reads_text(layout))
         reading->number_texts = number_texts_create(runtime, layout->blocks);
-    reading->readers = ALLOCATE(runtime, BlockReader *, layout->input.count);
-    for (int b = 0; b < layout->input.count; b++)
-        reading->readers[b] = block_reader_create(job, layout, b, text, vocabulary);
+    reading->reader = block_reader_create(job, layout, text, vocabulary);
+    reading->columns = is_mixed(&layout->input) ? column_reader_create(runtime, layout) : NULL;
+    reading->has_vocabulary = vocabulary;
     return reading;
 }
 
@@ -217,11 +221,7 @@ int32 reading_count(const Reading *reading)
 
 size_t reading_pending_bytes(const Reading *reading)
 {
-    size_t bytes = 0;
-
-    for (int b = 0; b < reading->layout->input.count; b++)
-        bytes += block_reader_pending_bytes(reading->readers[b]);
-    return bytes;
+    return block_reader_pending_bytes(reading->reader);
 }
 
 Dataset reading_end(Reading *reading, int64 fewest)
@@ -235,7 +235,11 @@ Dataset reading_end(Reading *reading, int64 fewest)
         dataset.column_of_numbers = number_texts_find(reading->number_texts);
     if (ids.count < reading->count && !is_term_table(layout))
         refuse_hidden_repeats(reading, &ids);
-    block_reader_end(*reading->readers, &ids, fewest, &dataset);
+    block_reader_end(reading->reader, &ids, fewest, &dataset);
+    if (reading->columns)
+        column_reader_end(reading->columns, ids.positions, &dataset);
+    if (reading->columns && !reading->has_vocabulary)
+        dataset_take_values(reading->runtime, &dataset);
     if (has_column(layout->label))
         order_labels(reading, &ids, &dataset);
     if (has_column(layout->weight))

@@ -1,9 +1,12 @@
 #include "postgres.h"
 
+#include "input/conversion.h"
+#include "input/numbers.h"
 #include "input/reading.h"
 #include "input/remote.h"
 #include "input/survey.h"
 #include "input/tidy.h"
+#include "utils/lsyscache.h"
 
 #define MOST_ROWS 20000
 #define MOST_TEXTS 1000
@@ -59,4 +62,37 @@ Dataset read_survey(Job *job, const Source *source, const Layout *layout, const 
     if (dataset.state == DATASET_READ)
         dataset_tidy(&job->runtime, &dataset, rules);
     return dataset;
+}
+
+typedef struct Probe {
+    Source *source;
+    Oid type;
+} Probe;
+
+static void probe_row(void *argument, const Datum *values, const bool *nulls)
+{
+    const Probe *self = argument;
+    ArrayType *array = as_numbers(*values, self->type);
+    int32 count = ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array));
+    double *numbers = palloc(sizeof(double) * count);
+
+    array_to_doubles(array, numbers);
+    for (int32 i = 0; i < count; i++)
+        self->source->is_stopped |= numbers[i] < 0;
+}
+
+bool has_negatives(const Source *source, const Layout *layout)
+{
+    const Column *array = layout->blocks->columns;
+    Probe self = {
+        source_derive(source->job,
+                      psprintf("SELECT c%d FROM %s WHERE c%d IS NOT NULL LIMIT %d", array->index,
+                               source_subquery(source), array->index, MOST_ROWS),
+                      false),
+        array->type};
+
+    if (getBaseType(TupleDescAttr(self.source->columns, 0)->atttypid) != array->type)
+        require_same_columns(source->columns, self.source->columns);
+    source_scan(self.source, NULL, probe_row, &self);
+    return self.source->is_stopped;
 }

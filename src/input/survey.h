@@ -10,3 +10,6 @@
  * is empty if the rows are on shards.
  */
 Dataset read_survey(Job *job, const Source *source, const Layout *layout, const Rules *rules);
+
+/* Whether a lone array has a negative value in any of the first rows, as every embedding has. */
+bool has_negatives(const Source *source, const Layout *layout);

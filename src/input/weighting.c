@@ -6,6 +6,8 @@
 
 #include "core/data/exponential.h"
 #include "core/data/ranking.h"
+#include "input/column_weights.h"
+#include "input/joining.h"
 #include "input/pruning.h"
 #include "input/text/korean.h"
 #include "input/weighting.h"
@@ -34,6 +36,11 @@ static void take_rules(Runtime *runtime, const Rules *rules, const char *const *
 
     for (int32 i = 0; parts && i < weights->n_features; i++)
         parts[i] = scaled_part(&rules->text, names[i]);
+    uint8 *blocks = is_mixed(&rules->input) ? ALLOCATE(runtime, uint8, weights->n_features) : NULL;
+
+    for (int32 i = 0; blocks && i < weights->n_features; i++)
+        blocks[i] = block_of_value(&rules->input, names[i]);
+    weights->blocks = blocks;
     weights->parts = parts;
     weights->by_libm = rules->text.reader == 1;
 }
@@ -41,11 +48,12 @@ static void take_rules(Runtime *runtime, const Rules *rules, const char *const *
 static const bool *find_words(Runtime *runtime, const Rules *rules, const char *const *names,
                               int32 count)
 {
-    bool *are_words =
-        rules->text.ngrams > 1 || rules->text.pieces ? ALLOCATE(runtime, bool, count) : NULL;
+    bool *are_words = rules->text.ngrams > 1 || rules->text.pieces || is_mixed(&rules->input)
+                          ? ALLOCATE(runtime, bool, count)
+                          : NULL;
 
     for (int32 i = 0; are_words && i < count; i++)
-        are_words[i] = is_word(&rules->text, names[i]);
+        are_words[i] = is_word(&rules->text, names[i]) && !block_of_value(&rules->input, names[i]);
     return are_words;
 }
 
@@ -160,7 +168,7 @@ typedef struct Weighing {
     Matrix *matrix;
     bool logarithmic, normalizes, by_libm;
     const double *idf;
-    const uint8 *parts;
+    const uint8 *parts, *blocks;
     double logarithms[SMALL_COUNTS]; /* 1 + ln of each count, for a large matrix */
     int n_logarithms;
 } Weighing;
@@ -203,12 +211,16 @@ static void weigh_samples(void *argument, int64_t first, int64_t end, int worker
     for (int64_t j = first; j < end; j++) {
         Sample sample = self.matrix->samples[j];
 
+        sample.tail = NULL;
         for (int32 i = 0; i < sample.count; i++) {
             double value = sample_value(&sample, i);
 
             if (self.logarithmic)
                 value = logarithmic_value(&self, value);
-            value *= self.idf[sample_feature(&sample, i)];
+            /* Further columns have no part in the norm of a text, and get their values later. */
+            value *= self.blocks && self.blocks[sample_feature(&sample, i)]
+                         ? 0
+                         : self.idf[sample_feature(&sample, i)];
             /* A new value can be vastly larger than those that its column was scaled by. */
             sample_set_value(&sample, i,
                              self.normalizes ? value
@@ -237,13 +249,16 @@ static void weigh(Runtime *runtime, Matrix *matrix, const Weights *weights)
                      has_idf(&weights->input),
                      weights->by_libm,
                      weights->idf,
-                     weights->parts};
+                     weights->parts,
+                     weights->blocks};
 
     for (int count = 0; matrix->n_samples > SMALL_COUNTS && count < SMALL_COUNTS; count++)
         self.logarithms[count] = logarithmic_value(&self, count);
     self.n_logarithms = matrix->n_samples > SMALL_COUNTS ? SMALL_COUNTS : 0;
     runtime->parallel_for(runtime, matrix->n_samples, matrix_grain(matrix, 8), weigh_samples,
                           &self);
+    if (weights->blocks)
+        spread_columns(runtime, matrix, &weights->input, weights->blocks);
 }
 
 typedef struct Screening {
@@ -295,6 +310,28 @@ void matrix_apply_weights(Runtime *runtime, Matrix *matrix, const Weights *weigh
 {
     find_unknown_parts(runtime, matrix, weights, 0);
     weigh(runtime, matrix, weights);
+    if (weights->blocks && weights->idf)
+        weigh_columns(runtime, matrix, &weights->input, weights->blocks);
+}
+
+/* Puts the features of the tails after the others, and returns the counts of all. */
+static double *add_tail_features(Runtime *runtime, Dataset *dataset, const double *named_counts,
+                                 Weights *weights)
+{
+    int32 n_named = weights->n_features;
+
+    learn_constants(runtime, dataset, &weights->input);
+    weights->n_features += tail_width(&weights->input, N_KINDS);
+
+    double *counts = ALLOCATE(runtime, double, weights->n_features);
+
+    for (int32 i = 0; i < weights->n_features; i++)
+        counts[i] = i < n_named ? named_counts[i] : weights->total_weight;
+    if (weights->n_features > n_named) {
+        dataset_make_room(runtime, dataset, n_named, weights->n_features);
+        name_tail_features(runtime, &weights->input, dataset->feature_names + n_named);
+    }
+    return counts;
 }
 
 Weights dataset_weigh(Job *job, Dataset *dataset, const Rules *rules, Pruning pruning, Tally tally)
@@ -312,8 +349,9 @@ Weights dataset_weigh(Job *job, Dataset *dataset, const Rules *rules, Pruning pr
     dataset->state = DATASET_WEIGHTED;
     if (!matrix->dense)
         dataset_prune(job, dataset, rules, pruning, counts, &weights);
-    weights.counts = memcpy(ALLOCATE(runtime, double, weights.n_features), counts,
-                            sizeof(double) * weights.n_features);
+    weights.input = copy_blocks(runtime, &rules->input);
+    weights.input.items->shape = dataset->shape;
+    counts = weights.counts = add_tail_features(runtime, dataset, counts, &weights);
 
     weights.idf = is_weighted(&rules->input) ? ALLOCATE(runtime, double, weights.n_features) : NULL;
     for (int32 i = 0; weights.idf && i < weights.n_features; i++)
@@ -321,11 +359,14 @@ Weights dataset_weigh(Job *job, Dataset *dataset, const Rules *rules, Pruning pr
                          : tally.sizes[i] > 1 / MAX_MAGNITUDE ? 1 / tally.sizes[i]
                                                               : 1;
     take_rules(runtime, rules, dataset->feature_names, &weights);
-    weights.input =
-        lone_block(runtime, (InputBlock){rules->input.items->kind, rules->input.items->weighting, 0,
-                                         weights.n_features, dataset->shape});
+
     find_unknown_parts(runtime, matrix, &weights,
                        ((double)pruning.min_df - 0.5) * tally.least_weight);
     weigh(runtime, matrix, &weights);
+    if (weights.blocks && weights.input.items[1].weight == 0)
+        learn_column_weights(runtime, dataset, &weights.input, weights.blocks,
+                             pruning.by_labels && dataset->labels);
+    if (weights.blocks)
+        weigh_columns(runtime, matrix, &weights.input, weights.blocks);
     return weights;
 }

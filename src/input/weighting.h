@@ -4,15 +4,17 @@
 #include "input/dataset.h"
 
 typedef struct Weights {
-    InputBlocks input; /* with each block's features */
+    InputBlocks input; /* with all that has been learned of its blocks */
     int32 n_features;
     const int32 *numbers; /* each given feature's new number or NOT_FOUND; NULL if all stay */
     double *counts;       /* of samples, by new number */
     double total_weight;  /* of all samples */
     double least_weight;
-    Waiting waiting;       /* features that were left out */
-    double *idf;           /* by new number, or the scales; NULL if unweighted */
-    const uint8 *parts;    /* each feature's TextPart; NULL unless a text is scaled in parts */
+    Waiting waiting;    /* features that were left out */
+    double *idf;        /* by new number, or the scales; NULL if unweighted */
+    const uint8 *parts; /* each feature's TextPart; NULL unless a text is scaled in parts */
+    const uint8
+        *blocks; /* each feature's block, if it is a named value; NULL unless the input is mixed */
     const bool *are_words; /* by given feature; NULL if all are */
     bool by_libm;          /* as for 0.1.0, though its logarithm can differ between processors */
 } Weights;
@@ -48,6 +50,7 @@ typedef struct Pruning {
     const uint8 *standings; /* optional: a Standing for each feature */
     Waiting absent;         /* for an update: the waiting features that its rows lack */
     int32 most_waiting; /* how many rare features to remember, beside those that are too common */
+    bool by_labels;     /* further columns are judged by the labels, and not by the words */
 } Pruning;
 
 /* What is known of all samples, of which a dataset may hold only some. */

@@ -72,9 +72,13 @@ void check_learned(const Codec *codec, const Family *family, const PackedBasis *
     require_suited(codec, !family->needs_non_negative || rules->negatives != NEGATIVES_ALLOW);
     require_suited(codec, !family->has_probabilities || (rules->missing == MISSING_ERROR &&
                                                          is_least_squares(&rules->objective)));
+    require_suited(codec, !state || !family->count_tail ||
+                              family->count_tail(state) == tail_width(&rules->input, N_KINDS));
     require_intact(codec, !state || family->is_in_range(state, basis->rank),
                    "It holds a number that is out of range.");
-    check_packed(codec, basis, !family->needs_non_negative && rules->objective.loss != LOSS_KL);
+    check_packed(codec, basis,
+                 (!family->needs_non_negative || is_mixed(&rules->input)) &&
+                     rules->objective.loss != LOSS_KL);
 }
 
 void codec_count(Codec *codec, int64 *count, int64 most)

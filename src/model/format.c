@@ -173,8 +173,7 @@ void model_read(Job *job, Datum value, Sections wanted, StoredModel *stored)
     if (stored->extents[SECTION_SUMMARY].offset == 0)
         begin_reading(job, value, wanted, stored);
     for (int id = N_SECTIONS - 1; id >= 0; id--)
-        wanted |=
-            SECTION(SUMMARY) | SECTION(DROPPED) | (wanted & 1U << id ? sections[id].needs : 0);
+        wanted |= (SECTION(RULES) - 1) | (wanted & 1U << id ? sections[id].needs : 0);
     for (int id = 0; id < N_SECTIONS; id++) {
         if (!(wanted & ~stored->read & 1U << id) || stored->extents[id].offset == 0)
             continue;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/fit/family.h"
+#include "model/blocks.h"
 
 /* Options that methods take together. Those that say how samples are read are in no group. */
 typedef enum OptionGroup {
@@ -49,3 +50,9 @@ const MethodSpec *default_method(Purpose purpose);
 /* For hints: the methods whose family has this entry, as in "hals, centroid or mixture". */
 #define METHODS_WITH(entry) list_methods_with(offsetof(Family, entry))
 const char *list_methods_with(size_t entry);
+
+static inline bool family_takes(const Family *family, Kind kind)
+{
+    return kind < N_FIRST_KINDS ||
+           (kind == KIND_EMBEDDING ? family->takes_embedding : family->takes_any_column);
+}

@@ -99,6 +99,12 @@ static inline int shown_rank(const Model *model)
     return model->rank - model->n_dropped;
 }
 
+/* The features that go by their names, and not by their places in a tail. */
+static inline int32 named_features(const Model *model)
+{
+    return model->n_features - tail_width(&model->rules.input, N_KINDS);
+}
+
 /* What one sample counts in thresholds, so that none depends on the unit of the samples' weights.
  */
 static inline double weight_unit(const Model *model)

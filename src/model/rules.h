@@ -71,6 +71,7 @@ typedef struct Rules {
     Objective objective;
     int64 neighbors;
     int32 metric;
+    Strings categories; /* the option, which is not stored since the blocks say as much */
 } Rules;
 
 typedef enum TextPart { PART_WORDS, PART_PAIRS, PART_PIECES, N_TEXT_PARTS } TextPart;

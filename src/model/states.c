@@ -44,6 +44,11 @@ static void codec_mixture(Codec *codec, void *state, int rank)
     codec_double(codec, &mixture->least_evidence);
     if (mixture->least_evidence > 0)
         codec_doubles(codec, &mixture->usual_evidence, rank);
+    codec_int32(codec, &mixture->n_embedded);
+    if (mixture->n_embedded > 0) {
+        codec_doubles(codec, &mixture->lengths, rank);
+        codec_doubles(codec, &mixture->priors, rank);
+    }
 }
 
 static void codec_linear(Codec *codec, void *state, int rank)

@@ -17,7 +17,7 @@ const Subject message_subject = {"scan state",
 void codec_frame(Codec *codec, Frame *frame)
 {
     codec_choice(codec, &frame->stage, N_STAGES);
-    codec_choice(codec, &frame->kind, N_KINDS);
+    codec_choice(codec, &frame->kind, N_FIRST_KINDS);
     codec_int32(codec, &frame->n_features);
     codec_int32(codec, &frame->rank);
     codec_int32(codec, &frame->n_labels);

@@ -54,12 +54,13 @@ static const char *list_columns(Request *request, const Layout *layout)
     if (block->form != FORM_NUMBERS) {
         int most = MOST_TEXT_COLUMNS - (has_column(layout->weight));
 
-        if (block->n_columns > most)
+        if (block->n_columns + layout->input.count - 1 > most)
             ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
                     errmsg("a scan reads at most %d text columns", most),
                     errhint("Join them with ||."));
-        for (int i = 0; i < block->n_columns; i++)
-            add_column(list, request, &block->columns[i]);
+        for (; block < layout->blocks + layout->input.count; block++)
+            for (int i = 0; i < block->n_columns; i++)
+                add_column(list, request, &block->columns[i]);
         return list->data;
     }
     /* There may be more of them than a function can have arguments. */

@@ -28,8 +28,9 @@ static void codec_request(Codec *codec, void *content)
 
     codec_frame(codec, &request->frame);
     if (codec->mode == CODEC_READ)
-        request->rules.input =
-            lone_block(codec->runtime, (InputBlock){frame->kind, .n_features = frame->n_features});
+        request->rules.input = lone_block(codec->runtime, (InputBlock){frame->kind});
+    if (codec_present(codec, is_mixed(&request->rules.input)))
+        codec_further_blocks(codec, &request->rules.input, frame->n_features);
     codec_rules(codec, &request->rules);
     codec_int64(codec, &request->seed);
     codec_choice(codec, &request->label_equality, N_LABEL_EQUALITIES);
@@ -85,11 +86,14 @@ static void check_scoring(const Codec *codec, const Request *request)
                    adder->add && request->family->reconstructs == adder->reconstructs &&
                        (adder->reconstructs || request->frame.n_labels == request->frame.rank) &&
                        !(is_signed && adder->needs_non_negative));
+    for (int32 b = 1; b < request->rules.input.count; b++)
+        require_suited(codec, family_takes(adder, request->rules.input.items[b].kind) &&
+                                  request->family == adder);
     check_range(codec, request->summing.totals, request->frame.n_features, 0, DBL_MAX);
     check_range(codec, &request->summing.unit, 1, DBL_TRUE_MIN, MAX_MAGNITUDE);
     check_range(codec, request->summing.costs, request->frame.rank + 1, 0, INFINITY);
     check_learned(codec, request->family, &request->basis, request->state, &request->rules);
-    if (!is_signed && adder->reconstructs)
+    if (!is_signed && adder->reconstructs && !is_mixed(&request->rules.input))
         check_packed(codec, &request->basis, false);
 }
 
@@ -109,6 +113,8 @@ Request request_decode(Runtime *runtime, const bytea *message)
                        (stages[frame->stage]->has_sums && is_weighted(&rules->input)) ==
                            (request.idf != NULL),
                    "Its options do not match the rest.");
+    for (int32 b = 1; b < rules->input.count; b++)
+        require_suited(codec, (rules->input.items[b].weight > 0) == stages[frame->stage]->has_sums);
     check_strings(codec, request.column_names, request.n_columns);
     check_distinct_strings(codec, request.feature_names, frame->n_features);
     check_distinct_strings(codec, request.label_names, frame->n_labels);

@@ -58,13 +58,13 @@ static Layout layout_of_request(const Request *request, const Oid *types, int n_
         TupleDescInitEntry(columns, (AttrNumber)(i + 1), from_utf8(request->column_names[i]),
                            types[i], -1, 0);
 
-    Layout layout = layout_of(columns, &(Rules){.sample_weight = request->rules.sample_weight});
+    Layout layout = layout_of(
+        columns, &(Rules){request->rules.input, .sample_weight = request->rules.sample_weight});
 
     layout.label_equality = request->label_equality;
     layout.has_label_sets = request->has_label_sets && label_is_array(&layout);
-    layout.keeps_texts = request->samples_texts && layout.blocks->form == FORM_TEXT
-                             ? KEEPS_SAMPLED_TEXTS
-                             : KEEPS_NO_TEXTS;
+    layout.keeps_texts =
+        request->samples_texts && reads_text(&layout) ? KEEPS_SAMPLED_TEXTS : KEEPS_NO_TEXTS;
     check_weight_column(&layout);
     if (layout.blocks->form == FORM_TEXT && request->rules.text.stemmers != STEMMERS)
         ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
@@ -72,7 +72,9 @@ static Layout layout_of_request(const Request *request, const Oid *types, int n_
                 errhint("PostgreSQL 18 changed its stemmers. Run one major version on the "
                         "coordinator and on every shard."));
 
-    require_intact(checker, inputs_are_alike(&layout.input, &request->rules.input),
+    require_intact(checker,
+                   inputs_are_alike(&layout.input, &request->rules.input) &&
+                       layout.input.count == request->rules.input.count,
                    "It is for other columns.");
     return layout;
 }

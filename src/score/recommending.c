@@ -18,7 +18,7 @@ static bool is_new(const void *argument, int32_t feature)
 {
     const Recommending *self = argument;
 
-    return !(self->had[feature / 8] >> feature % 8 & 1) && !feature_is_piece(self->model, feature);
+    return !(self->had[feature / 8] >> feature % 8 & 1) && !feature_is_mute(self->model, feature);
 }
 
 /* A model that does not know its counts goes by the sum of its components, each by its share. */
@@ -95,7 +95,7 @@ void rank_similar_features(OpenModel *open, const List *features, Ranking *best)
         double cosine = 0;
 
         CHECK_FOR_INTERRUPTS();
-        if (is_given[i] || feature_is_piece(model, i) || !unit_row(&model->basis, i, row))
+        if (is_given[i] || feature_is_mute(model, i) || !unit_row(&model->basis, i, row))
             continue;
         for (int c = 0; c < model->rank; c++)
             cosine += row[c] * wanted[c] / norm;

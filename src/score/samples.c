@@ -9,6 +9,7 @@
 #include "input/conversion.h"
 #include "input/numbers.h"
 #include "model/overflow.h"
+#include "score/rows.h"
 #include "score/samples.h"
 #include "score/word_cache.h"
 #include "util/utf8.h"
@@ -32,12 +33,11 @@ static bool read_dense(OpenModel *open, Datum value, Oid type, Dataset *single)
     Sample *sample = single->matrix.samples;
 
     if (is_text_type(type))
-        value =
-            OidInputFunctionCall(F_ARRAY_IN, text_to_cstring(as_text(value, type)), FLOAT8OID, -1);
-    else if (is_number_array_type(type) || casts_to_reals(type))
+        value = PointerGetDatum(numbers_of_text(text_to_cstring(as_text(value, type))));
+    else if (is_array_type(type))
         value = PointerGetDatum(as_numbers(value, type));
     else
-        return false;
+        return read_number_columns(open, value, type, single);
 
     ArrayType *array = DatumGetArrayTypeP(value);
     Shape shape = array_shape(array);
@@ -50,19 +50,6 @@ static bool read_dense(OpenModel *open, Datum value, Oid type, Dataset *single)
         array_to_doubles(array, sample->values);
     }
     return true;
-}
-
-/* No valid array literal begins as a JSON object does, except for the empty one. */
-static bool begins_as_object(const char *text)
-{
-    static const char *const spaces = " \t\r\n";
-
-    text += 1 + strspn(text + 1, spaces);
-    if (*text != '"')
-        return *text == '}';
-    for (text++; *text && *text != '"'; text++)
-        text += text[0] == '\\' && text[1];
-    return *text && text[1 + strspn(text + 1, spaces)] == ':';
 }
 
 /* A quoted literal is JSON, unless it is an array. Returns its value, and sets its type. */
@@ -108,8 +95,11 @@ static bool read_text(OpenModel *open, Datum value, Oid type, Dataset *single)
     bool is_text = is_text_type(type);
 
     if (is_text || type == TSVECTOROID)
-        read_one_document(open, is_text ? PointerGetDatum(as_text(value, type)) : value, is_text,
-                          single);
+        read_one_document(
+            open,
+            (Columns){&(struct varlena *){is_text ? as_text(value, type) : PG_DETOAST_DATUM(value)},
+                      1},
+            is_text, single);
     return is_text || type == TSVECTOROID;
 }
 
@@ -119,7 +109,7 @@ typedef struct SampleReader {
     const char *wanted;
 } SampleReader;
 
-static const SampleReader sample_readers[N_KINDS] = {
+static const SampleReader sample_readers[N_FIRST_KINDS] = {
     [KIND_DENSE] = {read_dense,
                     "an array of numbers or a vector, or in a source also number columns"},
     [KIND_SPARSE] = {read_sparse,
@@ -132,7 +122,10 @@ void refuse_kind(const Model *model, const char *given)
 {
     ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
             errmsg("a %s model cannot score %s", input_kind_name(&model->rules.input), given),
-            errhint("It takes %s.", sample_readers[model->rules.input.items->kind].wanted));
+            errhint("It takes %s.", is_mixed(&model->rules.input)
+                                        ? "a row or a JSON object with the columns of its fit, or "
+                                          "else its text or its embedding alone"
+                                        : sample_readers[model->rules.input.items->kind].wanted));
 }
 
 Matrix sample_for_model(OpenModel *open, Datum value, Oid type)
@@ -142,7 +135,9 @@ Matrix sample_for_model(OpenModel *open, Datum value, Oid type)
     const KnownFeatures *known = model_features(open);
     Dataset single = {.matrix = {.n_samples = 1, .samples = ALLOCATE(runtime, Sample, 1)}};
 
-    if (!sample_readers[model->rules.input.items->kind].read(open, value, type, &single))
+    if (!(is_mixed(&model->rules.input)
+              ? read_mixed_sample
+              : sample_readers[model->rules.input.items->kind].read)(open, value, type, &single))
         refuse_kind(model, psprintf("a sample of type %s", format_type_be(type)));
 
     dataset_conform(runtime, &single, known, &model->rules);

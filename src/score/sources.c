@@ -50,7 +50,8 @@ SourceScoring source_scoring_with_time(OpenModel *open, Source *source, int want
 
     Layout layout = layout_with_time(source->columns, &model->rules, time);
 
-    if (!inputs_are_alike(&layout.input, &model->rules.input))
+    if (!inputs_are_alike(&layout.input, &model->rules.input) ||
+        layout.input.count != model->rules.input.count)
         refuse_kind(model, psprintf("a %s source", input_kind_name(&layout.input)));
     if (layout.blocks->form == FORM_NUMBERS && model->feature_names)
         select_columns(&open->job->runtime, open, layout.blocks);
@@ -59,8 +60,7 @@ SourceScoring source_scoring_with_time(OpenModel *open, Source *source, int want
     if (!(wanted & WITH_WEIGHTS))
         layout.weight.index = NO_COLUMN;
     check_weight_column(&layout);
-    layout.keeps_texts =
-        wanted & WITH_TEXTS && layout.blocks->form == FORM_TEXT ? KEEPS_STARTS : KEEPS_NO_TEXTS;
+    layout.keeps_texts = wanted & WITH_TEXTS && reads_text(&layout) ? KEEPS_STARTS : KEEPS_NO_TEXTS;
     layout.has_label_sets = family_of(model)->has_label_sets && label_is_array(&layout);
     return (SourceScoring){open, source, layout};
 }
@@ -131,16 +131,17 @@ static void score_rows(BatchScoring *self, const Source *source)
     Job *work = job_create_part(open->job);
 
     self->batching = batching_create(
-        work,
-        (BatchPlan){.layout = &self->scoring->layout,
-                    .text = &open->model->rules.text,
-                    .known = &model_features(open)->index,
-                    .bytes_per_sample = BYTES_PER_RESULT +
-                                        2 * sizeof(double) * padded_rank(open->model->rank, DOUBLE),
-                    .most_bytes = SIZE_MAX,
-                    .workers = work->runtime.workers,
-                    .handler = score_batch,
-                    .argument = self});
+        work, (BatchPlan){.layout = &self->scoring->layout,
+                          .text = &open->model->rules.text,
+                          .known = &model_features(open)->index,
+                          .bytes_per_sample =
+                              BYTES_PER_RESULT +
+                              sizeof(float) * tail_width(&open->model->rules.input, KIND_NUMBER) +
+                              2 * sizeof(double) * padded_rank(open->model->rank, DOUBLE),
+                          .most_bytes = SIZE_MAX,
+                          .workers = work->runtime.workers,
+                          .handler = score_batch,
+                          .argument = self});
     source_scan(source, NULL, score_row, self);
     if (!source->is_stopped)
         batching_flush(self->batching);

@@ -37,11 +37,10 @@ static WordCache *borrow_words(OpenModel *open, CacheEntry *entry, bool of_lexem
     return cache;
 }
 
-void read_one_document(OpenModel *open, Datum document, bool is_text, Dataset *single)
+void read_one_document(OpenModel *open, Columns columns, bool is_text, Dataset *single)
 {
     Runtime *runtime = &open->job->runtime;
-    struct varlena *column =
-        is_text ? PG_DETOAST_DATUM_PACKED(document) : PG_DETOAST_DATUM(document);
+
     uint8 key[DIGEST_BYTES];
 
     /* Text and lexemes have a lexicon each. */
@@ -51,7 +50,7 @@ void read_one_document(OpenModel *open, Datum document, bool is_text, Dataset *s
     CacheEntry *entry = cache_pin(open->job, key);
     WordCache *cache = borrow_words(open, entry, !is_text);
     Lexicon *lexicon = cache->lexicon;
-    Sequence words = read_document(runtime, lexicon, (Columns){&column, 1});
+    Sequence words = read_document(runtime, lexicon, columns);
 
     *single->matrix.samples = count_document(runtime, lexicon, &cache->counter, words);
     single->unsorted_names = lexicon->features;

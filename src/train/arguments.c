@@ -1,5 +1,7 @@
 #include "postgres.h"
 
+#include "input/mixed_layout.h"
+#include "input/survey.h"
 #include "input/text/configuration.h"
 #include "score/voters.h"
 #include "train/arguments.h"
@@ -57,6 +59,10 @@ FitPlan plan_begin(const Source *source, const FitArguments *arguments)
                    "Add the weights to its columns, under that name.");
     plan.layout = layout_of(source->columns, rules);
     check_weight_column(&plan.layout);
+    if (plan.layout.blocks->form == FORM_ARRAY && arguments->method &&
+        method_by_name(arguments->method)->family->has_topics &&
+        !option_is_given(&plan.options, OPTION_NEGATIVES) && has_negatives(source, &plan.layout))
+        make_embedding(&plan.layout);
     return plan;
 }
 
@@ -81,12 +87,39 @@ static Purpose purpose_of(const FitPlan *plan, const FitArguments *arguments, bo
 {
     const Options *options = &plan->options;
 
+    if (is_mixed(&plan->layout.input))
+        return has_labels && !arguments->has_rank ? FOR_ROUTER : FOR_TOPICS;
     if (arguments->has_rank)
         return FOR_FACTORS;
     if (!has_labels)
         return has_text(&plan->layout.input) ? FOR_TOPICS : FOR_FACTORS;
     return options->given & (BIT(OPTION_NEIGHBORS) | BIT(OPTION_METRIC)) ? FOR_NEIGHBORS
                                                                          : FOR_ROUTER;
+}
+
+static void require_kinds(const Layout *layout, const MethodSpec *method)
+{
+    StringInfo refused = makeStringInfo();
+    bool only_embedding = true;
+
+    for (int32 b = 1; b < layout->input.count; b++) {
+        Kind kind = layout->input.items[b].kind;
+
+        only_embedding &= kind == KIND_EMBEDDING;
+        if (!family_takes(method->family, kind))
+            appendStringInfo(refused, "%s\"%s\" (%s)", refused->len > 0 ? ", " : "",
+                             layout->blocks[b].columns->name, describe_kind(kind));
+    }
+    if (refused->len > 0)
+        ereport(
+            ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+            errmsg("method \"%s\" cannot take these columns in a source of several kinds: %s",
+                   method->name, refused->data),
+            only_embedding
+                ? errhint("The method mixture takes text with an embedding, and so does linear.")
+                : errhint(
+                      "Leave them out. The method linear takes any mix, given a column \"label\" "
+                      "and no rank. A column of weights needs the option \"sample_weight\"."));
 }
 
 void plan_resolve(Runtime *runtime, FitPlan *plan, FitArguments arguments, bool has_labels)
@@ -100,6 +133,7 @@ void plan_resolve(Runtime *runtime, FitPlan *plan, FitArguments arguments, bool 
                                    ? method_by_name(arguments.method)
                                    : default_method(purpose_of(plan, &arguments, has_labels));
 
+    require_kinds(&plan->layout, method);
     options_resolve(runtime, options, method, plan->layout.input, has_labels);
     check_rank_argument(&arguments, method);
     options->rank = arguments.has_rank ? arguments.rank : 0;
@@ -139,6 +173,7 @@ FitPlan plan_given_basis(const Source *source, Jsonb *options)
     Layout layout = layout_of(source->columns, NULL);
     FitPlan plan = {options_parse(options), layout};
 
+    require_kinds(&layout, &given_basis);
     options_resolve(runtime, &plan.options, &given_basis, layout.input, has_column(layout.label));
     resolve_language(runtime, &plan.options);
     return plan;

@@ -21,6 +21,9 @@ static FitPlan plan_for_ranks(const Source *source, const FitArguments *argument
     plan.layout.label.index = NO_COLUMN;
     plan_resolve(&source->job->runtime, &plan, *arguments, true);
     require_memory_execution(options, "choose_rank");
+    if (is_mixed(&plan.layout.input))
+        refuse_together("an embedding", "choose_rank",
+                        "A mixture finds its rank if none is given.");
     if (option_is_given(options, OPTION_NEIGHBORS) || option_is_given(options, OPTION_METRIC))
         refuse_together("option \"neighbors\" or \"metric\"", "choose_rank",
                         "It does not use labels. To compare classifiers, use cross_validate.");

@@ -58,7 +58,7 @@ static uint8 *join_fixed_features(Runtime *runtime, const List *fixed, const Lin
     int32 count = 0;
     ListCell *number;
 
-    for (int32 i = 0; i < model->n_features; i++) {
+    for (int32 i = 0, n_named = named_features(model); i < n_named; i++) {
         bool is_used = false;
 
         foreach (number, fixed)

@@ -62,9 +62,15 @@ static void check_id(const Layout *layout, const Dataset *dataset)
         if (block->form == FORM_NUMBERS ? is_named_as_id(each->name) && each->type != BOOLOID
                                         : column_is_named(each->name, "id"))
             refuse_id(layout, psprintf("The column \"%s\" would be read as data.", each->name));
+    for (int32 b = 1; b < layout->input.count; b++)
+        if (layout->input.items[b].kind == KIND_NUMBER &&
+            column_is_named(layout->blocks[b].columns->name, "id"))
+            refuse_id(layout, psprintf("The column \"%s\" would be read as data.",
+                                       layout->blocks[b].columns->name));
     if (type == MONEYOID)
         refuse_id(layout, "It is an amount of money.");
-    if (!is_dense(&layout->input) || (type != FLOAT4OID && type != FLOAT8OID && type != NUMERICOID))
+    if ((!is_dense(&layout->input) && !find_block(&layout->input, KIND_NUMBER)) ||
+        (type != FLOAT4OID && type != FLOAT8OID && type != NUMERICOID))
         return;
     for (int32 j = 0; j < dataset->matrix.n_samples; j++)
         if (fmod(strtod(dataset->ids[j], NULL), 1) != 0)

@@ -216,7 +216,7 @@ static ComponentMatch *trace(Runtime *runtime, Unpacked earlier, Unpacked later,
                              (origins || i / columns < shown_rank(later.model))
                          ? cosines[i]
                          : 0;
-    for (int c = 0; c < n_steered; c++)
+    for (int c = 0; origins && c < n_steered; c++)
         for (int other = 0; origins[c] != UNMATCHED && other < rows; other++)
             cosines[other * columns + origins[c]] = other == c;
     match_by_cosine(runtime, cosines, rows, columns, matches);

@@ -68,7 +68,9 @@ static void find_rank(Training *training)
     Options *options = &training->options;
     const Model *earlier = options->rank > 0 ? training->lineage->earlier.model : NULL;
     const Weights *now = &training->weights;
-    bool by_counts = options->method->family->has_topics && !training->dataset.matrix.dense;
+    const Matrix *matrix = &training->dataset.matrix;
+    bool by_counts = options->method->family->has_topics && !matrix->dense &&
+                     matrix->n_features > matrix->n_tail;
     int known = !earlier                  ? 0
                 : earlier->found.rank > 0 ? earlier->found.rank
                                           : options->rank,
@@ -93,7 +95,10 @@ void settle_rank(Training *training)
     if (options->finds_rank)
         find_rank(training);
     if (source == RANK_GIVEN) {
-        check_rank_for_data(options->n_samples, dataset->matrix.n_features, options->rank);
+        /* An embedding can have more topics than dimensions. */
+        check_rank_for_data(options->n_samples,
+                            dataset->matrix.n_tail > 0 ? PG_INT32_MAX : dataset->matrix.n_features,
+                            options->rank);
         options->rank += count_dropped(options, training->lineage);
     } else {
         options->rank = source == RANK_OF_LABELS ? rank_of_labels(options->method, dataset)

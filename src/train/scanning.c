@@ -112,8 +112,7 @@ static Summary run_overview(Scanning *self)
     request.frame.capacity = smaller(
         MAX_INTERNED_KEYS / 2,
         larger(FEWEST_CANDIDATES, CANDIDATES_PER_FEATURE * self->options->pruning.max_features));
-    request.samples_texts =
-        titles || (self->layout->blocks->form == FORM_TEXT && learns_from_text(text));
+    request.samples_texts = titles || (reads_text(self->layout) && learns_from_text(text));
     guess->language = guess->language ? guess->language : ENGLISH;
     runtime->report(runtime, PHASE_READING, 1, NAN);
     (void)begin_pass(self);
@@ -267,6 +266,7 @@ static Weights count_features(Scanning *self)
 
     use_features(self);
     self->query.request.idf = weights.idf;
+    self->query.request.rules.input = weights.input;
     self->stream.summing.unit = has_idf(&weights.input) ? 1
                                                         : largest_kept(&summary.counting, &weights,
                                                                        request.frame.n_features);

@@ -5,6 +5,7 @@
 #include "miscadmin.h"
 
 #include "core/data/ranking.h"
+#include "input/column_reader.h"
 #include "input/numbers.h"
 #include "scan/stages/stage.h"
 #include "train/subsample.h"
@@ -154,6 +155,16 @@ static void mark_surplus(Runtime *runtime, const SubsamplePlan *plan, int64 seed
     RELEASE(runtime, order.items);
 }
 
+static bool tail_suits(const Tail *tail, const InputBlocks *input)
+{
+    int32 further = tail ? tail->count : 0;
+
+    for (int32 b = 1; b < input->count; b++)
+        further -= input->items[b].kind == KIND_NUMBER ? NUMBER_SLOTS : 0;
+    return further == 0 ||
+           (further > 0 && further <= LONGEST_EMBEDDING && find_block(input, KIND_EMBEDDING));
+}
+
 void subsample_collect(Runtime *runtime, const SubsamplePlan *plan, const Subsample *drawn,
                        const Layout *layout, int64 seed, Dataset *dataset)
 {
@@ -168,6 +179,9 @@ void subsample_collect(Runtime *runtime, const SubsamplePlan *plan, const Subsam
     double *weights = ALLOCATE(runtime, double, ids.count);
 
     for (int32 j = 0; j < drawn->count; j++) {
+        require_intact(&(Codec){&message_subject},
+                       tail_suits(drawn->samples[j].tail, &layout->input),
+                       "It is for other columns.");
         dataset->matrix.samples[ids.positions[j]] = drawn->samples[j];
         LabelSet own = drawn->labels[j];
 

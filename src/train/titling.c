@@ -16,7 +16,7 @@
 
 bool wants_titles(const MethodSpec *method, const Layout *layout)
 {
-    return method->family->has_topics && layout->blocks->form == FORM_TEXT;
+    return method->family->has_topics && reads_text(layout);
 }
 
 /* The starts last through a whole scan, and so get only this part of its memory. */

@@ -92,8 +92,10 @@ static void join_features(Update *self)
     Dataset *dataset = &self->dataset;
 
     if (!dataset->matrix.dense) {
-        self->rows = dataset_join_features(runtime, dataset, old->feature_names, old->displays,
-                                           old->n_features);
+        self->rows = memcpy(ALLOCATE(runtime, int32, old->n_features),
+                            dataset_join_features(runtime, dataset, old->feature_names,
+                                                  old->displays, named_features(old)),
+                            sizeof(int32) * named_features(old));
         return;
     }
     dataset->matrix.n_features = old->n_features;
@@ -116,12 +118,13 @@ static uint8 *find_standings(const Update *self)
         runtime,
         Min(old->n_features, divide_up(self->options.pruning.max_features, 2 * (int64)old->rank)));
 
-    for (int32 i = 0; i < old->n_features; i++)
+    int32 n_named = named_features(old);
+
+    for (int32 i = 0; i < n_named; i++)
         standings[self->rows[i]] = STANDING_LEARNED;
     for (int c = 0; c < old->rank; c++) {
         best.count = 0;
-        for (int32 i = 0; (best.capacity > 0 || old->components[c].is_fixed) && i < old->n_features;
-             i++) {
+        for (int32 i = 0; (best.capacity > 0 || old->components[c].is_fixed) && i < n_named; i++) {
             double weight = basis_weight(self->old.basis, i, c);
 
             if (weight > 0)
@@ -186,14 +189,17 @@ static void weigh_jointly(Update *self)
     options->pruning.standings = find_standings(self);
     options->pruning.absent = call_waiting(self, options->pruning.standings, tally.counts);
     options->pruning.most_waiting = MOST_WAITING;
-    for (int32 i = 0; i < old->n_features; i++) {
+    for (int32 i = 0, n_named = named_features(old); i < n_named; i++) {
         tally.counts[self->rows[i]] += options->decay * old->sample_counts[i];
         if (old->idf && old->sample_counts[i] > 0)
             sizes[self->rows[i]] = 1 / old->idf[i];
     }
     self->weights = dataset_weigh(self->job, &self->dataset, &old->rules, options->pruning, tally);
-    for (int32 i = 0; self->weights.numbers && i < old->n_features; i++)
-        self->rows[i] = self->weights.numbers[self->rows[i]];
+    for (int32 i = 0, n_named = named_features(old); i < old->n_features; i++)
+        if (i >= n_named)
+            self->rows[i] = self->weights.n_features - (old->n_features - i);
+        else if (self->weights.numbers)
+            self->rows[i] = self->weights.numbers[self->rows[i]];
 }
 
 /* The old labels keep their numbers, and the samples get theirs among them. */

@@ -69,8 +69,11 @@ const char **copy_strings(Runtime *runtime, const char *const *strings, int32_t 
 
 Sample arena_copy_sample(Runtime *runtime, Arena *arena, Sample sample)
 {
+    if (sample.tail)
+        sample.tail = memcpy(arena_take(runtime, arena, tail_size(sample.tail->count)), sample.tail,
+                             tail_size(sample.tail->count));
     if (sample.count == 0)
-        return (Sample){.unknown = sample.unknown};
+        return (Sample){.unknown = sample.unknown, .tail = sample.tail};
     if (sample.values) {
         size_t bytes = sizeof(double) * sample.count;
 

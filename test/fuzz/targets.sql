@@ -12,9 +12,11 @@ DECLARE
     m nnmf.model := replace(encode(bytes, 'base64'), E'\n', '')::nnmf.model;
     kind text := (nnmf.info(m)).kind;
     sample text := CASE kind WHEN 'dense' THEN '{1,2,0,3}' WHEN 'sparse' THEN '{"w1": 1, "w2": 2}'
+                             WHEN 'mixed' THEN '{"body": "Refunds", "n": 2, "odd": true, "x": [1, -2, 0]}'
                              ELSE 'Refunds of parcels' END;
     source text := format('SELECT id, label, %s FROM rows',
-                          CASE kind WHEN 'dense' THEN 'x || 1' WHEN 'sparse' THEN 'object' ELSE 'body' END);
+                          CASE kind WHEN 'dense' THEN 'x || 1' WHEN 'sparse' THEN 'object'
+                                    WHEN 'mixed' THEN 'body, n, odd, x' ELSE 'body' END);
     call text;
 BEGIN
     FOREACH call IN ARRAY ARRAY[
@@ -35,7 +37,7 @@ END $$;
 
 CREATE TABLE rows AS
 SELECT id, 'c' || id % 2 AS label, 'Refunds parcel w' || id % 3 AS body, ARRAY[id, 1, id % 3] AS x,
-       jsonb_build_object('w' || id % 3, id, 'w', 1) AS object
+       jsonb_build_object('w' || id % 3, id, 'w', 1) AS object, id AS n, id % 2 = 1 AS odd
 FROM generate_series(1, 4) id;
 CREATE AGGREGATE merged(bytea) (SFUNC = nnmf._scan_combine, STYPE = bytea);
 
@@ -64,7 +66,10 @@ CREATE FUNCTION seed_format_1(folder text) RETURNS void LANGUAGE sql AS $$
 CREATE TABLE fitted AS
 SELECT sample, method, fit_by(method, format('SELECT id, label, %s FROM rows', sample), 2, options || '{"max_iterations": 5}') AS model
 FROM unnest('{x || 1,object,body}'::text[]) sample,
-     (SELECT method, '{}'::jsonb AS options FROM methods UNION ALL VALUES ('hals', '{"loss": "kl"}'::jsonb)) cases;
+     (SELECT method, '{}'::jsonb AS options FROM methods UNION ALL VALUES ('hals', '{"loss": "kl"}'::jsonb)) cases
+UNION ALL
+SELECT 'mixed', method, fit_by(method, format('SELECT id, label, %s FROM rows', sample), 2, '{}')
+FROM (VALUES ('linear', 'body, n, odd, x'), ('mixture', 'body, x')) v(method, sample);
 
 -- Changing bytes seldom makes a whole section that is sound but foreign, so the seeds have those.
 -- The factorizations have the same sections, so hals gives them for all.
@@ -81,6 +86,7 @@ BEGIN
     FROM methods, unnest('{x,object,body}'::text[]) sample,
          (VALUES ('{"sample_weighting": "ncw", "l1_scores": 0.01}'::jsonb), ('{"sample_weight": "id"}')) v(options)
     WHERE takes(method, 'shard');
+    PERFORM fit_by(method, 'SELECT id, label, body, x FROM rows', 2, '{"execution": "scan"}') FROM unnest('{linear,mixture}'::text[]) method;
     PERFORM keep_messages(NULL);
 END $$;
 

@@ -65,7 +65,7 @@ SELECT cmp_ok(n_topics(nnmf.fit('SELECT min(id), body, 1 + ln(count(*)) AS n FRO
 SELECT is(rank, 4, 'choose_rank finds the themes by held-out words')
 FROM nnmf.choose_rank('counts', '{2,4,12}', 'mixture') WHERE best;
 
-SELECT fit_refuses(arrays('{1,-1}', '{1,2}'), '22003', '%negative value%', 'a negative value', 1, 'mixture');
+SELECT fit_refuses(arrays('{1,-1}', '{1,2}'), '22003', '%negative value%', 'a negative value', 1, 'mixture', '{"negatives": "error"}');
 SELECT fit_refuses('b', '22023', pattern, 'the options ' || options, 1, 'mixture', options)
 FROM (VALUES ('{"negatives": "allow"}', '%needs non-negative data%'), ('{"loss": "kl"}', '%does not apply%'),
              ('{"missing": "ignore"}', '%does not apply%')) v(options, pattern);

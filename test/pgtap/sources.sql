@@ -25,7 +25,7 @@ SELECT lives_ok($q$SELECT nnmf.fit($$SELECT id, nnmf.project(m, x) FROM b, nnmf.
                 'a source may fit a model itself');
 
 SELECT fit_refuses(source, '42804', '%no known form%word AS feature%', 'the columns of ' || source)
-FROM unnest(ARRAY['SELECT 1', 'SELECT 1, 2 AS label', $$SELECT 1 AS id, 'text' AS body, 2 AS priority$$,
+FROM unnest(ARRAY['SELECT 1', 'SELECT 1, 2 AS label', $$SELECT 1 AS id, 'text' AS body, now() AS due$$,
                   'SELECT id, x, x FROM b', 'SELECT 1, 2 AS term, 3, 4', 'SELECT 1, 2 AS term, 3 AS feature',
                   'SELECT 1, now()', 'SELECT 1, ARRAY[true]']) source;
 SELECT fit_refuses('SELECT doc, length(term) AS word_id, n FROM counts', '22000',

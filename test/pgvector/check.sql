@@ -7,6 +7,10 @@ SELECT id::bigint, (ARRAY['billing', 'shipping', 'account', 'other'])[id % 4 + 1
         FROM generate_series(1, 12) i) AS body
 FROM generate_series(1, 6000) id;
 
+CREATE TABLE notes AS
+SELECT id, body, ARRAY(SELECT (hashint4(id::int % 4 * 50 + i) % 16 + hashint4(id::int * 50 + i) % 4) / 4.0 FROM generate_series(1, 32) i)::real[] AS embedding
+FROM routed WHERE id <= 400;
+
 \o /dev/null
 \i :recipe
 \o
@@ -27,3 +31,8 @@ SELECT tap(route('zebra') IS NULL, 'unknown words give no guess');
 SELECT tap(nnmf.fit('SELECT id, scores FROM routed', 2) = nnmf.fit('SELECT id, scores::real[] FROM routed', 2), 'a vector column is a source');
 SELECT tap(nnmf.project(m, '[1,2,0,1]'::vector) = nnmf.project(m, '{1,2,0,1}') AND nnmf.project(m, '[1,2,0,1]'::halfvec) = nnmf.project(m, '{1,2,0,1}'), 'a vector or a halfvec is a sample')
 FROM nnmf.fit('SELECT id, scores FROM routed', 2) m;
+
+SELECT tap(nnmf.fit(source, 4, 'mixture') = plain AND nnmf.project(plain, embedding::vector::sparsevec) = nnmf.project(plain, embedding),
+           'a ' || type || ' is an embedding')
+FROM unnest('{vector,halfvec,sparsevec}'::text[]) type, format('SELECT id, body, embedding::vector::%s FROM notes', type) source,
+     nnmf.fit('notes', 4, 'mixture') plain, notes WHERE id = 1;

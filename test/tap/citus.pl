@@ -53,6 +53,11 @@ is( $session->run(q{
                nnmf.info(m), nnmf.evaluate(m, 'SELECT id, id % 6 AS label, body FROM local_docs') WHERE label IS NULL;
         COMMIT}),
     't|1', 'a router takes its steps from sums on the workers');
+is( $session->run(q{
+        SELECT rank FROM nnmf.info(nnmf.fit('SELECT id, body, ARRAY[id % 2 - 0.5, id % 3 - 1, 0.1] AS e FROM docs WHERE id <= 2000', 6, 'mixture', '{"execution": "scan"}'));
+        SELECT recall > 0.9 FROM nnmf.fit('SELECT id, tenant > 20 AS label, body, tenant, id % 2 = 0 AS even FROM docs WHERE id <= 2000', options => '{"execution": "scan"}') m,
+               nnmf.evaluate(m, 'SELECT *, tenant > 20 AS label, id % 2 = 0 AS even FROM local_docs') WHERE label IS NULL}),
+    "6\nt", 'columns of several kinds are read on the workers');
 for my $source ('id, body FROM docs ORDER BY id LIMIT 500', 'id, tenant, id % 7 AS n FROM docs WHERE id <= 500', 'id, l.body FROM docs JOIN local_docs l USING (id) WHERE id <= 500')
 {
     is($session->run(qq{SELECT n_samples FROM nnmf.info(nnmf.fit('SELECT $source', 2, NULL, '{"execution": "scan"}'))}), 500, "a scan reads every row of SELECT $source");

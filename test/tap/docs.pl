@@ -8,8 +8,7 @@ use Test::More;
 
 my $node = start_node('docs');
 
-# The page on pgvector needs another server, and has a test of its own.
-for my $page (grep { !/pgvector/ } 'README.md', glob 'docs/*.md')
+for my $page ('README.md', glob 'docs/*.md')
 {
     my @blocks = slurp_file($page) =~ /^```sql\n(.*?)^```\n(?:```\n(.*?)^```$)?/msg or next;
     my $database = lc $page =~ s/\W/_/gr;

@@ -3,6 +3,9 @@
 #include "core/data/random.h"
 #include "core/data/ranking.h"
 
+/* A tail is long, so it gets a cheaper hash: a polynomial in the bits that a real has. */
+#define TAIL_MULTIPLIER 0x9E3779B97F4A7C15
+
 typedef struct Fingerprinting {
     const Matrix *matrix;
     double *prints;
@@ -19,6 +22,9 @@ static void take_prints(void *argument, int64_t first, int64_t end, int worker)
         for (int32_t i = 0; i < sample->count; i++)
             sum += random_branch((DoubleBits){.value = sample_value(sample, i) + 0.0}.bits,
                                  sample_feature(sample, i));
+        for (int32_t i = 0; sample->tail && i < sample->tail->count; i++)
+            sum = sum * TAIL_MULTIPLIER +
+                  (DoubleBits){.value = sample->tail->values[i] + 0.0}.bits / (1 << 29);
         self->prints[j] = random_uniform(sum, 0);
     }
 }
@@ -38,7 +44,7 @@ static Ranking order_by_print(Runtime *runtime, const Matrix *matrix, const Targ
 
     runtime->parallel_for(runtime, matrix->n_samples, matrix_grain(matrix, 8), take_prints, &self);
     for (int32_t j = 0; j < matrix->n_samples; j++) {
-        if (matrix->samples[j].count > 0 && (!targets || targets->classes[j] != NO_LABEL))
+        if (sample_length(&matrix->samples[j]) > 0 && (!targets || targets->classes[j] != NO_LABEL))
             ranking_offer(&order, self.prints[j], j);
         runtime->poll(runtime);
     }

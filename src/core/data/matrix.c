@@ -1,6 +1,7 @@
 #include "core/data/matrix.h"
 
 #include <math.h>
+#include <string.h>
 
 static double largest_magnitude(const Sample *sample)
 {
@@ -14,6 +15,27 @@ static double largest_magnitude(const Sample *sample)
     return largest;
 }
 
+/* Weighted tails are far from the limits of single precision, which is several times as fast. */
+static double tail_squares(const Tail *tail)
+{
+    float sums[16] = {0}, total = 0;
+    int32_t i = 0;
+
+    for (; i + 16 <= tail->count; i += 16)
+        for (int lane = 0; lane < 16; lane++)
+            sums[lane] += tail->values[i + lane] * tail->values[i + lane];
+    for (; i < tail->count; i++)
+        total += tail->values[i] * tail->values[i];
+    for (int lane = 0; lane < 16; lane++)
+        total += sums[lane];
+    return total;
+}
+
+double tail_norm(const Sample *sample)
+{
+    return sample->tail ? sqrt(tail_squares(sample->tail)) : 0;
+}
+
 static double sum_of_squares(const Sample *sample)
 {
     /* Four sums, so that each addition need not wait for the last. */
@@ -25,6 +47,8 @@ static double sum_of_squares(const Sample *sample)
             sums[lane] += sample_value(sample, i + lane) * sample_value(sample, i + lane);
     for (; i < sample->count; i++)
         sums[0] += sample_value(sample, i) * sample_value(sample, i);
+    if (sample->tail)
+        sums[0] += tail_squares(sample->tail);
     return (sums[0] + sums[1]) + (sums[2] + sums[3]);
 }
 
@@ -119,7 +143,8 @@ double matrix_least_weight(const Matrix *matrix)
 
 int64_t matrix_grain(const Matrix *matrix, int64_t value_work)
 {
-    return grain_for((matrix_stored(matrix) / larger(1, matrix->n_samples) + 1) * value_work);
+    return grain_for((matrix_stored(matrix) / larger(1, matrix->n_samples) + matrix->n_tail + 1) *
+                     value_work);
 }
 
 typedef struct Summarizing {
@@ -144,6 +169,11 @@ static void summarize_samples(void *argument, int64_t first, int64_t end, int wo
             nonzeros += magnitude > 0;
             sum += magnitude;
             part.largest = magnitude > part.largest ? magnitude : part.largest;
+        }
+        if (sample->tail) {
+            for (int32_t i = 0; i < sample->tail->count; i++)
+                nonzeros += sample->tail->values[i] != 0;
+            part.largest = fmax(part.largest, tail_norm(sample));
         }
         part.n_nonzeros += nonzeros;
         part.n_empty_samples += nonzeros == 0;
@@ -194,7 +224,7 @@ Matrix matrix_copy(Runtime *runtime, const Matrix *matrix, bool dense)
     for (int64_t j = 0, next = 0; j < matrix->n_samples; next += copy.samples[j++].count) {
         const Sample given = matrix->samples[j];
         Sample own = {entries ? entries + next : NULL, values ? values + next : NULL,
-                      .unknown = given.unknown};
+                      .unknown = given.unknown, .tail = given.tail};
 
         for (int32_t i = 0; i < given.count; i++) {
             if (own.values)
@@ -207,6 +237,16 @@ Matrix matrix_copy(Runtime *runtime, const Matrix *matrix, bool dense)
         runtime->poll(runtime);
     }
     return copy;
+}
+
+void matrix_copy_tails(Runtime *runtime, const Matrix *matrix)
+{
+    size_t size = tail_size(matrix->n_tail);
+    char *room = matrix->n_tail > 0 ? runtime->allocate(runtime, matrix->n_samples, size) : NULL;
+
+    for (int32_t j = 0; room && j < matrix->n_samples; j++)
+        if (matrix->samples[j].tail)
+            matrix->samples[j].tail = memcpy(room + j * size, matrix->samples[j].tail, size);
 }
 
 void matrix_copy_release(Runtime *runtime, Matrix *copy)

@@ -26,6 +26,18 @@ typedef struct SingleEntry {
     float value;
 } SingleEntry;
 
+/* Values for the last features of a sparse sample, which all samples have: numbers and an
+ * embedding. */
+typedef struct Tail {
+    int32_t count;
+    float values[];
+} Tail;
+
+static inline size_t tail_size(int32_t count)
+{
+    return sizeof(Tail) + sizeof(float) * (size_t)count;
+}
+
 /*
  * A sparse sample has entries, by ascending feature and none of them zero, unless only_listed.
  * A dense one has a value for every feature. Either may be empty, with a count of 0.
@@ -37,6 +49,7 @@ typedef struct Sample {
     /* How many of its words or keys the model lacks. Weighting turns that into their part of all.
      */
     float unknown;
+    Tail *tail; /* may be NULL */
 } Sample;
 
 typedef struct Matrix {
@@ -49,6 +62,8 @@ typedef struct Matrix {
     bool only_listed;         /* all that sparse samples leave out */
     Sample *gaps;             /* by sample: their features, in entries of value 0 */
     const uint8_t *groups[2]; /* by Side: where the feature and the sample are in one group */
+
+    int32_t n_tail; /* how many of the features are those of tails, once these are weighted */
 } Matrix;
 
 typedef struct MatrixSummary {
@@ -79,6 +94,20 @@ static inline double sample_value(const Sample *sample, int32_t i)
     return sample->values ? sample->values[i] : sample->entries[i].value;
 }
 
+/* These two cover the tail too. Loops that use only the count leave it out. */
+static inline int32_t sample_length(const Sample *sample)
+{
+    return sample->count + (sample->tail ? sample->tail->count : 0);
+}
+
+static inline Entry sample_entry(const Sample *sample, int32_t i, int32_t n_features)
+{
+    if (i < sample->count)
+        return (Entry){sample_feature(sample, i), sample_value(sample, i)};
+    return (Entry){n_features - (sample_length(sample) - i),
+                   sample->tail->values[i - sample->count]};
+}
+
 static inline void sample_set_value(Sample *sample, int32_t i, double value)
 {
     if (sample->values)
@@ -89,13 +118,14 @@ static inline void sample_set_value(Sample *sample, int32_t i, double value)
 
 /* Returns the L2 norm, which is right even where the squares would overflow or vanish. */
 double sample_norm(const Sample *sample);
+double tail_norm(const Sample *sample);
 double vector_norm(const double *values, int32_t count);
 
 /* Replaces each sparse index by numbers[index], if given, and drops those that end up negative. */
 void sample_renumber(Sample *sample, const int32_t *numbers);
 void matrix_renumber(Runtime *runtime, Matrix *matrix, const int32_t *numbers);
 
-/* Counts the values that the samples hold, zeros included. */
+/* Counts the values that the samples hold, with zeros but without tails. */
 int64_t matrix_stored(const Matrix *matrix);
 double matrix_total_weight(const Matrix *matrix);
 
@@ -110,6 +140,10 @@ MatrixSummary matrix_summarize(Runtime *runtime, const Matrix *matrix);
 /* Copies a sparse sample into a block of its own. */
 Sample sample_copy(Runtime *runtime, Sample sample);
 
-/* Copies the samples and shares the rest. Dense samples can be copied as sparse ones. */
+/* Copies the samples, and shares their tails and the rest. Dense samples can be copied as sparse
+ * ones. */
 Matrix matrix_copy(Runtime *runtime, const Matrix *matrix, bool dense);
 void matrix_copy_release(Runtime *runtime, Matrix *copy);
+
+/* Gives the samples tails of their own, which last as long as the runtime. */
+void matrix_copy_tails(Runtime *runtime, const Matrix *matrix);

@@ -5,7 +5,8 @@
 
 Matrix matrix_select(Runtime *runtime, const Matrix *matrix, const bool *chosen)
 {
-    Matrix part = {matrix->n_features, 0, matrix->dense, .only_listed = matrix->only_listed};
+    Matrix part = {matrix->n_features, 0, matrix->dense, .only_listed = matrix->only_listed,
+                   .n_tail = matrix->n_tail};
     int32_t count = 0;
 
     for (int32_t j = 0; j < matrix->n_samples; j++)
@@ -68,7 +69,7 @@ void matrix_keep_common(Runtime *runtime, Matrix *matrix, int32_t most)
     for (int32_t i = 0, next = 0; i < matrix->n_features; i++)
         numbers[i] = numbers[i] < 0 ? -1 : next++;
     matrix_renumber(runtime, matrix, numbers);
-    matrix->n_features = commonest.count;
+    matrix->n_features = commonest.count + matrix->n_tail;
     RELEASE(runtime, commonest.items);
     RELEASE(runtime, numbers);
 }

@@ -80,7 +80,9 @@ struct Family {
     int fewest_labels;
     bool reconstructs;      /* W times a sample's scores stands for the sample */
     bool has_probabilities; /* its strengths are probabilities, and it takes no other objective */
-    bool has_topics; /* a sample belongs to one component or to none, and each gets a title */
+    bool has_topics;      /* a sample belongs to one component or to none, and each gets a title */
+    bool takes_embedding; /* beside text, or alone */
+    bool takes_any_column;
     bool needs_non_negative;
     bool scales_features;   /* by itself, so that none can drown the others */
     bool scan_needs_start;  /* a scan must draw samples for it to start from */
@@ -128,6 +130,8 @@ struct Family {
     /* These two are called only if there is a state. The order is that of basis_reorder. */
     void (*reorder)(void *state, const int *order, int rank);
     bool (*is_in_range)(const void *state, int rank);
+    /* Optional: how many features the state takes for those of a tail. */
+    int32_t (*count_tail)(const void *state);
 };
 
 static inline bool learned_has_label_sets(const Family *family, const void *state)

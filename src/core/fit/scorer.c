@@ -43,7 +43,9 @@ void scorer_release(Runtime *runtime, Scorer *scorer)
 /* Gives each entry of a copy of the matrix its own row, so that all sums keep their order. */
 static Factor gather_rows(Runtime *runtime, const PackedBasis *packed, Matrix *copy)
 {
-    Factor rows = factor_create(runtime, (int32_t)matrix_stored(copy), packed->rank, DOUBLE);
+    Factor rows =
+        factor_create(runtime, (int32_t)matrix_stored(copy) + copy->n_tail, packed->rank, DOUBLE);
+    int32_t first_of_tail = copy->n_features - copy->n_tail;
 
     copy->n_features = 0;
     for (Sample *sample = copy->samples; sample < copy->samples + copy->n_samples; sample++) {
@@ -54,6 +56,8 @@ static Factor gather_rows(Runtime *runtime, const PackedBasis *packed, Matrix *c
         }
         runtime->poll(runtime);
     }
+    for (int32_t i = 0; i < copy->n_tail; i++)
+        packed_row(packed, first_of_tail + i, factor_row(&rows, copy->n_features++));
     return rows;
 }
 
@@ -78,7 +82,8 @@ static Projection score_packed(Runtime *runtime, const Scorer *scorer, Projectio
 {
     const Matrix *matrix = request.matrix;
 
-    if (!matrix->dense && !matrix->gaps && matrix_stored(matrix) < matrix->n_features) {
+    if (!matrix->dense && !matrix->gaps &&
+        matrix_stored(matrix) + matrix->n_tail < matrix->n_features) {
         Matrix gathered = matrix_copy(runtime, matrix, false);
         Factor rows = gather_rows(runtime, scorer->packed, &gathered);
         Projection projection =

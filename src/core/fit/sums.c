@@ -63,6 +63,12 @@ void sums_add_products(Runtime *runtime, Sums *sums, const Sample *sample, doubl
         }
         runtime->poll(runtime);
     }
+    for (int32_t i = sample->count; i < sample_length(sample); i++) {
+        Entry entry = sample_entry(sample, i, products->count);
+
+        add_multiple(factor_row(products, entry.index), entry.value / divisor, scores,
+                     products->rank);
+    }
 }
 
 void add_by_label(Runtime *runtime, const Matrix *matrix, const Targets *targets,

@@ -1,6 +1,7 @@
 #include "core/project/products.h"
 
 #include "core/kernels/kernels.h"
+#include <string.h>
 
 #define MAX_BATCH 96
 #define PREFETCHED_ROWS 64
@@ -53,6 +54,41 @@ void multiply_samples(const Runtime *runtime, const Factor *basis, const Sample 
     }
 }
 
+/* Tails are widened to double precision in pieces of this size, which stay in the cache. */
+#define TAILS_AT_ONCE 12
+#define TAIL_DEPTH 128
+
+void add_tail_products(const Runtime *runtime, const Factor *basis, const Sample *samples,
+                       int count, double *products)
+{
+    double widened[TAILS_AT_ONCE][TAIL_DEPTH];
+    const void *run[TAILS_AT_ONCE];
+
+    for (int j = 0, length; j < count && !runtime->cancelled(); j += (int)larger(1, length)) {
+        int32_t width = samples[j].tail ? samples[j].tail->count : 0;
+
+        for (length = 0; length < TAILS_AT_ONCE && j + length < count && samples[j + length].tail;
+             length++)
+            run[length] = widened[length];
+        for (int32_t done = 0; done < width; done += TAIL_DEPTH) {
+            int32_t depth = (int32_t)smaller(TAIL_DEPTH, width - done);
+
+            for (int r = 0; r < length; r++)
+                for (int32_t i = 0; i < depth; i++)
+                    widened[r][i] = samples[j + r].tail->values[done + i];
+            runtime->kernels[DOUBLE].dense_product(
+                &(DenseProduct){.left = run,
+                                .rows = length,
+                                .depth = depth,
+                                .right = factor_row(basis, basis->count - width + done),
+                                .out = products + (int64_t)j * basis->stride,
+                                .width = basis->stride,
+                                .stride = basis->stride,
+                                .adds = true});
+        }
+    }
+}
+
 typedef struct Multiplying {
     const Runtime *runtime;
     const Factor *weights;
@@ -61,6 +97,7 @@ typedef struct Multiplying {
     const void *argument;
     Factor scores;
     double *familiarities;
+    Factor of_tails; /* a batch of rows for each worker, if the matrix has tails */
 } Multiplying;
 
 static void score_batch(void *argument, int64_t first, int64_t end, int worker)
@@ -69,9 +106,21 @@ static void score_batch(void *argument, int64_t first, int64_t end, int worker)
 
     multiply_samples(self->runtime, self->weights, self->samples + first, (int)(end - first),
                      factor_row(&self->scores, first));
+    double *of_tails =
+        self->of_tails.count > 0
+            ? factor_row(&self->of_tails, self->scores.count > 1 ? (int64_t)worker * MAX_BATCH : 0)
+            : NULL;
+
+    if (of_tails) {
+        memset(of_tails, 0, sizeof(double) * (end - first) * self->scores.stride);
+        add_tail_products(self->runtime, self->weights, self->samples + first, (int)(end - first),
+                          of_tails);
+    }
     for (int64_t j = first; j < end; j++)
-        self->familiarities[j] =
-            self->finish(self->argument, &self->samples[j], factor_row(&self->scores, j));
+        self->familiarities[j] = self->finish(
+            self->argument, &self->samples[j], factor_row(&self->scores, j),
+            of_tails && self->samples[j].tail ? of_tails + (j - first) * self->scores.stride
+                                              : NULL);
 }
 
 Projection scores_of_products(Runtime *runtime, const Factor *weights, const Matrix *matrix,
@@ -86,7 +135,12 @@ Projection scores_of_products(Runtime *runtime, const Factor *weights, const Mat
                         ALLOCATE(runtime, double, matrix->n_samples)};
 
     assert(matrix->n_features == weights->count);
+    if (matrix->n_tail > 0)
+        self.of_tails =
+            factor_create(runtime, matrix->n_samples > 1 ? MAX_BATCH * runtime->workers : 1,
+                          weights->rank, DOUBLE);
     runtime->parallel_for(runtime, matrix->n_samples, product_batch_size(matrix, weights->rank),
                           score_batch, &self);
+    factor_release(runtime, &self.of_tails);
     return (Projection){self.scores, .familiarities = self.familiarities};
 }

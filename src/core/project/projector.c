@@ -169,9 +169,11 @@ static double direct_squared_error(const Factor *basis, const Sample *sample, Kn
                        fitted_value(basis, sample_feature(sample, e), scores, norm),
                    2);
     for (int32_t i = 0, next = 0, gap = 0; !known.only_listed && i < basis->count; i++) {
-        double value = next < sample->count && sample_feature(sample, next) == i
-                           ? sample_value(sample, next++)
-                           : 0;
+        Entry entry =
+            next < sample_length(sample) ? sample_entry(sample, next, basis->count) : (Entry){-1};
+        double value = entry.index == i ? entry.value : 0;
+
+        next += entry.index == i;
 
         if (gap < known.count && known.listed[gap].index == i)
             gap++;
@@ -255,6 +257,8 @@ static void project_batch(void *argument, int64_t first, int64_t end, int worker
 
     multiply_samples(self->runtime, &projector->basis.values, samples, count,
                      workspace->products.values);
+    add_tail_products(self->runtime, &projector->basis.values, samples, count,
+                      workspace->products.values);
     for (int j = 0; projector->objective.l1_scores > 0 && j < count; j++) {
         double *products = factor_row(&workspace->products, j);
         double shift = projector->objective.l1_scores * sample_norm(&samples[j]);

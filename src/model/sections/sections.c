@@ -14,10 +14,9 @@ void codec_dimensions(Codec *codec, Model *model)
 
     InputBlock *block = model->rules.input.items;
 
-    codec_choice(codec, &block->kind, N_KINDS);
+    codec_choice(codec, &block->kind, N_FIRST_KINDS);
     codec_int32(codec, &model->rank);
     codec_int32(codec, &model->n_features);
-    block->n_features = model->n_features;
 
     int64 size = codec_shape(codec, &block->shape);
 
@@ -261,6 +260,19 @@ static void codec_dropped(Codec *codec, Model *model)
     require_suited(codec, family_of(model)->pass_on);
 }
 
+static bool has_columns(const Model *model)
+{
+    return is_mixed(&model->rules.input);
+}
+
+static void codec_columns(Codec *codec, Model *model)
+{
+    codec_further_blocks(codec, &model->rules.input, model->n_features);
+    for (int32 b = 1; b < model->rules.input.count; b++)
+        require_suited(codec, model->rules.input.items[b].weight > 0 &&
+                                  family_takes(family_of(model), model->rules.input.items[b].kind));
+}
+
 static bool has_found_rank(const Model *model)
 {
     return model->found.rank > 0;
@@ -280,6 +292,7 @@ static void codec_found_rank(Codec *codec, Model *model)
 const Section sections[N_SECTIONS] = {
     [SECTION_SUMMARY] = {"summ", codec_summary},
     [SECTION_DROPPED] = {"drop", codec_dropped, .is_in = has_dropped},
+    [SECTION_COLUMNS] = {"cols", codec_columns, .is_in = has_columns},
     [SECTION_RULES] = {"rule", codec_model_rules},
     [SECTION_NAMES] = {"comp", read_names, .is_in = is_never_written},
     [SECTION_COMPONENTS] = {"cmpt", codec_components, .needs = SECTION(NAMES)},

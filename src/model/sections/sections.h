@@ -8,6 +8,7 @@
 typedef enum SectionId {
     SECTION_SUMMARY,
     SECTION_DROPPED,
+    SECTION_COLUMNS,
     SECTION_RULES,
     SECTION_NAMES,
     SECTION_COMPONENTS,
@@ -30,7 +31,7 @@ typedef enum SectionId {
     N_SECTIONS
 } SectionId;
 
-/* A set of sections. The summary and the number of dropped components are in every one. */
+/* A set of sections. Those before the rules are in every one. */
 typedef uint32 Sections;
 
 #define SECTION(name) ((Sections)1 << SECTION_##name)

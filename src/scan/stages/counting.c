@@ -5,6 +5,7 @@
 
 #include "miscadmin.h"
 
+#include "input/column_reader.h"
 #include "input/weighting.h"
 #include "scan/stages/stage.h"
 #include <float.h>
@@ -111,7 +112,7 @@ static void add_drawn(Accumulator *accumulator, const Subsample *part)
     Counting *self = accumulator->state;
 
     for (int32 j = 0; j < part->count; j++) {
-        int64 values = 1 + (int64)part->samples[j].count;
+        int64 values = 1 + (int64)sample_length(&part->samples[j]);
 
         if (self->n_drawn_values + values > accumulator->total.frame.capacity)
             continue;
@@ -179,6 +180,25 @@ static void codec_sample(Codec *codec, const Frame *frame, Sample *sample, Arena
     }
 }
 
+/* The blocks are not at hand here, so the fit checks that a tail suits them. */
+static void codec_tail(Codec *codec, Sample *sample, Arena *arena)
+{
+    int32 count = sample->tail ? sample->tail->count : 0;
+
+    codec_choice(codec, &count, NUMBER_SLOTS * MOST_BLOCKS + LONGEST_EMBEDDING);
+    codec_require_room(codec, count, sizeof(float));
+    if (codec->mode == CODEC_READ && count > 0)
+        (sample->tail = arena_take(codec->runtime, arena, tail_size(count)))->count = count;
+    for (int32 i = 0; sample->tail && i < count; i++) {
+        int32 bits = (int32)(FloatBits){.value = sample->tail->values[i]}.bits;
+
+        codec_int32(codec, &bits);
+        sample->tail->values[i] = (FloatBits){(uint32)bits}.value;
+        require_intact(codec, isfinite(sample->tail->values[i]),
+                       "A sample's entry is out of range.");
+    }
+}
+
 static void codec_labels(Codec *codec, const Frame *frame, LabelSet *labels, Arena *arena)
 {
     codec_int32(codec, &labels->count);
@@ -206,6 +226,7 @@ static void codec_drawn(Codec *codec, const Frame *frame, Subsample *drawn)
     for (int32 j = 0; j < drawn->count; j++) {
         codec_labels(codec, frame, &drawn->labels[j], &arena);
         codec_sample(codec, frame, &drawn->samples[j], &arena);
+        codec_tail(codec, &drawn->samples[j], &arena);
         codec->runtime->poll(codec->runtime);
     }
 }

@@ -20,9 +20,11 @@ static double typicality(const Basis *basis, const Sample *sample, int component
 {
     double norm = sample_norm(sample), overlap = 0;
 
-    for (int32 i = 0; norm > 0 && i < sample->count; i++)
-        overlap += sample_value(sample, i) / norm *
-                   factor_get(&basis->values, sample_feature(sample, i), component);
+    for (int32 i = 0; norm > 0 && i < sample_length(sample); i++) {
+        Entry entry = sample_entry(sample, i, basis->values.count);
+
+        overlap += entry.value / norm * factor_get(&basis->values, entry.index, component);
+    }
     return overlap;
 }
 

@@ -29,7 +29,7 @@ static Factor marks_of(Runtime *runtime, Unpacked owner)
                 norms[c] > 0 ? pow(fmax(0, factor_get(&owner.basis->values, i, c)) / norms[c], 0.75)
                              : 0;
         for (int c = 0; c < rank; c++)
-            row[c] = feature_is_piece(owner.model, i) ? 0 : row[c] - mean / (rank + 2);
+            row[c] = feature_is_mute(owner.model, i) ? 0 : row[c] - mean / (rank + 2);
         CHECK_FOR_INTERRUPTS();
     }
     return marks;

@@ -139,6 +139,10 @@ void options_check_combination(const Options *options)
         refuse_together(describe(weighting),
                         psprintf("%s data", input_kind_name(&options->rules.input)),
                         "It is for number columns and arrays. Use \"tfidf\".");
+    if (options->weighting == WEIGHTING_NONE && is_mixed(&options->rules.input))
+        refuse_together(
+            "option \"weighting\": \"none\"", "columns of several kinds",
+            "Their weights go by that of a text. Use \"tfidf\", or leave the option out.");
     exclude(weighting, method_if(family->rank == RANK_OF_SAMPLES, options),
             "A known basis is used unweighted. Weight the values in the source.");
     exclude(missing, weighting.key ? weighting : ncw,

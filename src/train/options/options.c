@@ -219,7 +219,9 @@ void options_resolve(Runtime *runtime, Options *options, const MethodSpec *metho
         method->solvers[0] && method->solvers[0]->signed_scores;
     options_settle(options, 0, 0, labelled);
     options_check_combination(options);
-    options->rules.input = lone_block(runtime, (InputBlock){input.items->kind, options->weighting});
+    options->rules.input = copy_blocks(runtime, &input);
+    options->rules.input.items->weighting = options->weighting;
+    options->pruning.by_labels = method->family->rank == RANK_OF_LABELS;
 }
 
 void options_settle(Options *options, int64 n_samples, double total_count, bool labelled)

@@ -138,6 +138,10 @@ const OptionSpec option_specs[N_OPTIONS] = {
         INTEGER("min_samples", min_samples, 1, 0x1p53 - 1), .group = TAKES_SAMPLES,
         .defaults = {{"1"}},
         .description = "Fewer samples are an error, so that a half-loaded table makes no model."},
+    [OPTION_CATEGORIES] = {
+        FIELD("categories", rules.categories), .type = TYPE_STRINGS, .group = TAKES_COSTS,
+        .description = "An array of the columns whose values are whole names, and not text or "
+                       "quantities."},
     [OPTION_LANGUAGE] = {
         FIELD("language", rules.text.language), .type = TYPE_STRING, .not_for = ~BIT(KIND_DOCUMENT),
         .default_text = "found from the text",
@@ -237,11 +241,7 @@ const OptionSpec option_specs[N_OPTIONS] = {
 
 bool input_takes(const InputBlocks *input, const OptionSpec *spec)
 {
-    bool applies = false;
-
-    for (int32 b = 0; b < input->count; b++)
-        applies |= !(spec->not_for & BIT(input->items[b].kind));
-    return applies;
+    return !(spec->not_for & BIT(input->items->kind));
 }
 
 /* The option's default for this method and data, or NULL if it has none. */

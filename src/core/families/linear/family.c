@@ -5,14 +5,18 @@
 #include "core/fit/scorer.h"
 #include "core/project/products.h"
 
-static double margins_of_products(const void *argument, const Sample *sample, double *products)
+static double margins_of_products(const void *argument, const Sample *sample, double *products,
+                                  const double *of_tail)
 {
     const Learned *learned = argument;
     const Linear *linear = learned->state;
 
     for (int c = 0; c < learned->basis.values.rank; c++)
         products[c] =
-            sample->count > 0 ? products[c] * learned->basis.scales[c] + linear->intercepts[c] : 0;
+            sample_length(sample) > 0
+                ? (of_tail ? products[c] + of_tail[c] : products[c]) * learned->basis.scales[c] +
+                      linear->intercepts[c]
+                : 0;
     return linear_familiarity(linear, products, learned->basis.values.rank, sample->unknown);
 }
 
@@ -71,6 +75,8 @@ const Family linear_family = {
     .rank = RANK_OF_LABELS,
     .fewest_labels = 2,
     .has_probabilities = true,
+    .takes_embedding = true,
+    .takes_any_column = true,
     .scales_features = true,
     .scan_needs_start = true,
     .scan_holds_out = true,

@@ -15,7 +15,7 @@ Lesson lesson_begin(Runtime *runtime, const Matrix *matrix, const Targets *targe
                      .sizes = ALLOCATE(runtime, double, targets->n_labels)};
 
     for (int32_t j = 0; j < matrix->n_samples; j++) {
-        if (targets->classes[j] == NO_LABEL || matrix->samples[j].count == 0 ||
+        if (targets->classes[j] == NO_LABEL || sample_length(&matrix->samples[j]) == 0 ||
             sample_weight(matrix, j) == 0)
             continue;
 
@@ -57,10 +57,9 @@ static void copy_samples(void *argument, int64_t first, int64_t end, int worker)
         for (int32_t i = 0; i < count; i++) {
             Entry entry = {lesson.matrix->n_features, INTERCEPT_VALUE};
 
-            if (i < sample.count) {
-                entry.index = sample_feature(&sample, i);
-                entry.value =
-                    scaled_value(self->scaling, entry.index, sample_value(&sample, i), self->reach);
+            if (i < count - 1) {
+                entry = sample_entry(&sample, i, lesson.matrix->n_features);
+                entry.value = scaled_value(self->scaling, entry.index, entry.value, self->reach);
             }
             lines_set_entry(lesson.lines, lesson.precision, start + i, entry);
             squares += entry.value * entry.value;
@@ -85,7 +84,8 @@ void lesson_prepare(Runtime *runtime, Lesson *lesson, const History *history, do
         lesson->costs[*j] = sample_cost(lesson->weights[*j], target_labels(lesson->targets, *j),
                                         label_costs, history->cost);
     for (int32_t j = 0; j < matrix->n_samples; j++)
-        offsets[j + 1] = offsets[j] + (lesson->weights[j] > 0 ? matrix->samples[j].count + 1 : 0);
+        offsets[j + 1] =
+            offsets[j] + (lesson->weights[j] > 0 ? sample_length(&matrix->samples[j]) + 1 : 0);
     lesson->precision = precision;
     lesson->lines =
         (SparseLines){offsets, runtime->allocate(runtime, (size_t)offsets[matrix->n_samples],

@@ -37,7 +37,7 @@ void linear_add(Runtime *runtime, Sums *sums, const Matrix *matrix, const Scores
         scores_strengths(scores, j, strengths);
         add_multiple(sums->strengths, weight, strengths, rank);
         sums->squared_norm += weight * pow(sample_norm(sample) / summing->unit, 2);
-        if (summing->targets.classes[j] == NO_LABEL || sample->count == 0 || weight == 0)
+        if (summing->targets.classes[j] == NO_LABEL || sample_length(sample) == 0 || weight == 0)
             continue;
 
         LabelSet own = target_labels(&summing->targets, j);

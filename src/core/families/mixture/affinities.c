@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/families/mixture/embeddings.h"
 #include "core/fit/fit.h"
 #include "core/linalg/blocks.h"
 #include "core/linalg/gram.h"
@@ -15,6 +16,10 @@
 #define SHORTAGE_FOR_PRIOR 0.2
 #define SHORTAGE_FOR_SMOOTHING 0.07
 #define LEAST_SMOOTHING 0.1
+
+/* In few dimensions, chance alone sets parts far apart, so their products must count for less. */
+#define SHARPNESS 12
+#define SHARPNESS_PER_DIMENSION 0.25
 
 static void add_totals(Runtime *runtime, Affinities *self)
 {
@@ -106,6 +111,64 @@ Affinities affinities_of_members(Runtime *runtime, const Matrix *matrix,
     operand_release(runtime, &operand);
     add_totals(runtime, &found);
     return found;
+}
+
+/* For any two components, their pairs of members times a power of the mean product of those. */
+static Affinities affinities_of_embeddings(Runtime *runtime, const Matrix *matrix,
+                                           const Factor *members)
+{
+    Embeddings *embeddings = embeddings_create(runtime, matrix, members->rank);
+    Factor weighted = factor_create(runtime, members->count, members->rank, SINGLE);
+    Factor sums = factor_create(runtime, matrix->n_tail, members->rank, SINGLE);
+    double sharpness = fmin(SHARPNESS, SHARPNESS_PER_DIMENSION * matrix->n_tail);
+    Affinities found = {0};
+
+    factor_assign(runtime, &weighted, members);
+    factor_sums(runtime, &weighted, NULL, found.sizes);
+    embeddings_multiply(embeddings, FEATURES, &weighted, &sums);
+    embeddings_release(runtime, embeddings);
+    found.values = gram_of(runtime, &weighted);
+    for (int32_t j = 0; j < members->count; j++) {
+        scale_row(&weighted, j, tail_norm(&matrix->samples[j]));
+        runtime->poll(runtime);
+    }
+
+    Factor products = gram_of(runtime, &sums), own = gram_of(runtime, &weighted);
+
+    for (int a = 0; a < members->rank; a++) {
+        for (int b = 0; b < members->rank; b++) {
+            double pairs =
+                fmax(0, found.sizes[a] * found.sizes[b] - factor_get(&found.values, a, b));
+            double mean = (factor_get(&products, a, b) - factor_get(&own, a, b)) / fmax(1, pairs);
+
+            factor_set(&found.values, a, b, pairs * exp(sharpness * fmin(1, mean)));
+        }
+    }
+    add_totals(runtime, &found);
+    factor_release(runtime, &own);
+    factor_release(runtime, &products);
+    factor_release(runtime, &sums);
+    factor_release(runtime, &weighted);
+    return found;
+}
+
+void add_embeddings(Runtime *runtime, Affinities *self, const Matrix *matrix, const Factor *members)
+{
+    Affinities added = affinities_of_embeddings(runtime, matrix, members);
+    double of_words = 0, of_embeddings = 0;
+
+    for (int32_t j = 0; j < matrix->n_samples; j++) {
+        of_words += matrix->samples[j].count > 0;
+        of_embeddings += pow(tail_norm(&matrix->samples[j]), 2);
+        runtime->poll(runtime);
+    }
+    for (int a = 0; a < members->rank; a++)
+        for (int b = 0; b < members->rank; b++)
+            factor_set(&self->values, a, b,
+                       factor_get(&self->values, a, b) / self->total * of_words +
+                           factor_get(&added.values, a, b) / added.total * of_embeddings);
+    add_totals(runtime, self);
+    factor_release(runtime, &added.values);
 }
 
 Affinities affinities_of_sums(Runtime *runtime, const Factor *sums, const double *sizes)

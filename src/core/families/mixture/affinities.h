@@ -16,6 +16,10 @@ typedef struct Affinities {
 Affinities affinities_of_members(Runtime *runtime, const Matrix *matrix,
                                  const MatrixSummary *summary, const Factor *members, double power);
 
+/* Averages those with the affinities of the members' embeddings, each as far as samples have it. */
+void add_embeddings(Runtime *runtime, Affinities *self, const Matrix *matrix,
+                    const Factor *members);
+
 /* From the components' sums of their members, which must be so many that no one matters. */
 Affinities affinities_of_sums(Runtime *runtime, const Factor *sums, const double *sizes);
 

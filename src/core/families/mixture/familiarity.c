@@ -1,6 +1,7 @@
 /*
  * Memberships only say which component is nearest. A sample's evidence says how near: it is the
  * mean likelihood weight of its features in that component, where an unknown feature counts 0.
+ * An embedding adds its part of the margin.
  */
 #include "core/families/mixture/mixing.h"
 
@@ -10,6 +11,7 @@
 #include "core/data/exponential.h"
 #include "core/data/ranking.h"
 #include "core/data/subsets.h"
+#include "core/families/mixture/embeddings.h"
 
 /* At most this part of new samples like the mixture's own is taken for foreign. */
 #define FOREIGN_PART 0.055
@@ -23,14 +25,26 @@
 /* Even the most foreign sample has nearest components. */
 #define LEAST_FAMILIARITY 0.001
 
-double familiarity_of(const Mixture *mixture, int nearest, double evidence)
+/* What a member of the component has on average, from the parts that this sample has. */
+static double usual_for(const Mixture *mixture, const double *of_words, int component,
+                        const Sample *sample)
+{
+    return (sample->count > 0 ? of_words[component] : 0) +
+           (sample->tail ? PULL * mixture->lengths[component] : 0);
+}
+
+double familiarity_of(const Mixture *mixture, int nearest, const Sample *sample, double of_words,
+                      double of_embedding)
 {
     double least =
-        mixture->usual_evidence ? mixture->least_evidence * mixture->usual_evidence[nearest] : 0;
+        mixture->usual_evidence
+            ? mixture->least_evidence * usual_for(mixture, mixture->usual_evidence, nearest, sample)
+            : 0;
 
     if (!(least > 0))
         return 1;
 
+    double evidence = of_words * (1 - sample->unknown) + of_embedding;
     double part = fmax(0, fmin(1, 0.5 + STEEPNESS * (evidence / least - 1)));
 
     return fmax(LEAST_FAMILIARITY, part * part * (3 - 2 * part));
@@ -38,7 +52,7 @@ double familiarity_of(const Mixture *mixture, int nearest, double evidence)
 
 double *find_usual_evidence(Runtime *runtime, const Learned *learned)
 {
-    const Factor *values = &learned->basis.values;
+    const Factor words = words_of(learned), *values = &words;
     double *evidence = ALLOCATE(runtime, double, values->rank), gains[MAX_RANK], masses[MAX_RANK];
 
     likelihood_gains(learned, gains);
@@ -54,6 +68,19 @@ double *find_usual_evidence(Runtime *runtime, const Learned *learned)
         runtime->poll(runtime);
     }
     return evidence;
+}
+
+/* The embedding's part of the margin, if the sample were not this part of the component. */
+static double pull_without(const Learned *learned, const Sample *sample, double part, int component)
+{
+    Factor means = embedded_rows(learned->basis.values, sample->tail->count);
+    double length = ((const Mixture *)learned->state)->lengths[component], product = 0;
+
+    for (int32_t i = 0; i < means.count; i++)
+        product += sample->tail->values[i] *
+                   (factor_get(&means, i, component) * learned->basis.scales[component] -
+                    part * sample->tail->values[i]);
+    return length > 0 ? PULL * product / length : 0;
 }
 
 /* The evidence that a member would have if the mixture had not learned it. */
@@ -74,7 +101,8 @@ static double evidence_without(const Learned *learned, const double *gains, cons
             evidence += entry.value * logarithm(1 + others * gains[component] / padding);
         mass += entry.value;
     }
-    return evidence / mass * (1 - sample->unknown);
+    return (mass > 0 ? evidence / mass * (1 - sample->unknown) : 0) +
+           (sample->tail ? pull_without(learned, sample, part, component) : 0);
 }
 
 void calibrate_familiarity(Runtime *runtime, const Matrix *matrix, const Learned *learned)
@@ -92,10 +120,11 @@ void calibrate_familiarity(Runtime *runtime, const Matrix *matrix, const Learned
     likelihood_gains(learned, gains);
     for (int32_t j = 0; j < drawn.n_samples; j++) {
         int c = strongest_of(factor_row(&members, j), members.rank);
+        const Sample *sample = &drawn.samples[j];
+        double expected = c >= 0 ? usual_for(mixture, usual, c, sample) : 0;
         double evidence =
-            c >= 0 && usual[c] > 0
-                ? evidence_without(learned, gains, &drawn.samples[j], sample_weight(&drawn, j), c) /
-                      usual[c]
+            expected > 0
+                ? evidence_without(learned, gains, sample, sample_weight(&drawn, j), c) / expected
                 : 0;
 
         /* One with no evidence at all would have had no topic in any case. */

@@ -7,7 +7,8 @@
 #include "core/fit/holdout.h"
 #include "core/project/products.h"
 
-static double members_of_products(const void *argument, const Sample *sample, double *products)
+static double members_of_products(const void *argument, const Sample *sample, double *products,
+                                  const double *of_tail)
 {
     const Learned *learned = argument;
     const Mixture *mixture = learned->state;
@@ -16,17 +17,24 @@ static double members_of_products(const void *argument, const Sample *sample, do
 
     for (int32_t i = 0; i < sample->count; i++)
         mass += sample_value(sample, i);
+    if (!(mass > 0) && !of_tail) {
+        memset(products, 0, sizeof(double) * rank);
+        return 1;
+    }
+
+    const double *intercepts = mass > 0 ? mixture->intercepts : mixture->priors;
+
     for (int c = 0; c < rank; c++) {
-        products[c] = mass > 0 ? products[c] / mass + mixture->intercepts[c] : 0;
+        products[c] =
+            (mass > 0 ? products[c] / mass : 0) + intercepts[c] + (of_tail ? of_tail[c] : 0);
         nearest = products[c] > products[nearest] ? c : nearest;
     }
-    if (!(mass > 0))
-        return 1;
 
-    double evidence = (products[nearest] - mixture->intercepts[nearest]) * (1 - sample->unknown);
+    double of_embedding = of_tail ? of_tail[nearest] : 0;
+    double of_words = products[nearest] - intercepts[nearest] - of_embedding;
 
     softmax(products, mixture->slope, rank, products);
-    return familiarity_of(mixture, nearest, evidence);
+    return familiarity_of(mixture, nearest, sample, of_words, of_embedding);
 }
 
 static Projection mixture_score(Runtime *runtime, const Scorer *scorer, ProjectionRequest request)
@@ -98,6 +106,10 @@ static void mixture_reorder(void *state, const int *order, int rank)
     reorder_values(mixture->sizes, order, rank, 0);
     if (mixture->usual_evidence)
         reorder_values(mixture->usual_evidence, order, rank, 0);
+    if (mixture->n_embedded > 0) {
+        reorder_values(mixture->lengths, order, rank, 0);
+        reorder_values(mixture->priors, order, rank, -MAX_MAGNITUDE);
+    }
 }
 
 static bool mixture_is_in_range(const void *state, int rank)
@@ -110,9 +122,17 @@ static bool mixture_is_in_range(const void *state, int rank)
            all_in_range(&mixture->least_evidence, 1, 0, 1) &&
            (!mixture->usual_evidence ||
             all_in_range(mixture->usual_evidence, rank, 0, MAX_MAGNITUDE)) &&
+           (mixture->n_embedded <= 0 ||
+            (all_in_range(mixture->lengths, rank, 0, MAX_MAGNITUDE) &&
+             all_in_range(mixture->priors, rank, -MAX_MAGNITUDE, MAX_MAGNITUDE))) &&
            all_in_range(mixture->sizes, rank, 0, MAX_MAGNITUDE) &&
            all_in_range(&mixture->padding, 1, 0, MAX_MAGNITUDE) &&
            all_in_range(mixture->intercepts, rank, -MAX_MAGNITUDE, MAX_MAGNITUDE);
+}
+
+static int32_t mixture_count_tail(const void *state)
+{
+    return ((const Mixture *)state)->n_embedded;
 }
 
 const Family mixture_family = {
@@ -120,6 +140,7 @@ const Family mixture_family = {
     .reconstructs = true,
     .has_probabilities = true,
     .has_topics = true,
+    .takes_embedding = true,
     .needs_non_negative = true,
     .scan_needs_start = true,
     .precision = {SINGLE, SINGLE},
@@ -140,4 +161,5 @@ const Family mixture_family = {
     .pass_on = mixture_pass_on,
     .reorder = mixture_reorder,
     .is_in_range = mixture_is_in_range,
+    .count_tail = mixture_count_tail,
 };

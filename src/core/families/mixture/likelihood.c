@@ -5,7 +5,9 @@
 #include <math.h>
 
 #include "core/data/exponential.h"
+#include "core/families/mixture/embeddings.h"
 #include "core/kernels/kernels.h"
+#include "core/linalg/gram.h"
 
 /* This part of the mean size is added to each, so that a small component is not starved. */
 #define SIZE_PADDING 0.5
@@ -35,13 +37,18 @@ double total_count(const Factor *values, int64_t feature, const double *gains)
     return total;
 }
 
+Factor words_of(const Learned *learned)
+{
+    return word_rows(learned->basis.values, ((const Mixture *)learned->state)->n_embedded);
+}
+
 double *likelihood_rates(Runtime *runtime, const Learned *learned)
 {
     const Basis *basis = &learned->basis;
     double *rates = ALLOCATE(runtime, double, basis->values.count), gains[MAX_RANK], total = 0;
 
     likelihood_gains(learned, gains);
-    for (int32_t i = 0; i < basis->values.count; i++) {
+    for (int32_t i = 0; i < words_of(learned).count; i++) {
         total += rates[i] = total_count(&basis->values, i, gains);
         runtime->poll(runtime);
     }
@@ -66,18 +73,38 @@ double add_priors(const Mixture *like, const double *totals, int rank, double *i
     return objective;
 }
 
+void set_priors(const Mixture *like, const double *sizes, int rank, double *priors)
+{
+    for (int c = 0; c < rank; c++)
+        priors[c] = sizes[c] > 0 ? 0 : -1e30;
+    (void)add_priors(like, sizes, rank, priors);
+}
+
+static void settle_embedding(Runtime *runtime, const Learned *learned)
+{
+    Mixture *mixture = learned->state;
+    Factor means = embedded_rows(learned->basis.values, mixture->n_embedded);
+
+    mixture->lengths = ALLOCATE(runtime, double, means.rank);
+    mixture->priors = ALLOCATE(runtime, double, means.rank);
+    component_norms(runtime, &means, mixture->lengths);
+    for (int c = 0; c < means.rank; c++)
+        mixture->lengths[c] *= learned->basis.scales[c];
+    set_priors(mixture, mixture->sizes, means.rank, mixture->priors);
+}
+
 /* Works out the padding and the intercepts. */
 static void settle(Runtime *runtime, const Learned *learned)
 {
-    const Basis *basis = &learned->basis;
+    Factor words = words_of(learned);
     Mixture *mixture = learned->state;
     double gains[MAX_RANK], totals[MAX_RANK], roots = 0, mean = 0;
-    int rank = basis->values.rank;
+    int rank = words.rank;
 
     likelihood_gains(learned, gains);
-    factor_sums(runtime, &basis->values, NULL, totals);
-    for (int32_t i = 0; i < basis->values.count; i++) {
-        roots += sqrt(total_count(&basis->values, i, gains));
+    factor_sums(runtime, &words, NULL, totals);
+    for (int32_t i = 0; i < words.count; i++) {
+        roots += sqrt(total_count(&words, i, gains));
         runtime->poll(runtime);
     }
     for (int c = 0; c < rank; c++)
@@ -96,9 +123,15 @@ Learned mixture_create(Runtime *runtime, Basis basis, const Mixture *like, const
     Mixture *mixture = ALLOCATE(runtime, Mixture, 1);
     Learned learned = {&mixture_family, basis, mixture};
 
-    *mixture = (Mixture){like->slope, like->smoothing, like->size_power, like->least_evidence,
-                         copy_values(runtime, sizes, basis.values.rank, basis.values.rank)};
+    *mixture = (Mixture){like->slope,
+                         like->smoothing,
+                         like->size_power,
+                         like->least_evidence,
+                         copy_values(runtime, sizes, basis.values.rank, basis.values.rank),
+                         like->n_embedded};
     settle(runtime, &learned);
+    if (mixture->n_embedded > 0)
+        settle_embedding(runtime, &learned);
     if (mixture->least_evidence > 0)
         mixture->usual_evidence = find_usual_evidence(runtime, &learned);
     return learned;
@@ -132,12 +165,22 @@ static void weigh_rows(void *argument, int64_t first, int64_t end, int worker)
 Factor likelihood_weights(Runtime *runtime, const Learned *learned)
 {
     const Basis *basis = &learned->basis;
-    Weighing self = {
-        &runtime->kernels[DOUBLE], &basis->values, ((const Mixture *)learned->state)->padding,
-        .weights = factor_create(runtime, basis->values.count, basis->values.rank, DOUBLE)};
+    const Mixture *mixture = learned->state;
+    int32_t n_words = words_of(learned).count;
+    Weighing self = {&runtime->kernels[DOUBLE], &basis->values, mixture->padding,
+                     .weights =
+                         factor_create(runtime, basis->values.count, basis->values.rank, DOUBLE)};
 
     likelihood_gains(learned, self.gains);
-    runtime->parallel_for(runtime, self.weights.count, grain_for(8 * (int64_t)self.weights.stride),
-                          weigh_rows, &self);
+    runtime->parallel_for(runtime, n_words, grain_for(8 * (int64_t)self.weights.stride), weigh_rows,
+                          &self);
+    for (int c = 0; n_words < basis->values.count && c < basis->values.rank; c++) {
+        double multiplier =
+            mixture->lengths[c] > 0 ? PULL * basis->scales[c] / mixture->lengths[c] : 0;
+
+        for (int32_t i = n_words; i < basis->values.count; i++)
+            factor_set(&self.weights, i, c, multiplier * factor_get(&basis->values, i, c));
+        runtime->poll(runtime);
+    }
     return self.weights;
 }

@@ -14,6 +14,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "core/families/mixture/embeddings.h"
 #include "core/kernels/kernels.h"
 #include "core/linalg/blocks.h"
 
@@ -66,7 +67,7 @@ static double mean_divergence(Runtime *runtime, const Matrix *matrix, double uni
     for (int32_t i = 0; i < matrix->n_features; i++)
         sum -= totals[i] > 0 ? totals[i] * log(totals[i] / total) : 0;
     RELEASE(runtime, totals);
-    return sum / total;
+    return total > 0 ? sum / total : DIVERGENCE_OF_TEXTS;
 }
 
 /* Samples that are all alike, such as images, need a steeper slope and less smoothing. */
@@ -77,7 +78,8 @@ Mixture mixture_suited_to(Runtime *runtime, const Matrix *matrix, const MatrixSu
                                           : DIVERGENCE_OF_TEXTS;
 
     return (Mixture){.slope = SLOPE * fmax(1, DIVERGENCE_OF_TEXTS / divergence),
-                     .smoothing = SMOOTHING * pow(1 - exp(-divergence), 2)};
+                     .smoothing = SMOOTHING * pow(1 - exp(-divergence), 2),
+                     .n_embedded = matrix->n_tail};
 }
 
 /* Samples count by their weights over the largest, and their values are over the operand's unit. */
@@ -93,6 +95,11 @@ typedef struct Mixer {
     double earlier_gains[MAX_RANK], fixed_gains[MAX_RANK];
     double mass, log_roots, work; /* of all samples; work is that of one step */
 
+    Embeddings *embeddings; /* NULL unless the samples have any */
+    Factor directions,
+        pulls; /* of the components' mean embeddings, and the samples' products with them */
+    double priors[MAX_RANK], most_pull; /* the second keeps the objective above 0 */
+    const Basis *earlier; /* NULL once it has guided the first step, if that was all */
 } Mixer;
 
 /* Returns the sum of the roots of the features' totals. */
@@ -101,6 +108,7 @@ static double add_up_counts(void *argument, const ItemBlock *block)
     const Mixer *self = argument;
     const Mixing *mixing = self->mixing;
     int rank = self->counts.rank;
+    int32_t n_words = self->counts.count - mixing->matrix->n_tail;
     double roots = 0;
 
     memcpy(factor_row(&self->counts, block->first), block->products,
@@ -108,13 +116,16 @@ static double add_up_counts(void *argument, const ItemBlock *block)
     for (int32_t i = block->first; i < block->first + block->count; i++) {
         float *row = factor_row(&self->counts, i), total = 0;
 
-        for (int c = 0; mixing->earlier && c < rank; c++)
+        for (int c = 0; i >= n_words && c < rank; c++)
+            row[c] = (float)(factor_get(&self->directions, i - n_words, c) / self->unit);
+
+        for (int c = 0; self->earlier && c < rank; c++)
             row[c] = (mixing->kept[c] ? 0 : row[c]) +
                      (float)(factor_get(&mixing->earlier->values, i, c) * self->earlier_gains[c]);
         for (int c = 0; c < mixing->steering.n_fixed; c++)
             row[c] =
                 (float)(factor_get(&mixing->steering.fixed.values, i, c) * self->fixed_gains[c]);
-        for (int c = 0; c < rank; c++)
+        for (int c = 0; i < n_words && c < rank; c++)
             total += row[c];
         roots += sqrtf(total);
     }
@@ -128,12 +139,13 @@ static double take_logarithms(void *argument, const ItemBlock *block)
     int rank = self->counts.rank, stride = self->counts.stride;
     float *out = factor_row(&self->likelihoods, block->first), paddings[MAX_BLOCK_ITEMS];
     const float *counts = factor_row(&self->counts, block->first);
+    int32_t n_words = self->counts.count - self->mixing->matrix->n_tail;
     double sum = 0;
 
     for (int row = 0; row < block->count; row++) {
         float total = 0;
 
-        for (int c = 0; c < rank; c++)
+        for (int c = 0; block->first + row < n_words && c < rank; c++)
             total += counts[row * stride + c];
         paddings[row] = (float)self->padding * sqrtf(total);
 
@@ -157,7 +169,7 @@ static double take_logarithms(void *argument, const ItemBlock *block)
 static double update_counts(Mixer *self)
 {
     const Mixing *mixing = self->mixing;
-    const Basis *earlier = mixing->earlier;
+    const Basis *earlier = self->earlier;
 
     factor_sums(self->runtime, &self->members, NULL, self->sizes);
     for (int c = 0; earlier && c < self->counts.rank; c++) {
@@ -169,6 +181,8 @@ static double update_counts(Mixer *self)
     for (int c = 0; c < mixing->steering.n_fixed; c++)
         self->fixed_gains[c] =
             self->sizes[c] * fmin(1e15, mixing->steering.fixed.scales[c] / self->unit);
+    if (self->embeddings)
+        embeddings_multiply(self->embeddings, FEATURES, &self->members, &self->directions);
     return blocks_run(self->blocks, &(BlockUpdate){FEATURES, &self->members, add_up_counts, self});
 }
 
@@ -177,9 +191,10 @@ static double update_counts(Mixer *self)
 static double update_components(Mixer *self)
 {
     double roots = update_counts(self), mean = 0, objective = 0;
-    int rank = self->counts.rank;
+    Factor words = word_rows(self->counts, self->mixing->matrix->n_tail);
+    int rank = words.rank;
 
-    factor_sums(self->runtime, &self->counts, NULL, self->totals);
+    factor_sums(self->runtime, &words, NULL, self->totals);
     for (int c = 0; c < rank; c++)
         mean += self->totals[c] / rank;
 
@@ -188,7 +203,7 @@ static double update_components(Mixer *self)
     self->padding = roots > 0 ? added / roots : 0;
     for (int c = 0; c < rank; c++) {
         self->intercepts[c] = self->totals[c] > 0 ? -log(self->totals[c] + added) : -1e30;
-        objective += added * log(self->totals[c] + added);
+        objective += added > 0 ? added * log(self->totals[c] + added) : 0;
     }
     objective += add_priors(&self->mixing->like, self->totals, rank, self->intercepts);
     return objective -
@@ -201,7 +216,9 @@ static void set_members(const Mixer *self, int32_t j, const float *odds, float t
     double parts[MAX_RANK];
     bool has_seeds = steering_parts(steering, &self->mixing->matrix->samples[j], parts);
     float *members = factor_row(&self->members, j),
-          weight = self->masses[j] > 0 ? (float)self->weights[j] : 0;
+          weight = self->masses[j] > 0 || self->mixing->matrix->samples[j].tail
+                       ? (float)self->weights[j]
+                       : 0;
     float to_seeds = !has_seeds ? 0 : total > 0 ? weight / 2 : weight;
     float multiplier = total > 0 ? (weight - to_seeds) / total : 0;
 
@@ -209,6 +226,14 @@ static void set_members(const Mixer *self, int32_t j, const float *odds, float t
         members[c] = odds[c] > LEAST_MEMBERSHIP ? odds[c] * multiplier : 0;
     for (int c = 0; has_seeds && c < steering->count; c++)
         members[c] += to_seeds * (float)parts[c];
+}
+
+/* A sample counts in the objective by the mass of its words, or as 1 if it has only an embedding.
+ */
+static double importance(const Mixer *self, int32_t j)
+{
+    return self->masses[j] > 0 || !self->mixing->matrix->samples[j].tail ? self->masses[j]
+                                                                         : 1 / self->unit;
 }
 
 /* Returns the samples' part of the objective, but for the logarithms of their features' paddings.
@@ -223,9 +248,12 @@ static double update_members(void *argument, const ItemBlock *block)
     for (int row = 0; row < block->count; row++) {
         double mass = self->masses[block->first + row], reciprocal = mass > 1e-30 ? 1 / mass : 0;
         double margins[MAX_RANK], most = -INFINITY;
+        const double *intercepts = mass > 0 ? self->intercepts : self->priors;
 
         for (int c = 0; c < rank; c++)
-            margins[c] = odds[row * stride + c] * reciprocal + self->intercepts[c];
+            margins[c] = odds[row * stride + c] * reciprocal + intercepts[c];
+        for (int c = 0; self->embeddings && c < rank; c++)
+            margins[c] += ((const float *)factor_row(&self->pulls, block->first + row))[c];
         for (int c = 0; c < rank; c++)
             most = margins[c] > most ? margins[c] : most;
         for (int c = 0; c < rank; c++)
@@ -240,8 +268,8 @@ static double update_members(void *argument, const ItemBlock *block)
         for (int c = 0; c < rank; c++)
             total += odds[row * stride + c];
         set_members(self, j, odds + (int64_t)row * stride, total);
-        objective -=
-            self->weights[j] * self->masses[j] * (largest[row] + log((double)total / rank) / slope);
+        objective -= self->weights[j] * importance(self, j) *
+                     (largest[row] + log((double)total / rank) / slope);
     }
     return objective;
 }
@@ -289,14 +317,43 @@ static void begin_members(Mixer *self, const Factor *start)
     }
 }
 
+static void begin_embeddings(Mixer *self)
+{
+    const Matrix *matrix = self->mixing->matrix;
+    int rank = self->counts.rank;
+
+    self->embeddings = embeddings_create(self->runtime, matrix, rank);
+    self->directions = factor_create(self->runtime, matrix->n_tail, rank, SINGLE);
+    self->pulls = factor_create(self->runtime, matrix->n_samples, rank, SINGLE);
+    self->work += (double)self->embeddings->operand.n_stored * rank;
+    for (int32_t j = 0; j < matrix->n_samples; j++) {
+        self->most_pull +=
+            self->weights[j] * importance(self, j) * PULL * tail_norm(&matrix->samples[j]);
+        self->runtime->poll(self->runtime);
+    }
+}
+
+static void update_pulls(Mixer *self)
+{
+    Factor sums = embedded_rows(self->counts, self->directions.count);
+
+    factor_assign(self->runtime, &self->directions, &sums);
+    set_lengths(self->runtime, &self->directions, PULL);
+    embeddings_multiply(self->embeddings, SAMPLES, &self->directions, &self->pulls);
+    set_priors(&self->mixing->like, self->sizes, sums.rank, self->priors);
+}
+
 /* Takes one step of expectation maximisation, and returns the objective. */
 static double step(Mixer *self)
 {
     double objective = update_components(self);
 
+    if (self->embeddings)
+        update_pulls(self);
     objective +=
         blocks_run(self->blocks, &(BlockUpdate){SAMPLES, &self->likelihoods, update_members, self});
-    return fmax(0, objective - self->log_roots - self->mass * log(self->padding));
+    return fmax(0, objective + self->most_pull - self->log_roots -
+                       (self->mass > 0 ? self->mass * log(self->padding) : 0));
 }
 
 /* A steep slope makes much of small differences, so those must settle too. */
@@ -320,6 +377,7 @@ static void iterate(Mixer *self, Fit *fit)
         double before = objective;
 
         objective = step(self);
+        self->earlier = mixing->only_guides ? NULL : mixing->earlier;
 
         double fall = fabs(fall_of(self, before, objective));
 
@@ -360,13 +418,14 @@ static void drop_negligible_counts(Runtime *runtime, const Factor *sums, double 
 }
 
 Basis means_of_sums(Runtime *runtime, Factor sums, const double *sizes, double unit,
-                    double smoothing, const Steering *steering)
+                    const Mixture *like, const Steering *steering)
 {
+    Factor words = word_rows(sums, like->n_embedded);
     double multipliers[MAX_RANK];
 
     for (int c = 0; c < sums.rank; c++)
         multipliers[c] = sizes[c] > 1e-30 ? 1 / sizes[c] : 0;
-    drop_negligible_counts(runtime, &sums, smoothing);
+    drop_negligible_counts(runtime, &words, like->smoothing);
     factor_scale(runtime, &sums, multipliers);
     for (int c = 0; c < sums.rank; c++)
         multipliers[c] = unit;
@@ -394,8 +453,8 @@ static MatrixSummary summary_with_earlier(const Mixing *mixing)
 static Learned take_mixture(Mixer *self)
 {
     const Mixing *mixing = self->mixing;
-    Basis basis = means_of_sums(self->runtime, self->counts, self->sizes, self->unit,
-                                mixing->like.smoothing, &mixing->steering);
+    Basis basis = means_of_sums(self->runtime, self->counts, self->sizes, self->unit, &mixing->like,
+                                &mixing->steering);
 
     for (int c = 0; c < basis.values.rank; c++) {
         self->sizes[c] *= self->largest_weight;
@@ -416,7 +475,8 @@ Fit mix(Runtime *runtime, const Mixing *mixing, const Factor *start)
 
     if (matrix->dense)
         runtime->acquire_blas(runtime);
-    *self = (Mixer){runtime, mixing, blocks_create(runtime, &operand, rank), operand.unit};
+    *self = (Mixer){runtime, mixing, blocks_create(runtime, &operand, rank), operand.unit,
+                    .earlier = mixing->earlier};
     self->counts = factor_create(runtime, matrix->n_features, rank, SINGLE);
     self->likelihoods = factor_create(runtime, matrix->n_features, rank, SINGLE);
     self->members = factor_create(runtime, matrix->n_samples, rank, SINGLE);
@@ -425,9 +485,14 @@ Fit mix(Runtime *runtime, const Mixing *mixing, const Factor *start)
     self->work =
         (double)(operand.n_stored + 8 * ((int64_t)matrix->n_features + matrix->n_samples)) *
         self->counts.stride;
-
+    if (matrix->n_tail > 0)
+        begin_embeddings(self);
     iterate(self, &fit);
     (void)update_counts(self);
+    if (self->embeddings)
+        embeddings_release(runtime, self->embeddings);
+    factor_release(runtime, &self->directions);
+    factor_release(runtime, &self->pulls);
 
     blocks_release(self->blocks);
     operand_release(runtime, &operand);

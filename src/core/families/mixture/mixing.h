@@ -18,6 +18,7 @@ typedef struct Mixing {
     const Basis *earlier;
     const double *earlier_sizes;
     const bool *kept; /* by component: its weights stay as they were */
+    bool only_guides; /* the earlier components make the first step, and are then forgotten */
     double tolerance;
     int max_iterations;
 
@@ -31,4 +32,4 @@ void measure_mixed(Runtime *runtime, const Matrix *matrix, Fit *fit);
 
 /* The means of components that have these sums of their members, in this unit. Takes them over. */
 Basis means_of_sums(Runtime *runtime, Factor sums, const double *sizes, double unit,
-                    double smoothing, const Steering *steering);
+                    const Mixture *like, const Steering *steering);

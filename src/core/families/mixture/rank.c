@@ -9,6 +9,7 @@
 #include <math.h>
 
 #include "core/data/subsets.h"
+#include "core/families/mixture/landmarks.h"
 #include "core/families/mixture/start.h"
 #include "core/linalg/gram.h"
 #include "core/linalg/linkage.h"
@@ -42,9 +43,8 @@
 #define NOISE_OF_PART 2
 #define NOISE_OF_COMPANY 150
 
-static double least_eigenvalue(const Matrix *matrix, const MatrixSummary *summary, int n_parts)
+static double least_eigenvalue(const Matrix *matrix, double n_entries, int n_parts)
 {
-    double n_entries = (double)summary->n_nonzeros;
 
     return hypot(LEAST_EIGENVALUE *
                      pow(fmin(1, SHORT_SAMPLE * matrix->n_samples / n_entries), POWER_OF_LENGTH),
@@ -136,20 +136,36 @@ static int count_by_company(Runtime *runtime, const Affinities *affinities, cons
     return count;
 }
 
-static int count_themes(Runtime *runtime, const Matrix *matrix, const MatrixSummary *summary,
-                        SolveSettings settings)
+static int count_themes(Runtime *runtime, const Fitting *given, const Fitting *described,
+                        int n_parts)
 {
-    Factor members = rough_members(runtime, matrix, summary, settings);
+    const Matrix *matrix = given->matrix;
+    SolveSettings settings = given->settings;
+    /* An embedding alone counts as a short text. */
+    double n_entries =
+        matrix->n_tail == 0
+            ? (double)given->summary->n_nonzeros
+            : (double)larger(matrix_stored(matrix), SHORT_SAMPLE * (int64_t)matrix->n_samples);
+
+    settings.rank = n_parts;
+
+    Factor members = rough_members(runtime, described->matrix, described->summary, settings);
     Affinities affinities =
-        affinities_of_members(runtime, matrix, summary, &members, POWER_OF_TOTAL);
+        affinities_of_members(runtime, matrix, given->summary, &members, POWER_OF_TOTAL);
     double parts[MAX_RANK];
 
-    shares_of(affinities.totals, settings.rank, parts);
+    shares_of(affinities.totals, n_parts, parts);
+
+    /* Embeddings vary smoothly, so each of their parts keeps a company of its own. */
+    int by_company = count_by_company(runtime, &affinities, parts, NOISE_OF_COMPANY / n_entries);
+
+    if (matrix->n_tail > 0) {
+        add_embeddings(runtime, &affinities, matrix, &members);
+        shares_of(affinities.totals, n_parts, parts);
+    }
 
     int by_spectrum = count_by_spectrum(runtime, &affinities, parts,
-                                        least_eigenvalue(matrix, summary, settings.rank));
-    int by_company = count_by_company(runtime, &affinities, parts,
-                                      NOISE_OF_COMPANY / (double)summary->n_nonzeros);
+                                        least_eigenvalue(matrix, n_entries, n_parts));
 
     factor_release(runtime, &affinities.values);
     factor_release(runtime, &members);
@@ -159,24 +175,30 @@ static int count_themes(Runtime *runtime, const Matrix *matrix, const MatrixSumm
 int mixture_find_rank(Runtime *runtime, const Fitting *fitting)
 {
     Matrix drawn = matrix_draw(runtime, fitting->matrix, MOST_SAMPLES, fitting->settings.seed);
-    SolveSettings settings = {fitting->settings.method, .start = START_NNDSVD,
-                              .seed = fitting->settings.seed};
-    int count = 1;
+    int count = 1, n_parts = 0;
 
+    if (drawn.n_samples == 0)
+        return 1;
     if (!drawn.dense)
         matrix_keep_common(runtime, &drawn, MOST_FEATURES);
 
     MatrixSummary summary = matrix_summarize(runtime, &drawn);
+    const Fitting given = {
+        &mixture_family,
+        &drawn,
+        &summary,
+        {fitting->settings.method, .start = START_NNDSVD, .seed = fitting->settings.seed}};
+    const Fitting *described = describe_by_landmarks(runtime, &given);
     int64_t most =
-        smaller(smaller(MOST_PARTS, drawn.n_features),
+        smaller(smaller(MOST_PARTS, described->matrix->n_features),
                 larger(drawn.n_samples / SAMPLES_PER_SPARE, smaller(drawn.n_samples / 2, 12)));
 
-    for (int64_t parts = FIRST_PARTS;
-         most > 1 && settings.rank < most && 2 * count >= settings.rank; parts *= 2) {
-        settings.rank = (int)smaller(parts, most);
-        count = count_themes(runtime, &drawn, &summary, settings);
+    for (int64_t parts = FIRST_PARTS; most > 1 && n_parts < most && 2 * count >= n_parts;
+         parts *= 2) {
+        n_parts = (int)smaller(parts, most);
+        count = count_themes(runtime, &given, described, n_parts);
     }
-    if (drawn.n_samples > 0)
-        matrix_copy_release(runtime, &drawn);
+    described_release(runtime, described, &given);
+    matrix_copy_release(runtime, &drawn);
     return (int)larger(1, count);
 }

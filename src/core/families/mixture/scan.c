@@ -13,15 +13,18 @@
 
 #include "core/data/subsets.h"
 #include "core/families/factors/factors.h"
+#include "core/families/mixture/embeddings.h"
 #include "core/families/mixture/merging.h"
 #include "core/families/mixture/start.h"
+#include "core/linalg/gram.h"
 
 /* With fewer drawn samples than this, a mixture starts from some passes of a factorization. */
 #define ENOUGH_PER_COMPONENT 1000
 #define START_PASSES 12
 #define START_TOLERANCE 1e-4
-/* It then takes some steps with components to spare, as far as memory allows. */
-#define SPARE_PASSES 3
+/* It then takes some steps with no prior, which would make the most of that start's errors. Those
+ * have components to spare, as far as memory allows. */
+#define SETTLING_PASSES 3
 
 /* The samples that calibrate the result outlast the start, so a tight scan keeps only half of those
  * it drew. */
@@ -60,6 +63,11 @@ void mixture_add(Runtime *runtime, Sums *sums, const Matrix *matrix, const Score
         }
         sums_add_products(runtime, sums, sample, unit / weight, members);
         add_multiple(sums->strengths, weight, members, rank);
+        if (sample->tail) {
+            mass = mass > 0 ? mass : 1 / unit;
+            sums->objective += weight * PULL * tail_norm(sample) / unit *
+                               ((const Mixture *)scores->scorer->learned.state)->slope;
+        }
         sums->objective += weight * mass * fmax(0, certainty);
         sums->size += weight * mass;
         sums->squared_norm += weight * pow(sample_norm(sample) / unit, 2);
@@ -69,12 +77,16 @@ void mixture_add(Runtime *runtime, Sums *sums, const Matrix *matrix, const Score
 
 static double objective_of(Runtime *runtime, const Sums *sums, const Mixture *mixture)
 {
-    const Factor *counts = &sums->products;
+    const Factor words = word_rows(sums->products, mixture->n_embedded), *counts = &words;
+    const Factor embedded = embedded_rows(sums->products, mixture->n_embedded);
     double totals[MAX_RANK], priors[MAX_RANK] = {0}, roots = 0,
                              objective = sums->objective / mixture->slope;
     double *paddings = ALLOCATE(runtime, double, counts->count),
            added = mixture->smoothing * sums->size / counts->rank;
 
+    component_norms(runtime, &embedded, totals);
+    for (int c = 0; c < counts->rank; c++)
+        objective -= PULL * totals[c];
     factor_sums(runtime, counts, NULL, totals);
     objective += add_priors(mixture, totals, counts->rank, priors);
     for (int c = 0; c < counts->rank; c++)
@@ -100,9 +112,9 @@ static double objective_of(Runtime *runtime, const Sums *sums, const Mixture *mi
 static Learned mixture_of_sums(const Stream *stream, Factor sums, const double *sizes, double unit,
                                const Mixture *like, const Steering *steering)
 {
-    return mixture_create(
-        stream->runtime,
-        means_of_sums(stream->runtime, sums, sizes, unit, like->smoothing, steering), like, sizes);
+    return mixture_create(stream->runtime,
+                          means_of_sums(stream->runtime, sums, sizes, unit, like, steering), like,
+                          sizes);
 }
 
 static Learned mixture_of_pass(const Stream *stream, const Sums *sums, const Mixture *like)
@@ -177,8 +189,7 @@ static Learned start_from_all(Runtime *runtime, Stream *stream, const Fitting *f
 
     const Sums *sums = add_up_members(stream, &guide);
 
-    for (int pass = 0; rough.settings.rank > fitting->settings.rank && pass < SPARE_PASSES;
-         pass++) {
+    for (int pass = 0; !continues && pass < SETTLING_PASSES; pass++) {
         basis_release(runtime, &guide.basis);
         guide = mixture_of_pass(stream, sums, &like);
         sums = add_up_members(stream, &guide);
@@ -198,7 +209,13 @@ Fit mixture_fit_by_scan(Runtime *runtime, Stream *stream, const Fitting *fitting
                         ? 0
                         : smaller(JUDGED_SAMPLES, fitting->matrix->n_samples / 2 + FEWEST_JUDGED),
                     0);
-    Learned start = fitting->summary->norm > 0 && fitting->matrix->n_samples >= enough
+
+    matrix_copy_tails(runtime, &judged);
+
+    /* A factorization cannot read an embedding, so a mixture with one starts from the drawn
+     * samples. */
+    Learned start = fitting->matrix->n_tail > 0 ||
+                            (fitting->summary->norm > 0 && fitting->matrix->n_samples >= enough)
                         ? stream->start(stream, start_from_drawn, settings->rank)
                         : start_from_all(runtime, stream, fitting);
     Fit fit = fit_begin(runtime, start, settings->rank, settings->max_iterations);
