@@ -11,6 +11,7 @@
  */
 #include "core/linalg/nnls.h"
 
+#include "core/data/ranking.h"
 #include <math.h>
 #include <string.h>
 
@@ -19,6 +20,13 @@
 
 /* Rounds in a row that may fail to bring fewer violations than ever before. */
 #define PATIENCE 4
+
+/*
+ * Of many variables few are positive, so from this rank on a passive set starts empty. A round adds
+ * the most promising ones: some, and half as many as it has. The last set alone decides the bits.
+ */
+#define SPARSE_RANK 128
+#define FEWEST_ENTERING 24
 
 typedef uint64_t Word;
 #define WORD_BITS 64
@@ -29,6 +37,7 @@ typedef struct Problem {
     const double *products;
     double *x;
     int fewest_violations, patience;
+    bool grows; /* its passive set does, from nothing */
 } Problem;
 
 struct NnlsWorkspace {
@@ -39,6 +48,7 @@ struct NnlsWorkspace {
     double *solution; /* by member of the passive set */
     Entry *terms;
     double *fitted; /* BᵀB·x */
+    Ranked *entering;
 
     /* The running call. */
     const Runtime *runtime;
@@ -79,6 +89,7 @@ NnlsWorkspace *nnls_workspace_create(Runtime *runtime, int rank, int batch)
     work->own = ldl_create(runtime, rank);
     work->solution = ALLOCATE(runtime, double, rank);
     work->terms = ALLOCATE(runtime, Entry, rank);
+    work->entering = ALLOCATE(runtime, Ranked, rank);
     work->fitted = ALLOCATE(runtime, double, padded_rank(rank, DOUBLE));
     return work;
 }
@@ -90,6 +101,7 @@ void nnls_workspace_release(Runtime *runtime, NnlsWorkspace *work)
     ldl_release(runtime, &work->own);
     RELEASE(runtime, work->solution);
     RELEASE(runtime, work->terms);
+    RELEASE(runtime, work->entering);
     RELEASE(runtime, work->fitted);
     RELEASE(runtime, work);
 }
@@ -249,23 +261,37 @@ static void lawson_hanson(NnlsWorkspace *work, const Problem *problem)
     }
 }
 
+/* Makes at most so many variables passive, of those along which the residual falls. Counts all. */
+static int add_promising(const NnlsWorkspace *work, const Problem *problem, double noise, int most)
+{
+    const double *norms = work->equations->norms;
+    Ranking steepest = {.items = work->entering, .capacity = most};
+    int count = 0;
+
+    for (int c = 0; c < work->rank; c++) {
+        double descent = problem->products[c] - work->fitted[c];
+        bool promising = !contains(problem->passive, c) & (descent > noise * norms[c]);
+
+        if (most >= work->rank)
+            toggle_if(problem->passive, c, promising);
+        else if (promising)
+            ranking_offer(&steepest, descent / norms[c], c);
+        count += promising;
+    }
+    for (int place = 0; place < steepest.count; place++)
+        toggle_if(problem->passive, steepest.items[place].index, true);
+    return count;
+}
+
 /* One round of block pivoting for a problem of the factored group. True if it is solved. */
 static bool pivot(NnlsWorkspace *work, const Ldl *ldl, Problem *problem)
 {
-    const double *norms = work->equations->norms;
-
     ldl_solve(ldl, problem->products, work->solution);
 
     double noise = adopt_solution(work, ldl, problem);
-    int violations = 0;
+    int violations = add_promising(work, problem, noise,
+                                   problem->grows ? FEWEST_ENTERING + ldl->count / 2 : work->rank);
 
-    for (int c = 0; c < work->rank; c++) {
-        bool promising = !contains(problem->passive, c) &
-                         (problem->products[c] - work->fitted[c] > noise * norms[c]);
-
-        toggle_if(problem->passive, c, promising);
-        violations += promising;
-    }
     violations += drop_infeasible(work, ldl, problem->passive);
 
     if (violations < problem->fewest_violations) {
@@ -340,6 +366,9 @@ void nnls_solve(const Runtime *runtime, const NormalEquations *equations, NnlsWo
 {
     int64_t stride = equations->gram->stride;
     int remaining = 0;
+    /* Among dependent variables, the start would decide which of the solutions is found. */
+    bool grows =
+        mode == NON_NEGATIVE && work->rank >= SPARSE_RANK && equations->whole.n_dependent == 0;
 
     work->runtime = runtime;
     work->equations = equations;
@@ -349,9 +378,12 @@ void nnls_solve(const Runtime *runtime, const NormalEquations *equations, NnlsWo
                            .products = products + p * stride,
                            .x = x + p * stride,
                            .fewest_violations = work->rank + 1,
-                           .patience = PATIENCE};
+                           .patience = PATIENCE,
+                           .grows = grows};
 
-        if (mode != NON_NEGATIVE_FROM_GUESS)
+        if (grows)
+            memset(problem.x, 0, sizeof(double) * work->rank);
+        else if (mode != NON_NEGATIVE_FROM_GUESS)
             ldl_solve(&equations->whole, problem.products, problem.x);
         if (mode != UNCONSTRAINED) {
             for (int c = 0; c < work->rank; c++)
