@@ -10,6 +10,7 @@
 #include "input/column_reader.h"
 #include "input/conversion.h"
 #include "input/joining.h"
+#include "input/label_names.h"
 #include "input/numbers.h"
 #include "util/arena.h"
 #include "util/utf8.h"
@@ -55,21 +56,17 @@ static const char *category_name(Datum value, Oid type)
     return name;
 }
 
-/* Spaces around a value go, and a blank one is NULL. */
+/* A blank value is NULL. */
 static List *with_value(ColumnReader *self, List *numbers, const InputBlock *block, Datum value,
                         Oid type)
 {
-    const char *text = category_name(value, type);
-    const char *end = text + strlen(text);
+    Span name = tidy_name(category_name(value, type));
 
-    text += strspn(text, " \t\r\n");
-    while (end > text && strchr(" \t\r\n", end[-1]))
-        end--;
-    if (end == text)
+    if (name.length == 0)
         return numbers;
     return lappend_int(numbers,
                        interner_add_string(self->names, psprintf("%s=%.*s", *block->columns.items,
-                                                                 (int)(end - text), text)));
+                                                                 name.length, name.bytes)));
 }
 
 static List *with_keywords(ColumnReader *self, List *numbers, const InputBlock *block, Datum value,

@@ -66,10 +66,14 @@ static Span as_it_looks(Span name)
     return (Span){bytes, pg_encoding_wchar2mb_with_len(PG_UTF8, characters, bytes, count)};
 }
 
+Span tidy_name(const char *given)
+{
+    return pg_is_ascii(given) ? trimmed(given) : as_it_looks(trimmed(given));
+}
+
 static Span spelling_of(const LabelNames *self, const char *given)
 {
-    return self->equality == CASE_COUNTS || pg_is_ascii(given) ? trimmed(given)
-                                                               : as_it_looks(trimmed(given));
+    return self->equality == CASE_COUNTS ? trimmed(given) : tidy_name(given);
 }
 
 /* Each letter is folded by itself, so "maße" and "masse" stay apart. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/runtime.h"
+#include "util/interner.h"
 
 /* What becomes of two labels that differ only in case. Spaces around a label never count. */
 typedef enum LabelEquality {
@@ -25,3 +26,6 @@ int32 label_names_count(const LabelNames *self);
 
 /* Each label's commonest spelling. */
 const char **label_names_list(const LabelNames *self);
+
+/* A name without the spaces around it, and in one form of those that look the same. */
+Span tidy_name(const char *given);

@@ -1,6 +1,6 @@
 -- Sources with columns of several kinds: numbers, categories, keywords and embeddings beside text.
 \ir prelude.psql
-SELECT plan(83);
+SELECT plan(85);
 
 CREATE FUNCTION embed(theme int, id int) RETURNS real[] IMMUTABLE LANGUAGE sql
 RETURN ARRAY(SELECT noise(theme, i, 7) + 0.4 * noise(id, i, 8) - 0.7 FROM generate_series(1, 24) i);
@@ -138,5 +138,9 @@ SELECT fit_refuses('SELECT id, label, body, 1 AS "a=b" FROM tickets', '42804', '
 SET DateStyle = German;
 SELECT ok(bool_or(feature = 'day=2020-01-02'), 'a date is the same category in any DateStyle')
 FROM nnmf.basis(nnmf.fit($$SELECT id, label, date '2020-01-01' + (label = 'calm')::int AS day FROM tickets$$, options => '{"categories": ["day"]}'));
+
+SELECT is(nnmf.project(m, jsonb_build_object('c', typed)), nnmf.project(m, jsonb_build_object('c', U&'caf\00E9 bar')), 'a category with ' || description)
+FROM nnmf.fit($$SELECT id, label, CASE label WHEN 'calm' THEN U&'caf\00E9 bar' ELSE 'x' END AS c FROM tickets$$, options => '{"categories": ["c"]}') m,
+     (VALUES (U&'\FEFFcaf\00E9\00A0bar\00A0', 'invisible spaces'), (U&'cafe\0301 bar', 'a combining accent')) v(typed, description);
 
 SELECT * FROM finish();
