@@ -1,5 +1,7 @@
 #include "core/linalg/blocks.h"
 
+#include <string.h>
+
 #include "core/kernels/kernels.h"
 #include "core/linalg/gram.h"
 
@@ -134,6 +136,20 @@ double blocks_run(Blocks *blocks, const BlockUpdate *step)
 {
     return gram_sum_run(blocks->gram_sum, blocks->n_blocks[step->side], run_block,
                         &(RunningUpdate){blocks, step}, step->result ? step->gram : NULL);
+}
+
+static double keep_products(void *argument, const ItemBlock *block)
+{
+    const Factor *out = argument;
+
+    memcpy(factor_row(out, block->first), block->products,
+           real_size(out->precision) * block->count * out->stride);
+    return 0;
+}
+
+void blocks_multiply(Blocks *blocks, Side side, const Factor *other, const Factor *out)
+{
+    (void)blocks_run(blocks, &(BlockUpdate){side, other, keep_products, (Factor *)out});
 }
 
 double block_overlap(const ItemBlock *block, const Factor *factor)

@@ -36,6 +36,9 @@ Blocks *blocks_create(Runtime *runtime, const Operand *operand, int rank);
 void blocks_release(Blocks *blocks);
 /* Takes every block of the step's side through the step, in parallel. */
 double blocks_run(Blocks *blocks, const BlockUpdate *step);
+/* Writes the products alone: a row of out, in the operand's precision, for each item of the side.
+ */
+void blocks_multiply(Blocks *blocks, Side side, const Factor *other, const Factor *out);
 
 /* The block's part of ⟨A, WH⟩, from its products and its rows of a factor in double precision. */
 double block_overlap(const ItemBlock *block, const Factor *factor);

@@ -97,15 +97,6 @@ static double *weights_at(const Relearning *self, int32_t place)
                                             : factor_row(self->all_weights, self->features[place]);
 }
 
-static double keep_products(void *argument, const ItemBlock *block)
-{
-    const Factor *kept = argument;
-
-    memcpy(factor_row(kept, block->first), block->products,
-           sizeof(float) * block->count * kept->stride);
-    return 0;
-}
-
 /* A unit is about how far a weight can move for a given rise of the objective. */
 static void choose_units(Relearning *self, const int32_t *places)
 {
@@ -185,8 +176,7 @@ Relearning *relearning_begin(Runtime *runtime, const Lesson *lesson, const Histo
     for (int32_t place = 0; place < n_places; place++)
         for (int c = 0; c < rank; c++)
             factor_set(&self->changes, place, c, weights_at(self, place)[c]);
-    (void)blocks_run(self->blocks,
-                     &(BlockUpdate){SAMPLES, &self->changes, keep_products, &self->old_margins});
+    blocks_multiply(self->blocks, SAMPLES, &self->changes, &self->old_margins);
     place_means(self, history);
     RELEASE(runtime, places);
     return self;
@@ -209,8 +199,7 @@ static void move_to(const Relearning *self, const float *point, double *objectiv
             objectives[c] += stiffness[c] * changes[c] * changes[c] / 2;
         }
     }
-    (void)blocks_run(self->blocks, &(BlockUpdate){SAMPLES, &self->changes, keep_products,
-                                                  (void *)&self->margins});
+    blocks_multiply(self->blocks, SAMPLES, &self->changes, &self->margins);
 }
 
 /* Sets the derivative of the objective by each margin, and adds the samples' part to it. */

@@ -125,7 +125,7 @@ static Affinities affinities_of_embeddings(Runtime *runtime, const Matrix *matri
 
     factor_assign(runtime, &weighted, members);
     factor_sums(runtime, &weighted, NULL, found.sizes);
-    embeddings_multiply(embeddings, FEATURES, &weighted, &sums);
+    blocks_multiply(embeddings->blocks, FEATURES, &weighted, &sums);
     embeddings_release(runtime, embeddings);
     found.values = gram_of(runtime, &weighted);
     for (int32_t j = 0; j < members->count; j++) {

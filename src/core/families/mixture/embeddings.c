@@ -43,20 +43,6 @@ void embeddings_release(Runtime *runtime, Embeddings *self)
     RELEASE(runtime, self);
 }
 
-static double keep_products(void *argument, const ItemBlock *block)
-{
-    const Factor *out = argument;
-
-    memcpy(factor_row(out, block->first), block->products,
-           sizeof(float) * block->count * out->stride);
-    return 0;
-}
-
-void embeddings_multiply(const Embeddings *self, Side side, const Factor *other, const Factor *out)
-{
-    (void)blocks_run(self->blocks, &(BlockUpdate){side, other, keep_products, (Factor *)out});
-}
-
 void set_lengths(Runtime *runtime, const Factor *factor, double length)
 {
     double multipliers[MAX_RANK];

@@ -12,9 +12,6 @@ typedef struct Embeddings {
 Embeddings *embeddings_create(Runtime *runtime, const Matrix *matrix, int rank);
 void embeddings_release(Runtime *runtime, Embeddings *self);
 
-/* Writes a row of products with the other factor for each position or for each sample. */
-void embeddings_multiply(const Embeddings *self, Side side, const Factor *other, const Factor *out);
-
 /* Gives each component this length, unless it is all zero. */
 void set_lengths(Runtime *runtime, const Factor *factor, double length);
 

@@ -182,7 +182,7 @@ static double update_counts(Mixer *self)
         self->fixed_gains[c] =
             self->sizes[c] * fmin(1e15, mixing->steering.fixed.scales[c] / self->unit);
     if (self->embeddings)
-        embeddings_multiply(self->embeddings, FEATURES, &self->members, &self->directions);
+        blocks_multiply(self->embeddings->blocks, FEATURES, &self->members, &self->directions);
     return blocks_run(self->blocks, &(BlockUpdate){FEATURES, &self->members, add_up_counts, self});
 }
 
@@ -339,7 +339,7 @@ static void update_pulls(Mixer *self)
 
     factor_assign(self->runtime, &self->directions, &sums);
     set_lengths(self->runtime, &self->directions, PULL);
-    embeddings_multiply(self->embeddings, SAMPLES, &self->directions, &self->pulls);
+    blocks_multiply(self->embeddings->blocks, SAMPLES, &self->directions, &self->pulls);
     set_priors(&self->mixing->like, self->sizes, sums.rank, self->priors);
 }
 
