@@ -14,6 +14,8 @@ REGRESS_OPTS = --inputdir=$(ROOT) --load-extension=nnmf --encoding=UTF8 --no-loc
 
 # No contraction: only the kernels fuse operations, so one sample always rounds the same way.
 NUMERIC_FLAGS = -std=gnu11 -O3 -ffp-contract=off -fno-math-errno
+# Nothing reads the flags of exceptions, so loops that choose between numbers become vector code.
+NUMERIC_FLAGS += -fno-trapping-math
 # No wide vector is passed between files, and no pragma can silence gcc's note on their ABI.
 NUMERIC_FLAGS += -Wno-psabi
 PG_CPPFLAGS = -I$(ROOT)src '-DPGDLLEXPORT=__attribute__((visibility("default")))'

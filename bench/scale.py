@@ -12,31 +12,11 @@ import numpy as np
 
 import report
 from database import Fit, connect, value
+from generated import TOPICS, generate_documents
 from report import require, table, timed
 
 SMALL, LARGE = 200_000, 2_000_000
-TOPICS, WORDS_PER_TOPIC, VOCABULARY, WORDS_PER_DOCUMENT = 20, 2_000, 1_000_000, 60
 PASSES = 3
-
-
-def _generate(connection: Any, name: str, count: int) -> None:
-    """Half of a document's words follow Zipf's law, and half come from its two topics."""
-    random = np.random.default_rng(0)
-    letters = random.choice(list("abcdefghiklmnoprstuvw"), (VOCABULARY, 7))
-    words = np.array(["".join(word) for word in letters], dtype=object)
-    topic_words = random.integers(100, 20_000, (TOPICS, WORDS_PER_TOPIC))
-    shape = 10_000, WORDS_PER_DOCUMENT // 2
-    if value(connection, "SELECT to_regclass(%s)", name):
-        return
-    connection.execute(f"CREATE TABLE {name} (id int, body text)")
-    with connection.cursor().copy(f"COPY {name} FROM STDIN") as copy:
-        for first in range(0, count, shape[0]):
-            topics = np.repeat(random.integers(TOPICS, size=(shape[0], 2)), shape[1] // 2, axis=1)
-            places = (WORDS_PER_TOPIC ** random.random(shape)).astype(int) - 1
-            chosen = np.hstack([random.zipf(1.25, shape) % VOCABULARY, topic_words[topics, places]])
-            texts = (" ".join(row) for row in words[chosen])
-            copy.write("".join(f"{first + j}\t{text}\n" for j, text in enumerate(texts)))
-    connection.execute(f"VACUUM (FREEZE, ANALYZE) {name}")
 
 
 def _stat(pid: int | str) -> list[str]:
@@ -106,7 +86,7 @@ def _scan(connection: Any, fit: Fit, processes: int) -> _Run:
 def scale() -> None:
     with connect() as connection:
         for count in SMALL, LARGE:
-            _generate(connection, f"docs_{count}", count)
+            generate_documents(connection, f"docs_{count}", count)
         size = value(connection, f"SELECT pg_size_pretty(pg_table_size('docs_{LARGE}'))")
 
         watch = _MemoryWatch(connection.info.backend_pid)
@@ -150,7 +130,7 @@ def scoring() -> None:
     rows = []
     with connect() as connection:
         for count in SMALL, LARGE:
-            _generate(connection, f"docs_{count}", count)
+            generate_documents(connection, f"docs_{count}", count)
         labelled = f"SELECT id, body, id % {TOPICS} AS label FROM docs_{SMALL}"
         Fit(labelled, None, None, {"neighbors": 0, "max_features": 100_000}).store(connection)
         for limit in "64MB", "16GB":
@@ -167,7 +147,7 @@ def citus() -> None:
         if "citus" not in value(connection, "SHOW shared_preload_libraries"):
             print("\nCitus is not installed.")
             return
-        _generate(connection, f"docs_{LARGE}", LARGE)
+        generate_documents(connection, f"docs_{LARGE}", LARGE)
         fit = Fit(f"docs_{LARGE}", TOPICS).with_options(tolerance=0, max_iterations=PASSES)
         runs = {"none": _scan(connection, fit, 1)}
         connection.execute("CREATE EXTENSION citus")

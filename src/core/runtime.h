@@ -82,6 +82,16 @@ struct Runtime {
     ((type *)(runtime)->allocate((runtime), (size_t)(count), sizeof(type)))
 #define RELEASE(runtime, block) ((runtime)->release((runtime), (void *)(block)))
 
+/*
+ * Starts to fetch what a loop that reads on from here will soon need. Processors do that by
+ * themselves, but not far enough ahead. An address past the end does no harm.
+ */
+static inline void prefetch_stream(const void *next)
+{
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not leave its block */
+    __builtin_prefetch((const void *)((uintptr_t)next + 4096));
+}
+
 static inline int64_t smaller(int64_t a, int64_t b)
 {
     return a < b ? a : b;

@@ -91,6 +91,16 @@ void finish_background(void)
     pool_finish(&pool);
 }
 
+void job_offer_spare_work(Job *job, SpareTask task, void *argument)
+{
+    pool_offer(pool_for(job), job->runtime.workers, task, argument);
+}
+
+void withdraw_spare_work(void)
+{
+    pool_offer(&pool, 1, NULL, NULL);
+}
+
 static void report(Runtime *runtime, Phase phase, int iteration, double relative_error)
 {
     progress_report(&((Job *)runtime)->progress, phase, iteration, relative_error);

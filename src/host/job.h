@@ -42,3 +42,7 @@ void job_on_end(Job *job, MemoryContextCallbackFunction function, void *argument
 void job_begin_background(Job *job, int64 count, int64 grain, Task task, void *argument);
 /* Does what is left of the work in the background, and waits for the other threads. */
 void finish_background(void);
+
+/* As pool_offer. Whoever owns the task's memory must withdraw it before freeing that. */
+void job_offer_spare_work(Job *job, SpareTask task, void *argument);
+void withdraw_spare_work(void);

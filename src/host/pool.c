@@ -71,6 +71,17 @@ static void run_ranges(const PoolWork *work, _Atomic int64_t *next, int worker)
     }
 }
 
+static bool do_spare_work(Pool *pool)
+{
+    pool->n_sparing++;
+
+    SpareTask task = pool->spare;
+    bool has_more = task && task(pool->spare_argument);
+
+    pool->n_sparing--;
+    return has_more;
+}
+
 /* A helper's whole life: it joins in each round of work, until the pool stops. */
 static void *help(void *argument)
 {
@@ -86,6 +97,8 @@ static void *help(void *argument)
             run_ranges(&pool->work, &pool->next, worker);
         if (--pool->n_working == 0)
             announce(pool);
+        while (!round_is_over(pool, round) && do_spare_work(pool))
+            continue;
         wait_until(pool, round_is_over, round, NULL);
     }
     return NULL;
@@ -168,6 +181,21 @@ void pool_run(Pool *pool, int workers, PoolWork work)
     } else {
         run_ranges(&work, &next, 0);
     }
+}
+
+void pool_offer(Pool *pool, int workers, SpareTask task, void *argument)
+{
+    pool->spare = NULL;
+    while (pool->n_sparing > 0)
+        sched_yield();
+    if (!task || workers == 1)
+        return;
+    if (pool->n_helpers < workers - 1)
+        start_helpers(pool, workers);
+    pool->spare_argument = argument;
+    pool->spare = task;
+    pool->round++;
+    announce(pool);
 }
 
 void pool_stop(Pool *pool)

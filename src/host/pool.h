@@ -19,6 +19,9 @@ typedef struct PoolWork {
     void (*poll)(void);
 } PoolWork;
 
+/* Does a little of some work that can wait, and returns whether there may be more. */
+typedef bool (*SpareTask)(void *argument);
+
 /* All zero is a stopped pool. */
 typedef struct Pool {
     bool started;
@@ -36,6 +39,9 @@ typedef struct Pool {
     int workers;     /* that the work has memory for */
     PoolWork work;
     _Atomic int64_t next;
+    _Atomic(SpareTask) spare;
+    void *spare_argument;
+    atomic_int n_sparing; /* helpers that may be in the spare task */
 } Pool;
 
 /* Runs all ranges: on the calling thread, as worker 0, and on up to workers − 1 others. */
@@ -49,6 +55,12 @@ void pool_finish(Pool *pool);
 
 /* Drops the rest of work that polls, and waits for the tasks that are running to give up. */
 void pool_abandon(Pool *pool);
+
+/*
+ * Gives the helpers something to do whenever they have no other work. It may never be done. The
+ * earlier task is no longer running once this returns, so NULL withdraws it.
+ */
+void pool_offer(Pool *pool, int workers, SpareTask task, void *argument);
 
 /* Joins the threads. */
 void pool_stop(Pool *pool);

@@ -2,13 +2,16 @@
 
 #include "miscadmin.h"
 
+#include "input/array_batches.h"
 #include "input/block_reader.h"
+#include "input/compressed.h"
 #include "input/conversion.h"
 #include "input/term_rows.h"
-#include "input/text/held_documents.h"
 #include "input/text/languages.h"
+#include "input/text/text_sample.h"
 #include "util/arena.h"
 #include "util/utf8.h"
+#include "utils/memutils.h"
 
 struct BlockReader {
     Job *job;
@@ -27,8 +30,10 @@ struct BlockReader {
 
     Arena values;
     TermRows term_rows;
-    Batches *batches;
-    HeldDocuments *held; /* in the place of the batches, while the rules are open */
+    Shelves *shelves;
+    Batches *batches;     /* NULL while the rules are open */
+    ArrayBatches *arrays; /* may be NULL */
+    const Keys *ids;
     Shape shape;
     int32 shaped_by; /* the first sample that had a shape */
     const char **column_names;
@@ -58,23 +63,46 @@ void require_one_shape(Origin one, const Shape *shape, Origin other, const Shape
             errhint("All arrays of a source must have one shape."));
 }
 
-static void read_array(BlockReader *self, Origin origin, const Datum *values, const bool *nulls)
+static void take_array(void *argument, int32 number, ArrayType *array)
 {
-    const Column *only = self->block->columns;
-    ArrayType *array = nulls[only->index] ? NULL : as_numbers(values[only->index], only->type);
-
-    if (!array || ARR_NDIM(array) == 0)
-        return;
-
+    BlockReader *self = argument;
+    Sample *sample = &self->samples[number];
     Shape shape = array_shape(array);
 
     if (self->shape.n_dimensions == 0) {
         self->shape = shape;
-        self->shaped_by = origin.number;
+        self->shaped_by = number;
     }
-    require_one_shape(origin, &shape, (Origin){origin.ids, self->shaped_by}, &self->shape);
-    self->samples[origin.number] = take_dense_sample(self, shape_size(&shape));
-    array_to_doubles(array, self->samples[origin.number].values);
+    require_one_shape((Origin){{self->ids}, number}, &shape, (Origin){{self->ids}, self->shaped_by},
+                      &self->shape);
+    *sample = take_dense_sample(self, shape_size(&shape));
+    array_to_doubles(array, sample->values);
+}
+
+static void read_array(BlockReader *self, Origin origin, const Datum *values, const bool *nulls)
+{
+    const Column *only = self->block->columns;
+
+    if (nulls[only->index])
+        return;
+
+    Datum value = values[only->index];
+    struct varlena *stored = self->arrays ? fetch_compressed(value) : NULL;
+
+    if (stored && array_batches_can_take(self->arrays, stored)) {
+        self->samples[origin.number] = take_dense_sample(self, shape_size(&self->shape));
+        array_batches_add(self->arrays, origin.number, stored, self->samples[origin.number].values);
+        return;
+    }
+
+    ArrayType *array = as_numbers(stored ? PointerGetDatum(stored) : value, only->type);
+
+    if (ARR_NDIM(array) == 0)
+        return;
+    self->ids = origin.ids;
+    if (self->shape.n_dimensions == 0 && is_number_array_type(only->type))
+        self->arrays = array_batches_create(self->job, array, take_array, self);
+    take_array(self, origin.number, array);
 }
 
 /* A row whose numbers are all NULL is an empty sample. */
@@ -130,13 +158,17 @@ static const char *keep_text(BlockReader *self, Columns columns)
     int length = 0;
 
     for (int i = 0; i < columns.count && length < KEPT_TEXT_BYTES - MAX_MULTIBYTE_CHAR_LEN; i++) {
-        const char *bytes = VARDATA_ANY(columns.values[i]);
+        const struct varlena *start =
+            VARATT_IS_COMPRESSED(columns.values[i])
+                ? pg_detoast_datum_slice(columns.values[i], 0,
+                                         KEPT_TEXT_BYTES + MAX_MULTIBYTE_CHAR_LEN)
+                : columns.values[i];
+        const char *bytes = VARDATA_ANY(start);
 
         if (length > 0)
             length = (int)(stpcpy(text + length, "\n\n") - text);
 
-        int taken = pg_mbcliplen(bytes, (int)VARSIZE_ANY_EXHDR(columns.values[i]),
-                                 KEPT_TEXT_BYTES - length);
+        int taken = pg_mbcliplen(bytes, (int)VARSIZE_ANY_EXHDR(start), KEPT_TEXT_BYTES - length);
 
         memcpy(text + length, bytes, taken);
         length += taken;
@@ -151,6 +183,18 @@ static const char *keep_for_sample(BlockReader *self, Columns columns)
     return arena_copy_string(self->runtime, &self->values, text, strlen(text));
 }
 
+/* Other encodings are converted once at this point too, where an error can name the row. */
+static struct varlena *fetch_text(Datum value, Oid type)
+{
+    if (is_plain_text(type) && GetDatabaseEncoding() == PG_UTF8)
+        return fetch_compressed(value);
+
+    struct varlena *text = as_text(value, type);
+
+    (void)text_to_utf8(VARDATA_ANY(text), &(int32){(int32)VARSIZE_ANY_EXHDR(text)});
+    return text;
+}
+
 Columns text_columns(const BlockColumns *block, const Datum *values, const bool *nulls)
 {
     struct varlena **columns = palloc(sizeof(struct varlena *) * block->n_columns);
@@ -158,8 +202,9 @@ Columns text_columns(const BlockColumns *block, const Datum *values, const bool 
 
     for (const Column *each = block->columns; each < block->columns + block->n_columns; each++)
         if (!nulls[each->index])
-            columns[count++] = block->form == FORM_TEXT ? as_text(values[each->index], each->type)
-                                                        : PG_DETOAST_DATUM(values[each->index]);
+            columns[count++] = block->form == FORM_TEXT
+                                   ? fetch_text(values[each->index], each->type)
+                                   : PG_DETOAST_DATUM(values[each->index]);
     return (Columns){columns, count};
 }
 
@@ -167,20 +212,17 @@ Columns text_columns(const BlockColumns *block, const Datum *values, const bool 
 static void read_document_columns(BlockReader *self, Origin origin, const Datum *values,
                                   const bool *nulls)
 {
-    if (self->held) {
-        held_documents_add(self->held, values, nulls);
-        return;
-    }
 
     Columns columns = text_columns(self->block, values, nulls);
 
-    if (self->layout->keeps_texts) {
+    if (self->layout->keeps_texts && self->batches) {
         RESERVE(self->runtime, self->texts, self->texts_room, self->count);
         self->texts[origin.number] = self->layout->keeps_texts == KEEPS_STARTS
                                          ? keep_text(self, columns)
                                          : keep_for_sample(self, columns);
     }
-    batches_add(self->batches, columns);
+    if (shelves_add(self->shelves, columns) && self->batches)
+        batches_read(self->batches);
 }
 
 static void refuse_long_sample(Origin origin)
@@ -273,7 +315,7 @@ static void open_vocabulary(BlockReader *self, const Vocabulary *shared)
     self->vocabulary =
         *(shared ? shared : vocabulary_create(self->job, self->layout, &self->text, NULL));
     if (self->vocabulary.lexicon)
-        self->batches = batches_create(self->job, self->vocabulary.lexicon);
+        self->batches = batches_create(self->job, self->vocabulary.lexicon, self->shelves);
 }
 
 BlockReader *block_reader_create(Job *job, const Layout *layout, const TextRules *text,
@@ -285,10 +327,13 @@ BlockReader *block_reader_create(Job *job, const Layout *layout, const TextRules
         job,          &job->runtime, layout, layout->blocks, .borrows_vocabulary = vocabulary,
         .text = *text};
     self->text.is_learning = false;
-    if (text->is_learning && self->block->form == FORM_TEXT &&
-        (learns_from_text(text) || layout->keeps_texts == KEEPS_SOME_STARTS))
-        self->held = held_documents_create(job, self->block);
-    else
+
+    bool holds_all = text->is_learning && self->block->form == FORM_TEXT &&
+                     (learns_from_text(text) || layout->keeps_texts == KEEPS_SOME_STARTS);
+
+    if (has_text(&layout->input))
+        self->shelves = shelves_create(job, text, self->block->form == FORM_TSVECTOR, holds_all);
+    if (!holds_all)
         open_vocabulary(self, vocabulary);
     if (self->block->form == FORM_NUMBERS) {
         self->column_names = number_column_names(self->runtime, self->block);
@@ -313,33 +358,40 @@ size_t block_reader_pending_bytes(const BlockReader *self)
 /* About so many documents keep their starts for titles. */
 #define TEXTS_FOR_TITLES 20000
 
-typedef struct Draining {
-    BlockReader *reader;
-    const SortedKeys *ids;
-} Draining;
-
-static void take_held_document(void *argument, int32 number, Columns columns)
+static void keep_some_texts(BlockReader *self, const double *lots)
 {
-    const Draining *self = argument;
-    BlockReader *reader = self->reader;
+    MemoryContext scratch =
+        AllocSetContextCreate(CurrentMemoryContext, "nnmf text", ALLOCSET_DEFAULT_SIZES);
+    MemoryContext caller = MemoryContextSwitchTo(scratch);
 
-    if (reader->texts &&
-        draw_of(self->ids->names[self->ids->positions[number]], TEXT_SAMPLE_SEED) * reader->count <=
-            TEXTS_FOR_TITLES)
-        reader->texts[number] = keep_text(reader, columns);
-    batches_add(reader->batches, columns);
+    self->texts = ALLOCATE(self->runtime, const char *, self->count);
+    for (int32 number = 0; number < self->count; number++) {
+        if (lots[number] * self->count <= TEXTS_FOR_TITLES)
+            self->texts[number] = keep_text(self, shelves_document(self->shelves, number));
+        MemoryContextReset(scratch);
+        CHECK_FOR_INTERRUPTS();
+    }
+    MemoryContextSwitchTo(caller);
+    MemoryContextDelete(scratch);
 }
 
 static void read_held_documents(BlockReader *self, const SortedKeys *ids)
 {
-    TextSample sample = held_documents_sample(self->held, ids);
+    double *lots = ALLOCATE(self->runtime, double, self->count);
+
+    for (int32 number = 0; number < self->count; number++) {
+        lots[number] = draw_of(ids->names[ids->positions[number]], TEXT_SAMPLE_SEED);
+        CHECK_FOR_INTERRUPTS();
+    }
+
+    TextSample sample = text_sample_of_shelves(self->runtime, self->shelves, lots, self->count);
 
     self->text = learn_text_rules(self->job, &sample, self->text);
     text_sample_release(self->runtime, &sample);
     open_vocabulary(self, NULL);
-    self->texts =
-        self->layout->keeps_texts ? ALLOCATE(self->runtime, const char *, self->count) : NULL;
-    held_documents_drain(self->held, take_held_document, &(Draining){self, ids});
+    if (self->layout->keeps_texts)
+        keep_some_texts(self, lots);
+    RELEASE(self->runtime, lots);
 }
 
 static void end_documents(BlockReader *self, int64 fewest, Dataset *dataset)
@@ -405,7 +457,7 @@ static void order_samples(BlockReader *self, const SortedKeys *ids, Dataset *dat
 
         dataset->matrix.samples[j] = self->samples[number];
         if ((dataset->matrix.samples[j].count += earlier) > MAX_INTERNED_KEYS)
-            refuse_long_sample((Origin){.id = ids->names[j]});
+            refuse_long_sample(origin_of_id(ids->names[j]));
         if (dataset->texts)
             dataset->texts[j] = self->texts[number];
         CHECK_FOR_INTERRUPTS();
@@ -416,9 +468,17 @@ static void order_samples(BlockReader *self, const SortedKeys *ids, Dataset *dat
         term_rows_distribute(self->runtime, &self->term_rows, ids->positions, &dataset->matrix);
 }
 
+void block_reader_flush(BlockReader *self)
+{
+    if (self->arrays)
+        array_batches_finish(self->arrays);
+    if (self->shelves)
+        shelves_close(self->shelves);
+}
+
 void block_reader_end(BlockReader *self, const SortedKeys *ids, int64 fewest, Dataset *dataset)
 {
-    if (self->held)
+    if (self->shelves && !self->batches)
         read_held_documents(self, ids);
     if (self->vocabulary.lexicon)
         end_documents(self, fewest, dataset);

@@ -27,6 +27,9 @@ void block_reader_add(BlockReader *self, Origin origin, const Datum *values, con
 /* About how much memory its end will add. */
 size_t block_reader_pending_bytes(const BlockReader *self);
 
+/* Says that all rows have come. Their ids must still be at hand, for errors. */
+void block_reader_flush(BlockReader *self);
+
 /* Gives the dataset its samples in the order of the ids, and their features. */
 void block_reader_end(BlockReader *self, const SortedKeys *ids, int64 fewest, Dataset *dataset);
 

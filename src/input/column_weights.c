@@ -72,7 +72,7 @@ static void learn_centre(Runtime *runtime, const Dataset *dataset, int32 n_numbe
         if (!block->constants)
             block->constants = ALLOCATE(runtime, double, block->width = length);
         if (length != block->width)
-            refuse_embedding_length((Origin){.id = dataset->ids[j]}, block, length, block->width);
+            refuse_embedding_length(origin_of_id(dataset->ids[j]), block, length, block->width);
         total += sample_weight(matrix, j);
         for (int32 i = 0; i < length; i++)
             block->constants[i] += sample_weight(matrix, j) * tail->values[n_numbers + i];

@@ -10,7 +10,7 @@
 
 const char *describe_sample(Origin origin)
 {
-    if (origin.ids)
+    if (origin.ids && origin.number != NOT_FOUND)
         return psprintf("sample \"%s\"", keys_describe(origin.ids, origin.number));
     return origin.id ? psprintf("sample \"%s\"", from_utf8(origin.id)) : "the sample";
 }

@@ -13,12 +13,22 @@ static inline bool is_unknown(double value)
     return (DoubleBits){.value = value}.bits == UNKNOWN_BITS;
 }
 
-/* Which sample a message is about. All zero stands for a function's argument. */
+/*
+ * Which sample a message is about. A NULL id stands for a function's argument. Every row passes one
+ * on, so it is small enough for two registers.
+ */
 typedef struct Origin {
-    const Keys *ids; /* with number, while a source is being read */
+    union {
+        const Keys *ids; /* with number, while a source is being read */
+        const char *id;  /* UTF-8, once it has been; the number is then NOT_FOUND */
+    };
     int32 number;
-    const char *id; /* UTF-8, once it has been */
 } Origin;
+
+static inline Origin origin_of_id(const char *id)
+{
+    return (Origin){.id = id, NOT_FOUND};
+}
 
 /* These return phrases for messages: sample "7", at position 3, for feature "refund". */
 const char *describe_sample(Origin origin);

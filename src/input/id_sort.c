@@ -68,7 +68,7 @@ const char *id_sort_next(IdSort *self, void *result)
     bytea *item = (bytea *)DatumGetPointer(value);
 
     if (self->latest && strcmp(id_of(self->latest), id_of(item)) == 0)
-        refuse_repeated_id((Origin){.id = id_of(item)});
+        refuse_repeated_id(origin_of_id(id_of(item)));
     if (self->latest)
         pfree(self->latest);
     self->latest = item;

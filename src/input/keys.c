@@ -34,11 +34,9 @@ void keys_release(Keys *keys)
     RELEASE(keys->runtime, keys);
 }
 
-/* Numbers a value that fits in a Datum. Small ones skip the hash table. */
+/* Numbers a value that fits in a Datum. Small ones will skip the hash table next time. */
 static int32 add_by_value(Keys *keys, Datum value)
 {
-    if (value < (Datum)keys->n_small && keys->small_numbers[value] > 0)
-        return keys->small_numbers[value] - 1;
 
     int32 number = interner_add(keys->interner, (char *)&value, sizeof(value));
 
@@ -49,7 +47,7 @@ static int32 add_by_value(Keys *keys, Datum value)
     return number;
 }
 
-int32 keys_add(Keys *keys, Datum value)
+int32 keys_add_by_hash(Keys *keys, Datum value)
 {
     if (keys->by_value) {
         if (value != keys->last || keys->last_number == NOT_FOUND) {

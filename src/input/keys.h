@@ -27,7 +27,15 @@ typedef struct SortedKeys {
 Keys *keys_create(Runtime *runtime, Oid type);
 
 void keys_release(Keys *keys);
-int32 keys_add(Keys *keys, Datum value);
+int32 keys_add_by_hash(Keys *keys, Datum value);
+
+/* Returns the value's number. A new value gets the next one. */
+static inline int32 keys_add(Keys *keys, Datum value)
+{
+    return value < (Datum)keys->n_small && keys->small_numbers[value] > 0
+               ? keys->small_numbers[value] - 1
+               : keys_add_by_hash(keys, value);
+}
 
 /* For messages, in the database's encoding. */
 const char *keys_describe(const Keys *keys, int32 number);

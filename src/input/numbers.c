@@ -69,8 +69,7 @@ const char *describe_shape(const Shape *shape)
     for (int32 i = 0; i < count; i++)                                                              \
     values[i] = (double)((const type *)elements)[i]
 
-/* Copies elements that need only a cast, and returns false for other types. */
-static bool copy_elements(Oid type, const void *elements, int32 count, double *restrict values)
+bool copy_elements(Oid type, const void *elements, int32 count, double *restrict values)
 {
     switch (type) {
     case FLOAT8OID:

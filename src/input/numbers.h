@@ -15,6 +15,9 @@ Shape array_shape(const ArrayType *array);
 int32 shape_size(const Shape *shape);
 const char *describe_shape(const Shape *shape);
 
+/* Copies elements that need only a cast, and returns false for other types. For tasks too. */
+bool copy_elements(Oid type, const void *elements, int32 count, double *restrict values);
+
 /* Copies the elements in storage order. */
 void array_to_doubles(ArrayType *array, double *values);
 

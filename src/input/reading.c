@@ -64,7 +64,7 @@ static Origin admit_sample(Reading *reading, const Datum *values, const bool *nu
                 errdetail("The first column, \"%s\", is the id.", reading->layout->id.name),
                 errhint("Put a column first that is never NULL."));
 
-    Origin origin = {reading->ids, keys_add(reading->ids, values[0])};
+    Origin origin = {{reading->ids}, keys_add(reading->ids, values[0])};
 
     if (origin.number == reading->count) {
         RESERVE(reading->runtime, reading->arrivals, reading->capacity, reading->count + 1);
@@ -154,7 +154,7 @@ static void order_labels(Reading *reading, const SortedKeys *ids, Dataset *datas
             continue;
         label = classes[label];
         if (dataset->labels[j] != NO_LABEL && dataset->labels[j] != label)
-            refuse_two_labels((Origin){.id = ids->names[j]},
+            refuse_two_labels(origin_of_id(ids->names[j]),
                               from_utf8(class_name(dataset, dataset->labels[j])),
                               from_utf8(class_name(dataset, label)));
         dataset->labels[j] = label;
@@ -171,7 +171,7 @@ static const double *order_weights(const Reading *reading, const SortedKeys *ids
     for (int32 number = 0; number < reading->count; number++) {
         int32 j = ids->positions[number];
 
-        set_weight((Origin){.id = ids->names[j]}, &weights[j], reading->arrivals[number].weight);
+        set_weight(origin_of_id(ids->names[j]), &weights[j], reading->arrivals[number].weight);
     }
     return weights;
 }
@@ -183,7 +183,7 @@ static void refuse_hidden_repeats(const Reading *reading, const SortedKeys *ids)
 
     for (int32 number = 0; number < reading->count; number++) {
         if (seen[ids->positions[number]])
-            refuse_repeated_id((Origin){.id = ids->names[ids->positions[number]]});
+            refuse_repeated_id(origin_of_id(ids->names[ids->positions[number]]));
         seen[ids->positions[number]] = true;
     }
 }
@@ -227,6 +227,9 @@ size_t reading_pending_bytes(const Reading *reading)
 Dataset reading_end(Reading *reading, int64 fewest)
 {
     const Layout *layout = reading->layout;
+
+    block_reader_flush(reading->reader);
+
     SortedKeys ids = keys_sort(reading->ids);
     Dataset dataset = {.matrix.n_samples = ids.count, .ids = ids.names};
 

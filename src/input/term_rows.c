@@ -37,6 +37,8 @@ void term_rows_distribute(Runtime *runtime, TermRows *rows, const int32_t *posit
         for (int32_t i = 0; i < chunk->count; i++) {
             Sample *sample = &matrix->samples[positions[chunk->rows[i].sample]];
 
+            prefetch_stream(&chunk->rows[i]);
+            prefetch_stream(&sample->entries[sample->count]);
             sample->entries[sample->count++] = chunk->rows[i].entry;
         }
         next = chunk->next;

@@ -26,6 +26,7 @@ static inline void term_rows_add(Runtime *runtime, TermRows *rows, TermRow row)
 {
     if (!rows->last || rows->last->count == rows->last->capacity)
         term_rows_extend(runtime, rows);
+    prefetch_stream(&rows->last->rows[rows->last->count]);
     rows->last->rows[rows->last->count++] = row;
     rows->count++;
 }

@@ -70,6 +70,8 @@ static void merge_repeats(const Tidying *self, Sample *sample)
     int32 kept = 0;
 
     for (int32 i = 0; i < sample->count;) {
+        sample_prefetch(sample, i);
+
         Entry entry = sample->entries[i++];
 
         while (i < sample->count && sample->entries[i].index == entry.index)
@@ -133,7 +135,7 @@ static void refuse_sample(const Tidying *self, int32 j)
     const Sample *sample = &dataset->matrix.samples[j];
     int32 i = first_bad_value(self, sample), feature = sample_feature(sample, i);
 
-    refuse_value((Origin){.id = dataset->ids ? dataset->ids[j] : NULL},
+    refuse_value(origin_of_id(dataset->ids ? dataset->ids[j] : NULL),
                  dataset->feature_names ? for_feature(dataset->feature_names[feature])
                                         : at_position(feature),
                  sample_value(sample, i));

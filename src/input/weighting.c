@@ -75,28 +75,55 @@ SourceSize dataset_size(const Dataset *dataset)
     for (int32 j = 0; j < dataset->matrix.n_samples; j++) {
         bool counts = sample_weight(&dataset->matrix, j) > 0;
 
-        size.n_filled += counts && sample_norm(&dataset->matrix.samples[j]) > 0;
+        size.n_filled += counts && sample_is_filled(&dataset->matrix.samples[j]);
         size.n_labelled += counts && dataset->labels && dataset->labels[j] != NO_LABEL;
         CHECK_FOR_INTERRUPTS();
     }
     return size;
 }
 
-double *matrix_count_samples(Runtime *runtime, const Matrix *matrix)
-{
-    double *counts = ALLOCATE(runtime, double, matrix->n_features);
+/* Each run of samples has its own tally of the features. */
+typedef struct Tallying {
+    const Runtime *runtime;
+    const Matrix *matrix;
+    int64 grain;
+    double *tallies;
+} Tallying;
 
-    for (int32 j = 0; j < matrix->n_samples; j++) {
-        const Sample sample = matrix->samples[j];
-        double weight = sample_weight(matrix, j);
+static void count_in_run(void *argument, int64_t first, int64_t end, int worker)
+{
+    const Tallying *self = argument;
+    double *restrict counts = self->tallies + first / self->grain * self->matrix->n_features;
+
+    for (int64_t j = first; j < end && !self->runtime->cancelled(); j++) {
+        const Sample sample = self->matrix->samples[j];
+        double weight = sample_weight(self->matrix, j);
 
         for (int32 i = 0; sample.values && i < sample.count; i++)
             counts[i] += sample.values[i] != 0 ? weight : 0;
-        for (int32 i = 0; sample.entries && i < sample.count; i++)
+        for (int32 i = 0; sample.entries && i < sample.count; i++) {
+            prefetch_stream(sample.entries + i);
             counts[sample.entries[i].index] += weight;
-        CHECK_FOR_INTERRUPTS();
+        }
     }
-    return counts;
+}
+
+double *matrix_count_samples(Runtime *runtime, const Matrix *matrix)
+{
+    int64 n_features = matrix->n_features;
+    /* Sums of weights would depend on the runs. The tallies take little memory beside the samples.
+     */
+    int64 runs = matrix->weights ? 1
+                                 : Min(runtime->workers,
+                                       matrix_stored(matrix) / (8 * n_features + TASK_WORK) + 1);
+    Tallying self = {runtime, matrix, divide_up(Max(1, matrix->n_samples), runs),
+                     ALLOCATE(runtime, double, runs *n_features)};
+
+    runtime->parallel_for(runtime, matrix->n_samples, self.grain, count_in_run, &self);
+    for (int64 run = 1; run < runs; run++)
+        for (int64 i = 0; i < n_features; i++)
+            self.tallies[i] += self.tallies[run * n_features + i];
+    return self.tallies;
 }
 
 double *matrix_largest_values(Runtime *runtime, const Matrix *matrix)
@@ -166,6 +193,8 @@ static double idf_of(double count, const Tally *tally)
 
 typedef struct Weighing {
     Matrix *matrix;
+    const Weights *weights;
+    double least_count; /* as in weigh */
     bool logarithmic, normalizes, by_libm;
     const double *idf;
     const uint8 *parts, *blocks;
@@ -204,9 +233,9 @@ static inline double logarithmic_value(const Weighing *self, double value)
 }
 
 /* Multiplies each value by its feature's idf or scale. With idf, the sample gets unit norm. */
-static void weigh_samples(void *argument, int64_t first, int64_t end, int worker)
+static void weigh_samples(const Weighing *weighing, int64_t first, int64_t end)
 {
-    const Weighing self = *(const Weighing *)argument;
+    const Weighing self = *weighing;
 
     for (int64_t j = first; j < end; j++) {
         Sample sample = self.matrix->samples[j];
@@ -215,6 +244,7 @@ static void weigh_samples(void *argument, int64_t first, int64_t end, int worker
         for (int32 i = 0; i < sample.count; i++) {
             double value = sample_value(&sample, i);
 
+            sample_prefetch(&sample, i);
             if (self.logarithmic)
                 value = logarithmic_value(&self, value);
             /* Further columns have no part in the norm of a text, and get their values later. */
@@ -236,15 +266,56 @@ static void weigh_samples(void *argument, int64_t first, int64_t end, int worker
     }
 }
 
-static void weigh(Runtime *runtime, Matrix *matrix, const Weights *weights)
+static void find_unknown_part(const Weighing *self, Sample *sample, double weight)
 {
-    if (weights->numbers)
-        matrix_renumber(runtime, matrix, weights->numbers);
-    matrix->n_features = weights->n_features;
-    if (!weights->idf)
-        return;
+    const Weights *weights = self->weights;
+    double unknown = sample->unknown, all = unknown, least = self->least_count + weight;
 
+    for (int32 i = 0; i < sample->count; i++) {
+        Entry entry = sample->entries[i];
+
+        prefetch_stream(sample->entries + i);
+        if (weights->are_words && !weights->are_words[entry.index])
+            continue;
+
+        int32 feature = weights->numbers ? weights->numbers[entry.index] : entry.index;
+        bool is_known =
+            feature != NOT_FOUND && (self->least_count == 0 || weights->counts[feature] >= least);
+
+        all += occurrences(entry.value);
+        unknown += is_known ? 0 : occurrences(entry.value);
+    }
+    sample->unknown = all > 0 ? (float)(unknown / all) : 0;
+}
+
+/* All steps are taken while the samples are in the cache. */
+static void finish_samples(void *argument, int64_t first, int64_t end, int worker)
+{
+    const Weighing *self = argument;
+    const Matrix *matrix = self->matrix;
+
+    for (int64_t j = first; j < end; j++) {
+        if (!matrix->dense && !self->weights->skips_unknown_parts)
+            find_unknown_part(self, &matrix->samples[j], sample_weight(matrix, j));
+        if (self->weights->numbers)
+            sample_renumber(&matrix->samples[j], self->weights->numbers);
+        if (self->weights->numbers && matrix->gaps)
+            sample_renumber(&matrix->gaps[j], self->weights->numbers);
+    }
+    if (self->idf)
+        weigh_samples(self, first, end);
+}
+
+/*
+ * This also turns the counts of unknown words into parts. For the
+ * samples of a fit, a word is known only if the others have it so often. They then look as new ones
+ * will.
+ */
+static void weigh(Runtime *runtime, Matrix *matrix, const Weights *weights, double least_count)
+{
     Weighing self = {matrix,
+                     weights,
+                     least_count,
                      named_weighting(weights->input.items->weighting) == WEIGHTING_LOG_TFIDF,
                      has_idf(&weights->input),
                      weights->by_libm,
@@ -255,61 +326,16 @@ static void weigh(Runtime *runtime, Matrix *matrix, const Weights *weights)
     for (int count = 0; matrix->n_samples > SMALL_COUNTS && count < SMALL_COUNTS; count++)
         self.logarithms[count] = logarithmic_value(&self, count);
     self.n_logarithms = matrix->n_samples > SMALL_COUNTS ? SMALL_COUNTS : 0;
-    runtime->parallel_for(runtime, matrix->n_samples, matrix_grain(matrix, 8), weigh_samples,
+    runtime->parallel_for(runtime, matrix->n_samples, matrix_grain(matrix, 8), finish_samples,
                           &self);
-    if (weights->blocks)
+    matrix->n_features = weights->n_features;
+    if (weights->blocks && weights->idf)
         spread_columns(runtime, matrix, &weights->input, weights->blocks);
-}
-
-typedef struct Screening {
-    const Matrix *matrix;
-    const Weights *weights;
-    double least_count;
-} Screening;
-
-static void screen_words(void *argument, int64_t first, int64_t end, int worker)
-{
-    const Screening *self = argument;
-    const Weights *weights = self->weights;
-
-    for (int64_t j = first; j < end; j++) {
-        Sample *sample = &self->matrix->samples[j];
-        double unknown = sample->unknown, all = unknown,
-               least = self->least_count + sample_weight(self->matrix, j);
-
-        for (int32 i = 0; i < sample->count; i++) {
-            Entry entry = sample->entries[i];
-
-            if (weights->are_words && !weights->are_words[entry.index])
-                continue;
-
-            int32 feature = weights->numbers ? weights->numbers[entry.index] : entry.index;
-            bool is_known = feature != NOT_FOUND &&
-                            (self->least_count == 0 || weights->counts[feature] >= least);
-
-            all += occurrences(entry.value);
-            unknown += is_known ? 0 : occurrences(entry.value);
-        }
-        sample->unknown = all > 0 ? (float)(unknown / all) : 0;
-    }
-}
-
-/*
- * Turns the counts of unknown words into parts. For the samples of a fit, a word is known only if
- * the others have it so often. They then look as new ones will.
- */
-static void find_unknown_parts(Runtime *runtime, const Matrix *matrix, const Weights *weights,
-                               double least_count)
-{
-    if (!matrix->dense)
-        runtime->parallel_for(runtime, matrix->n_samples, matrix_grain(matrix, 4), screen_words,
-                              &(Screening){matrix, weights, least_count});
 }
 
 void matrix_apply_weights(Runtime *runtime, Matrix *matrix, const Weights *weights)
 {
-    find_unknown_parts(runtime, matrix, weights, 0);
-    weigh(runtime, matrix, weights);
+    weigh(runtime, matrix, weights, 0);
     if (weights->blocks && weights->idf)
         weigh_columns(runtime, matrix, &weights->input, weights->blocks);
 }
@@ -339,6 +365,7 @@ Weights dataset_weigh(Job *job, Dataset *dataset, const Rules *rules, Pruning pr
     Runtime *runtime = &job->runtime;
     Matrix *matrix = &dataset->matrix;
     Weights weights = {.n_features = matrix->n_features,
+                       .skips_unknown_parts = pruning.skips_unknown_parts,
                        .total_weight = tally.total_weight,
                        .least_weight = tally.least_weight,
                        .are_words =
@@ -360,9 +387,7 @@ Weights dataset_weigh(Job *job, Dataset *dataset, const Rules *rules, Pruning pr
                                                               : 1;
     take_rules(runtime, rules, dataset->feature_names, &weights);
 
-    find_unknown_parts(runtime, matrix, &weights,
-                       ((double)pruning.min_df - 0.5) * tally.least_weight);
-    weigh(runtime, matrix, &weights);
+    weigh(runtime, matrix, &weights, ((double)pruning.min_df - 0.5) * tally.least_weight);
     if (weights.blocks && weights.input.items[1].weight == 0)
         learn_column_weights(runtime, dataset, &weights.input, weights.blocks,
                              pruning.by_labels && dataset->labels);

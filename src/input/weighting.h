@@ -15,8 +15,9 @@ typedef struct Weights {
     const uint8 *parts; /* each feature's TextPart; NULL unless a text is scaled in parts */
     const uint8
         *blocks; /* each feature's block, if it is a named value; NULL unless the input is mixed */
-    const bool *are_words; /* by given feature; NULL if all are */
-    bool by_libm;          /* as for 0.1.0, though its logarithm can differ between processors */
+    const bool *are_words;    /* by given feature; NULL if all are */
+    bool skips_unknown_parts; /* nothing will ask for them */
+    bool by_libm;             /* as for 0.1.0, though its logarithm can differ between processors */
 } Weights;
 
 /* How many words a value stands for. It is whole, so that the order of a sum makes no difference.
@@ -51,6 +52,7 @@ typedef struct Pruning {
     Waiting absent;         /* for an update: the waiting features that its rows lack */
     int32 most_waiting; /* how many rare features to remember, beside those that are too common */
     bool by_labels;     /* further columns are judged by the labels, and not by the words */
+    bool skips_unknown_parts; /* the fit has no use for them */
 } Pruning;
 
 /* What is known of all samples, of which a dataset may hold only some. */

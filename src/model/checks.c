@@ -56,13 +56,16 @@ void check_packed(const Codec *codec, const PackedBasis *basis, bool is_signed)
         require_intact(codec, frexp(basis->scales[c], &exponent) == 0.5,
                        "A component's scale is not a power of two.");
     }
-    for (int64 i = 0; i < basis->n_values; i++) {
-        double value = packed_value(basis, i);
+    for (int64 first = 0; first < basis->n_values; first += TASK_WORK) {
+        const PackedBasis own = *basis;
+        double lowest = is_signed ? -1 : 0;
+        bool within = true;
 
-        if (i % TASK_WORK == 0)
-            codec->runtime->poll(codec->runtime);
-        require_intact(codec, fabs(value) <= 1 && (value > 0 || (is_signed && value < 0)),
-                       "A weight is out of range.");
+        for (int64 i = first; i < Min(own.n_values, first + TASK_WORK); i++)
+            within &= (packed_value(&own, i) <= 1) & (packed_value(&own, i) >= lowest) &
+                      (packed_value(&own, i) != 0);
+        require_intact(codec, within, "A weight is out of range.");
+        codec->runtime->poll(codec->runtime);
     }
 }
 

@@ -13,10 +13,9 @@ void require_finite_scores(const double *scores, int64 count)
                 errhint("Bring the samples and the basis to a similar scale."));
 }
 
-Scores score_finitely(Runtime *runtime, const Scorer *scorer, const Matrix *matrix,
-                      bool with_errors)
+Scores score_finitely(Runtime *runtime, const Scorer *scorer, ProjectionRequest request)
 {
-    Scores scores = score(runtime, scorer, (ProjectionRequest){matrix, with_errors});
+    Scores scores = score(runtime, scorer, request);
 
     require_finite_scores(scores.values.values, (int64)scores.values.count * scores.values.stride);
     return scores;

@@ -4,5 +4,4 @@
 #include "core/fit/scorer.h"
 
 void require_finite_scores(const double *scores, int64 count);
-Scores score_finitely(Runtime *runtime, const Scorer *scorer, const Matrix *matrix,
-                      bool with_errors);
+Scores score_finitely(Runtime *runtime, const Scorer *scorer, ProjectionRequest request);

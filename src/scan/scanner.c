@@ -38,6 +38,8 @@ static void request_prepare(Runtime *runtime, PreparedRequest *prepared, const b
         label_names_create(runtime, request->label_equality, request->label_names, frame->n_labels);
     prepared->features = known_features_create(runtime, &request->rules, request->feature_names,
                                                frame->n_features, request->idf);
+    prepared->features.weights.skips_unknown_parts =
+        stages[frame->stage]->has_basis && !request->adder->has_probabilities;
     if (stages[frame->stage]->has_basis)
         prepared->scorer = scorer_create(
             runtime,

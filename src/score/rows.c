@@ -55,7 +55,7 @@ static Row row_of_record(Datum value)
 /* Every member becomes text, which each kind of column can read. */
 static Row row_of_object(Jsonb *object)
 {
-    Row row = row_create(jsonb_sample_size(object, (Origin){0}));
+    Row row = row_create(jsonb_sample_size(object, origin_of_id(NULL)));
     JsonbIterator *iterator = JsonbIteratorInit(&object->root);
     JsonbValue key, value;
 
@@ -124,7 +124,7 @@ bool read_mixed_sample(OpenModel *open, Datum value, Oid type, Dataset *single)
 
     ColumnReader *reader = column_reader_create(&open->job->runtime, &layout);
 
-    column_reader_add(reader, (Origin){0}, row.values, row.nulls);
+    column_reader_add(reader, origin_of_id(NULL), row.values, row.nulls);
     read_one_document(open, text_columns(layout.blocks, row.values, row.nulls), true, single);
     column_reader_end(reader, NULL, single);
     return true;

@@ -79,13 +79,13 @@ static bool read_sparse(OpenModel *open, Datum value, Oid type, Dataset *single)
         type != JSONBOID && is_keywords_type(type) ? DatumGetArrayTypeP(value) : NULL;
     Jsonb *object = keywords ? NULL : as_jsonb(value, type);
     int32 most = keywords ? ArrayGetNItems(ARR_NDIM(keywords), ARR_DIMS(keywords))
-                          : jsonb_sample_size(object, (Origin){0});
+                          : jsonb_sample_size(object, origin_of_id(NULL));
     Interner *names = interner_create(runtime, most);
     Sample *sample = single->matrix.samples;
 
     sample->entries = ALLOCATE(runtime, Entry, most);
     sample->count = keywords ? keywords_to_entries(keywords, names, sample->entries)
-                             : jsonb_to_entries(object, (Origin){0}, names, sample->entries);
+                             : jsonb_to_entries(object, origin_of_id(NULL), names, sample->entries);
     single->unsorted_names = names;
     return true;
 }
@@ -146,7 +146,8 @@ Matrix sample_for_model(OpenModel *open, Datum value, Oid type)
 
 Scores model_score(OpenModel *open, const Matrix *matrix, bool with_errors)
 {
-    return score_finitely(&open->job->runtime, model_scorer(open), matrix, with_errors);
+    return score_finitely(&open->job->runtime, model_scorer(open),
+                          (ProjectionRequest){matrix, with_errors});
 }
 
 void require_reconstruction(const Model *model, const char *function)

@@ -106,7 +106,8 @@ static void score_batch(void *argument, Job *batch, Dataset *dataset)
     check_shape(open->model, &dataset->shape, "each sample of the source");
     dataset_conform(runtime, dataset, model_features(open), &open->model->rules);
 
-    Scores scores = score_finitely(runtime, model_scorer(open), &dataset->matrix, false);
+    Scores scores =
+        score_finitely(runtime, model_scorer(open), (ProjectionRequest){&dataset->matrix});
     const char *results = self->handler(self->argument, &(ScoredBatch){runtime, dataset, scores});
 
     for (int32 j = 0; j < scores.values.count; j++)

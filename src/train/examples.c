@@ -96,7 +96,7 @@ void score_examples(Runtime *runtime, const Dataset *dataset, const Learned *lea
         examples.samples[examples.n_samples++] = dataset->matrix.samples[j];
     }
 
-    Factor scores = score_finitely(runtime, scorer, &examples, false).values;
+    Factor scores = score_finitely(runtime, scorer, (ProjectionRequest){&examples}).values;
 
     drop_silent_examples(&model->labels, &scores);
     RELEASE(runtime, examples.samples);

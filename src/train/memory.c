@@ -52,6 +52,7 @@ static void prepare(Training *training)
     require_weight(tally.total_weight);
     options->pruning.standings =
         find_steered_features(runtime, options, training->lineage, dataset);
+    options->pruning.skips_unknown_parts = !options->method->family->has_probabilities;
     tally.counts = matrix_count_samples(runtime, matrix);
     tally.sizes =
         options->weighting == WEIGHTING_SCALE ? matrix_feature_sizes(runtime, matrix) : NULL;

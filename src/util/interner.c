@@ -190,11 +190,11 @@ void interner_find_all(const Interner *interner, const Span *spans, int32 count,
     }
 }
 
-static void index_key(slots_hash *table, const StoredKey *stored, int32 number)
+static void index_key(slots_hash *table, Key key, int32 number)
 {
     bool found;
 
-    slots_insert(table, make_key(stored->bytes, stored->length), &found)->number = number;
+    slots_insert(table, key, &found)->number = number;
 }
 
 /*
@@ -203,14 +203,16 @@ static void index_key(slots_hash *table, const StoredKey *stored, int32 number)
  */
 static void grow(Interner *interner)
 {
-    int32 count = interner_count(interner);
-    slots_hash table = empty_table(interner->runtime, count);
+    slots_hash table = empty_table(interner->runtime, interner_count(interner));
 
-    for (int32 number = 0; number < count; number++) {
-        const StoredKey *soon = interner->keys[Min(number + LOOKUPS_AT_ONCE, count - 1)];
+    /* In the order of their slots, the keys go to places that are near each other too. */
+    for (const Slot *each = interner->table.data, *end = each + interner->table.size; each < end;
+         each++) {
+        const Slot *soon = each + Min(LOOKUPS_AT_ONCE, end - 1 - each);
 
-        prefetch_slot(&table, soon->bytes, soon->length);
-        index_key(&table, interner->keys[number], number);
+        __builtin_prefetch(soon->key.long_bytes);
+        if (each->status == slots_SH_IN_USE)
+            index_key(&table, each->key, each->number);
         CHECK_FOR_INTERRUPTS();
     }
     RELEASE(interner->runtime, interner->table.data);
@@ -241,7 +243,7 @@ static pg_noinline int32 add_new(Interner *interner, const char *bytes, int32 le
     /* Lookups far outnumber inserts, and are fastest in a table that is at most half full. */
     if ((uint64)number * 2 > interner->table.size)
         grow(interner);
-    index_key(&interner->table, stored, number);
+    index_key(&interner->table, make_key(stored->bytes, length), number);
     return number;
 }
 

@@ -68,6 +68,11 @@ int32 name_index_find(const NameIndex *index, const char *name)
     return position_in(index, slot_of(index, hash_name(name), name));
 }
 
+void name_index_prefetch(const NameIndex *index, const char *name)
+{
+    prefetch_slots(index, &name, 1, &(uint32){0});
+}
+
 /* Each step of the way is fetched for all names at once, so that they wait for memory together. */
 void name_index_find_all(const NameIndex *index, const char *const *names, int32 count,
                          int32 *positions)

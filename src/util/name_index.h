@@ -22,6 +22,9 @@ NameIndex name_index_create(Runtime *runtime, const char *const *names, int32 co
 /* Returns the name's first position, or NOT_FOUND. */
 int32 name_index_find(const NameIndex *index, const char *name);
 
+/* Starts to fetch the memory that a lookup of this name will need first. */
+void name_index_prefetch(const NameIndex *index, const char *name);
+
 /* Looks up many names with their cache misses overlapping. Tasks may call it. */
 void name_index_find_all(const NameIndex *index, const char *const *names, int32 count,
                          int32 *positions);

@@ -131,7 +131,7 @@ static void split(Job *job, const uint8_t *bytes, size_t size)
         int64_t prints[N_MASKS];
 
         /* Lines like the first are boilerplate. */
-        line_prints(text, line_end(text), prints);
+        line_prints(text, line_end(text, text + size), prints);
         qsort(prints, N_MASKS, sizeof(int64_t), compare_prints);
         splitter.boilerplate = line_filter_create(&job->runtime, prints, N_MASKS);
         splitter.normalizer.keeps_case = size % 5 == 0;

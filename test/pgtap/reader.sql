@@ -1,6 +1,6 @@
 -- Text as people write it, and the options that say which of its words count.
 \ir prelude.psql
-SELECT plan(52);
+SELECT plan(55);
 
 SELECT is(words(body, options::jsonb), want, description)
 FROM (VALUES
@@ -53,6 +53,11 @@ FROM nnmf.basis(nnmf.fit(documents('red rare', 'red blue'), 1, NULL, '{"min_df":
 CREATE TABLE pieces AS
 SELECT nnmf.fit(documents('refund my card', 'refunded card', 'parcel delivery', 'late delivery'), 2, NULL, '{"pieces": true, "ngrams": 2}') AS m;
 SELECT is(nnmf.assign(m, 'delivrey'), nnmf.assign(m, 'delivery'), 'pieces find a misspelled word') FROM pieces;
+SELECT is((SELECT array_agg(feature ORDER BY feature) FROM nnmf.features(m, repeat('late ', n) || 'card') WHERE feature ~ 'card'), want,
+          format('a word after %s others has %s', n, want))
+FROM pieces, (VALUES (99, '{[card],card}'::text[]), (100, '{card}')) v(n, want);
+SELECT is_empty($$SELECT FROM nnmf.basis(nnmf.fit(documents('their card', 'their parcel'), 1, NULL, '{"pieces": true, "keep_stop_words": true}'))
+                  WHERE feature = '[thei]'$$, 'a stop word has no pieces');
 SELECT is(bool_and((display IS NULL) = (feature LIKE '[%')), true, 'they have no display') FROM pieces, nnmf.basis(m);
 SELECT is_empty($$SELECT word FROM pieces, nnmf.components(m, 100), unnest(top_features) word WHERE word IS NULL OR word LIKE '[%'
                   UNION ALL SELECT word FROM pieces, nnmf.explain(m, 'card'), unnest(features) word WHERE word IS DISTINCT FROM 'card'$$,

@@ -42,25 +42,56 @@ static double difference(const Factor out[2], bool upper_triangle)
     return worst / largest;
 }
 
-static double try_sparse_product(const Trial *trial)
+static double try_product(const Trial *trial, bool is_narrow)
 {
-    Factor right = draw_in_precision(trial, DEPTH, trial->rank, -1);
+    Factor right = draw_in_precision(trial, DEPTH, trial->rank, -1), rounded[2], narrow[2];
     int64_t *offsets = ALLOCATE(trial->runtime, int64_t, trial->rows + 1);
 
     for (int r = 0; r < trial->rows; r++)
         offsets[r + 1] = offsets[r] + (r + 3) * 7 % 20;
 
-    Entry *wide = ALLOCATE(trial->runtime, Entry, offsets[trial->rows]);
-    SingleEntry *narrow = ALLOCATE(trial->runtime, SingleEntry, offsets[trial->rows]);
+    SparseLines lines = {offsets, ALLOCATE(trial->runtime, Entry, offsets[trial->rows])};
 
-    for (int64_t e = 0; e < offsets[trial->rows]; e++) {
-        wide[e] = (Entry){(int32_t)draw(0, DEPTH - 0.5), draw(-1, 1)};
-        narrow[e] = (SingleEntry){wide[e].index, (float)wide[e].value};
-    }
-    for (int k = 0; k < 2; k++)
+    for (int64_t e = 0; e < offsets[trial->rows]; e++)
+        lines_set_entry(lines, trial->precision, e,
+                        (Entry){(int32_t)draw(0, DEPTH - 0.5), draw(-1, 1)});
+    for (int k = 0; k < 2; k++) {
+        rounded[k] = factor_copy(trial->runtime, &right);
+        narrow[k] = factor_create(trial->runtime, DEPTH, narrow_stride(right.stride), SINGLE);
+        if (is_narrow)
+            trial->kernels[k]->narrow(&right, 0, DEPTH, rounded[k].values, &narrow[k]);
+        /* The plain product of the rounded values shows that the narrow rows hold them. */
         trial->kernels[k]->sparse_product(
-            &(SparseProduct){offsets, trial->precision == SINGLE ? (void *)narrow : wide,
-                             trial->rows, right.values, trial->out[k].values, right.stride});
+            &(SparseProduct){offsets, lines.entries, trial->rows,
+                             is_narrow && k == 1 ? narrow[k].values : rounded[k].values,
+                             trial->out[k].values, right.stride, is_narrow && k == 1});
+    }
+    return factors_identical(&narrow[0], &narrow[1]) &&
+                   difference((Factor[]){right, rounded[1]}, false) <= 0x1p-9
+               ? difference(trial->out, false)
+               : INFINITY;
+}
+
+static double try_sparse_product(const Trial *trial)
+{
+    return try_product(trial, false);
+}
+
+static double try_narrow_product(const Trial *trial)
+{
+    return try_product(trial, true);
+}
+
+static double try_scatter(const Trial *trial)
+{
+    Factor row = draw_in_precision(trial, 1, trial->rank, -1);
+    Entry entries[DEPTH];
+
+    for (int e = 0; e < DEPTH; e++)
+        entries[e] = (Entry){e * 7 % trial->rows, draw(-1, 1)};
+    factor_assign(trial->runtime, &trial->out[0], &trial->out[1]);
+    for (int k = 0; k < 2; k++)
+        trial->kernels[k]->scatter(&(Scatter){entries, DEPTH, 3, row.values, &trial->out[k]});
     return difference(trial->out, false);
 }
 
@@ -205,8 +236,8 @@ static double try_dual_step(const Trial *trial)
     Factor signs = draw_in_precision(trial, trial->rows, line - 1, -1);
     Factor start = draw_in_precision(trial, trial->rows, line - 1, 0), weights[2], duals[2],
            violations[2];
-    SparseLines lines = {ALLOCATE(runtime, int64_t, trial->rows + 1),
-                         ALLOCATE(runtime, Entry, trial->rows * length)};
+    Sample *samples = ALLOCATE(runtime, Sample, trial->rows);
+    Factor margins[2];
     double *squares = ALLOCATE(runtime, double, trial->rows),
            *ridges = ALLOCATE(runtime, double, trial->rows);
     int32_t *order = ALLOCATE(runtime, int32_t, trial->rows);
@@ -215,33 +246,41 @@ static double try_dual_step(const Trial *trial)
     for (int j = 0; j < trial->rows; j++) {
         for (int c = 0; c < signs.rank; c++)
             factor_set(&signs, j, c, factor_get(&signs, j, c) > 0 ? 1 : -1);
+        samples[j] = (Sample){ALLOCATE(runtime, Entry, length), .count = length};
+        squares[j] = 0.25;
         for (int e = 0; e < length; e++) {
-            Entry entry = {(j + e) % DEPTH, draw(-1, 1)};
+            Entry entry = samples[j].entries[e] = (Entry){(j + e) % DEPTH, draw(-1, 1)};
 
-            lines_set_entry(lines, trial->precision, lines.offsets[j] + e, entry);
             squares[j] += entry.value * entry.value;
         }
-        lines.offsets[j + 1] = lines.offsets[j] + length;
+
         ridges[j] = draw(0.1, 2);
         order[j] = trial->rows - 1 - j;
     }
     for (int k = 0; k < 2; k++) {
-        weights[k] = factor_create(runtime, DEPTH, line, trial->precision);
+        weights[k] = factor_create(runtime, DEPTH + 1, line, trial->precision);
         duals[k] = factor_copy(runtime, &start);
         violations[k] = factor_create(runtime, 1, line, trial->precision);
-        objectives[k] =
-            trial->kernels[k]->dual_step(&(DualStep){.offsets = lines.offsets,
-                                                     .entries = lines.entries,
-                                                     .order = order,
-                                                     .count = trial->rows,
-                                                     .squares = squares,
-                                                     .ridges = ridges,
-                                                     .signs = signs.values,
-                                                     .duals = duals[k].values,
-                                                     .weights = weights[k].values,
-                                                     .violations = violations[k].values});
+        margins[k] = factor_create(runtime, 1, line, trial->precision);
+
+        DualStep step = {.samples = samples,
+                         .intercept = {DEPTH, 0.5},
+                         .order = order,
+                         .count = trial->rows,
+                         .squares = squares,
+                         .ridges = ridges,
+                         .signs = signs.values,
+                         .duals = duals[k].values,
+                         .weights = weights[k].values,
+                         .violations = violations[k].values};
+
+        objectives[k] = trial->kernels[k]->dual_step(&step);
+        step.count = 1;
+        step.margins = margins[k].values;
+        (void)trial->kernels[k]->dual_step(&step);
     }
-    return fmax(fmax(difference(weights, false), difference(duals, false)),
+    return fmax(fmax(fmax(difference(weights, false), difference(margins, false)),
+                     difference(duals, false)),
                 fmax(difference(violations, false), fabs(objectives[1] / objectives[0] - 1)));
 }
 
@@ -296,6 +335,7 @@ int main(void)
     for (int s = 0; s < n_sets; s++) {
         for (Precision precision = SINGLE; precision <= DOUBLE; precision++) {
             compare(sets[s], precision, "sparse_product", try_sparse_product);
+            compare(sets[s], precision, "scatter", try_scatter);
             compare(sets[s], precision, "dense_product", try_dense_product);
             compare(sets[s], precision, "added dense_product", try_added_product);
             compare(sets[s], precision, "gram", try_gram);
@@ -306,6 +346,7 @@ int main(void)
                     try_multiplicative_divergence);
             compare(sets[s], precision, "dual_step", try_dual_step);
         }
+        compare(sets[s], SINGLE, "narrow sparse_product", try_narrow_product);
     }
     compare_with_library();
     denormals_restore(denormals_flush());

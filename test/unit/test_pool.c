@@ -66,6 +66,37 @@ static bool all_visited(int times)
     return all;
 }
 
+static atomic_int n_spare;
+
+static bool visit_spare(void *argument)
+{
+    n_running++;
+    sched_yield();
+    n_running--;
+    return ++n_spare < *(const int *)argument;
+}
+
+static void test_spare_work(void)
+{
+    int enough = 100, endless = INT32_MAX;
+    bool stops = true;
+
+    pool_offer(&pool, WORKERS, visit_spare, &enough);
+    while (n_spare < enough)
+        sched_yield();
+    for (int round = 0; round < 200; round++) {
+        pool_offer(&pool, WORKERS, visit_spare, &endless);
+        pool_run(&pool, WORKERS, (PoolWork){ITEMS, 7, visit});
+        pool_offer(&pool, WORKERS, NULL, NULL);
+        stops &= n_running == 0;
+    }
+    check(all_visited(200) && stops,
+          "spare work holds up no other, and has stopped once it is withdrawn");
+    pool_offer(&pool, WORKERS, visit_spare, &endless);
+    pool_stop(&pool);
+    pool_offer(&pool, WORKERS, NULL, NULL);
+}
+
 static void test_pool(void)
 {
     for (int round = 0; round < 3000; round++) {
@@ -123,6 +154,7 @@ static void test_ranking(int32_t capacity)
 int main(void)
 {
     test_pool();
+    test_spare_work();
     test_ranking(0);
     test_ranking(1);
     test_ranking(37);

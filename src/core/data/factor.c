@@ -40,6 +40,7 @@ typedef struct RowTask {
     const int *order;
     Random stream;
     double low, high;
+    bool of_squares;
 } RowTask;
 
 static void for_each_row(Runtime *runtime, Task task, RowTask self)
@@ -204,6 +205,8 @@ void factor_largest(Runtime *runtime, const Factor *factor, double *largest)
     factor_release(runtime, &by_worker);
 }
 
+#define ROWS_AHEAD 16
+
 /* The target has one row of sums for each range. */
 static void add_rows(void *argument, int64_t first, int64_t end, int worker)
 {
@@ -214,22 +217,37 @@ static void add_rows(void *argument, int64_t first, int64_t end, int worker)
     for (int64_t i = first; i < end; i++) {
         double weight = self.multipliers ? self.multipliers[i] : 1;
 
+        factor_prefetch(&source, smaller(i + ROWS_AHEAD, end - 1));
         for (int c = 0; weight != 0 && c < source.rank; c++)
-            sums[c] += weight * factor_get(&source, i, c);
+            sums[c] +=
+                (self.of_squares ? factor_get(&source, i, c) : weight) * factor_get(&source, i, c);
     }
 }
 
-void factor_sums(Runtime *runtime, const Factor *factor, const double *weights, double *sums)
+static void sum_rows(Runtime *runtime, RowTask self, double *sums)
 {
+    const Factor *factor = self.source;
     int64_t grain = grain_for(factor->stride);
     Factor parts =
         factor_create(runtime, (int32_t)(divide_up(factor->count, grain)), factor->rank, DOUBLE);
 
-    runtime->parallel_for(runtime, factor->count, grain, add_rows,
-                          &(RowTask){.target = &parts, .source = factor, .multipliers = weights});
+    self.target = &parts;
+    runtime->parallel_for(runtime, factor->count, grain, add_rows, &self);
     memset(sums, 0, sizeof(double) * factor->rank);
     for (int32_t part = 0; part < parts.count; part++)
         for (int c = 0; c < factor->rank; c++)
             sums[c] += factor_get(&parts, part, c);
     factor_release(runtime, &parts);
+}
+
+void factor_sums(Runtime *runtime, const Factor *factor, const double *weights, double *sums)
+{
+    sum_rows(runtime, (RowTask){.source = factor, .multipliers = weights}, sums);
+}
+
+void component_norms(Runtime *runtime, const Factor *factor, double *norms)
+{
+    sum_rows(runtime, (RowTask){.source = factor, .of_squares = true}, norms);
+    for (int c = 0; c < factor->rank; c++)
+        norms[c] = sqrt(norms[c]);
 }

@@ -15,6 +15,7 @@ typedef struct Factor {
     int32_t count;
     int rank, stride;
     Precision precision;
+    bool is_narrow; /* only the kernels can read its rows */
 } Factor;
 
 typedef struct Factors {
@@ -105,3 +106,5 @@ void factor_largest(Runtime *runtime, const Factor *factor, double *largest);
 
 /* Sums each component over the items, in double precision. The items' weights may be NULL. */
 void factor_sums(Runtime *runtime, const Factor *factor, const double *weights, double *sums);
+
+void component_norms(Runtime *runtime, const Factor *factor, double *norms);

@@ -42,9 +42,11 @@ static double sum_of_squares(const Sample *sample)
     double sums[4] = {0};
     int32_t i = 0;
 
-    for (; i + 4 <= sample->count; i += 4)
+    for (; i + 4 <= sample->count; i += 4) {
+        sample_prefetch(sample, i);
         for (int lane = 0; lane < 4; lane++)
             sums[lane] += sample_value(sample, i + lane) * sample_value(sample, i + lane);
+    }
     for (; i < sample->count; i++)
         sums[0] += sample_value(sample, i) * sample_value(sample, i);
     if (sample->tail)
@@ -77,6 +79,14 @@ double vector_norm(const double *values, int32_t count)
     return sample_norm(&(Sample){.values = (double *)values, .count = count});
 }
 
+bool sample_is_filled(const Sample *sample)
+{
+    for (int32_t i = 0; i < sample->count; i++)
+        if (sample_value(sample, i) != 0)
+            return true;
+    return tail_norm(sample) > 0;
+}
+
 void sample_renumber(Sample *sample, const int32_t *numbers)
 {
     Entry *entries = sample->entries;
@@ -85,6 +95,7 @@ void sample_renumber(Sample *sample, const int32_t *numbers)
     for (int32_t i = 0; i < count; i++) {
         Entry entry = entries[i];
 
+        prefetch_stream(entries + i);
         entry.index = numbers ? numbers[entry.index] : entry.index;
         entries[kept] = entry;
         kept += entry.index >= 0;
@@ -153,6 +164,16 @@ typedef struct Summarizing {
     MatrixSummary *parts;
 } Summarizing;
 
+/* Several sums take turns, so that each addition need not wait for the last. */
+#define LANES 4
+
+static inline void add_magnitude(double value, double *sum, double *largest, double *n_nonzeros)
+{
+    *sum += fabs(value);
+    *largest = fabs(value) > *largest ? fabs(value) : *largest;
+    *n_nonzeros += value != 0;
+}
+
 static void summarize_samples(void *argument, int64_t first, int64_t end, int worker)
 {
     const Summarizing *self = argument;
@@ -160,25 +181,30 @@ static void summarize_samples(void *argument, int64_t first, int64_t end, int wo
 
     for (int64_t j = first; j < end; j++) {
         const Sample *sample = &self->matrix->samples[j];
-        int32_t nonzeros = 0;
-        double sum = 0;
+        double norm = sample_norm(sample), sums[LANES] = {0}, largest[LANES] = {0},
+               counts[LANES] = {0}, sum = 0;
+        int32_t nonzeros = 0, i = 0;
 
-        for (int32_t i = 0; i < sample->count; i++) {
-            double magnitude = fabs(sample_value(sample, i));
-
-            nonzeros += magnitude > 0;
-            sum += magnitude;
-            part.largest = magnitude > part.largest ? magnitude : part.largest;
+        for (; i + LANES <= sample->count; i += LANES)
+            for (int lane = 0; lane < LANES; lane++)
+                add_magnitude(sample_value(sample, i + lane), &sums[lane], &largest[lane],
+                              &counts[lane]);
+        for (; i < sample->count; i++)
+            add_magnitude(sample_value(sample, i), sums, largest, counts);
+        for (int lane = 0; lane < LANES; lane++) {
+            nonzeros += (int32_t)counts[lane];
+            sum += sums[lane];
+            part.largest = largest[lane] > part.largest ? largest[lane] : part.largest;
         }
         if (sample->tail) {
-            for (int32_t i = 0; i < sample->tail->count; i++)
+            for (i = 0; i < sample->tail->count; i++)
                 nonzeros += sample->tail->values[i] != 0;
             part.largest = fmax(part.largest, tail_norm(sample));
         }
         part.n_nonzeros += nonzeros;
         part.n_empty_samples += nonzeros == 0;
         part.sum += sample_weight(self->matrix, j) * sum;
-        part.norm = hypot(part.norm, sqrt(sample_weight(self->matrix, j)) * sample_norm(sample));
+        part.norm = hypot(part.norm, sqrt(sample_weight(self->matrix, j)) * norm);
     }
     self->parts[first / self->grain] = part;
 }

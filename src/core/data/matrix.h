@@ -94,6 +94,12 @@ static inline double sample_value(const Sample *sample, int32_t i)
     return sample->values ? sample->values[i] : sample->entries[i].value;
 }
 
+/* For a loop through all samples, which mostly lie one after the other. */
+static inline void sample_prefetch(const Sample *sample, int32_t i)
+{
+    prefetch_stream(sample->values ? (const void *)(sample->values + i) : sample->entries + i);
+}
+
 /* These two cover the tail too. Loops that use only the count leave it out. */
 static inline int32_t sample_length(const Sample *sample)
 {
@@ -118,6 +124,7 @@ static inline void sample_set_value(Sample *sample, int32_t i, double value)
 
 /* Returns the L2 norm, which is right even where the squares would overflow or vanish. */
 double sample_norm(const Sample *sample);
+bool sample_is_filled(const Sample *sample); /* whether that is above 0 */
 double tail_norm(const Sample *sample);
 double vector_norm(const double *values, int32_t count);
 

@@ -35,7 +35,7 @@ Matrix matrix_draw(Runtime *runtime, const Matrix *matrix, int64_t wanted, uint6
     double count = 0;
 
     for (int32_t j = 0; j < matrix->n_samples; j++) {
-        count += chosen[j] = sample_weight(matrix, j) > 0 && sample_norm(&matrix->samples[j]) > 0;
+        count += chosen[j] = sample_weight(matrix, j) > 0 && sample_is_filled(&matrix->samples[j]);
         runtime->poll(runtime);
     }
     for (int32_t j = 0; j < matrix->n_samples; j++)

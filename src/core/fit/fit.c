@@ -59,7 +59,7 @@ static double total_objective(Runtime *runtime, const Matrix *matrix, const doub
     double on_basis = penalty_on_basis(runtime, penalty, basis, &projector->gram), total = 0;
 
     for (int32_t j = 0; j < matrix->n_samples; j++) {
-        double norm = sample_norm(&matrix->samples[j]) / (divisors ? divisors[j] : 1);
+        double norm = scores->norms[j] / (divisors ? divisors[j] : 1);
 
         total +=
             (scores->objectives[j] + on_basis) * norm * (objective->loss == LOSS_KL ? 1 : norm);

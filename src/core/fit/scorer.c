@@ -86,9 +86,9 @@ static Projection score_packed(Runtime *runtime, const Scorer *scorer, Projectio
         matrix_stored(matrix) + matrix->n_tail < matrix->n_features) {
         Matrix gathered = matrix_copy(runtime, matrix, false);
         Factor rows = gather_rows(runtime, scorer->packed, &gathered);
-        Projection projection =
-            score_by_rows(runtime, scorer, rows,
-                          (ProjectionRequest){&gathered, request.with_errors, request.guess});
+        Projection projection = score_by_rows(
+            runtime, scorer, rows,
+            (ProjectionRequest){&gathered, request.with_errors, request.guess, request.may_differ});
 
         if (matrix->n_samples > 0)
             matrix_copy_release(runtime, &gathered);
@@ -106,7 +106,8 @@ Scores score(Runtime *runtime, const Scorer *scorer, ProjectionRequest request)
     Projection found = scorer->packed ? score_packed(runtime, scorer, request)
                                       : scorer->learned.family->score(runtime, scorer, request);
 
-    return (Scores){scorer, found.scores, found.errors, found.objectives, found.familiarities};
+    return (Scores){scorer,           found.scores, found.errors,
+                    found.objectives, found.norms,  found.familiarities};
 }
 
 void scores_release(Runtime *runtime, Scores *scores)
@@ -115,6 +116,7 @@ void scores_release(Runtime *runtime, Scores *scores)
     RELEASE(runtime, scores->errors);
     RELEASE(runtime, scores->familiarities);
     RELEASE(runtime, scores->objectives);
+    RELEASE(runtime, scores->norms);
 }
 
 Factor score_once(Runtime *runtime, const Learned *learned, Objective objective,

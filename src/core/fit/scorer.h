@@ -13,8 +13,8 @@ struct Scorer {
 
 struct Scores {
     const Scorer *scorer;
-    Factor values;                               /* one row per sample */
-    double *errors, *objectives, *familiarities; /* as in Projection */
+    Factor values;                                       /* one row per sample */
+    double *errors, *objectives, *norms, *familiarities; /* as in Projection */
 };
 
 Scorer *scorer_create(Runtime *runtime, const Learned *learned, Objective objective);

@@ -1,6 +1,8 @@
 #include "core/fit/sums.h"
+#include "core/kernels/kernels.h"
 
-#define PREFETCH_DISTANCE 12
+/* The rows of so many entries are fetched together, and stay in the cache until their turn. */
+#define ENTRIES_AT_ONCE 64
 
 Sums sums_create(Runtime *runtime, int32_t n_features, int rank)
 {
@@ -43,31 +45,40 @@ void sums_merge(Runtime *runtime, Sums *sums, const Sums *part)
     sums->squared_error += part->squared_error;
 }
 
+void add_multiples(Runtime *runtime, const Factor *sums, const Entry *entries, int32_t count,
+                   double divisor, const double *row)
+{
+    double padded[MAX_RANK + CACHE_LINE / sizeof(double)] __attribute__((aligned(CACHE_LINE)));
+
+    for (int c = 0; c < sums->stride; c++)
+        padded[c] = c < sums->rank ? row[c] : 0;
+    for (int32_t first = 0; first < count; first += ENTRIES_AT_ONCE) {
+        int64_t length = smaller(ENTRIES_AT_ONCE, count - first);
+
+        for (int64_t i = first; i < first + length; i++)
+            factor_prefetch(sums, entries[i].index);
+        runtime->kernels[DOUBLE].scatter(
+            &(Scatter){entries + first, length, divisor, padded, sums});
+        runtime->poll(runtime);
+    }
+}
+
 void sums_add_products(Runtime *runtime, Sums *sums, const Sample *sample, double divisor,
                        const double *scores)
 {
     const Factor *products = &sums->products;
-    int32_t grain = (int32_t)grain_for(products->rank);
+    int32_t n_entries = sample->entries ? sample->count : 0;
 
     if (products->count == 0)
         return;
-
-    for (int32_t i = 0; !sample->values && i < smaller(PREFETCH_DISTANCE, sample->count); i++)
-        factor_prefetch(products, sample->entries[i].index);
-    for (int32_t first = 0; first < sample->count; first += grain) {
-        for (int32_t i = first; i < smaller(sample->count, first + grain); i++) {
-            if (!sample->values && i + PREFETCH_DISTANCE < sample->count)
-                factor_prefetch(products, sample->entries[i + PREFETCH_DISTANCE].index);
-            add_multiple(factor_row(products, sample_feature(sample, i)),
-                         sample_value(sample, i) / divisor, scores, products->rank);
-        }
-        runtime->poll(runtime);
-    }
-    for (int32_t i = sample->count; i < sample_length(sample); i++) {
+    add_multiples(runtime, products, sample->entries, n_entries, divisor, scores);
+    for (int32_t i = n_entries; i < sample_length(sample); i++) {
         Entry entry = sample_entry(sample, i, products->count);
 
         add_multiple(factor_row(products, entry.index), entry.value / divisor, scores,
                      products->rank);
+        if (i % ENTRIES_AT_ONCE == 0)
+            runtime->poll(runtime);
     }
 }
 

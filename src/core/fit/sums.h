@@ -35,6 +35,10 @@ Sums sums_create(Runtime *runtime, int32_t n_features, int rank);
 void sums_release(Runtime *runtime, Sums *sums);
 void sums_merge(Runtime *runtime, Sums *sums, const Sums *part);
 
+/* Adds a multiple of the row to each entry's row of the sums: its value over the divisor. */
+void add_multiples(Runtime *runtime, const Factor *sums, const Entry *entries, int32_t count,
+                   double divisor, const double *row);
+
 /* Adds the sample over the divisor, times its scores, to the products, if the sums have any. */
 void sums_add_products(Runtime *runtime, Sums *sums, const Sample *sample, double divisor,
                        const double *scores);

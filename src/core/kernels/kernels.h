@@ -11,6 +11,25 @@
 #include "core/data/factor.h"
 #include "core/data/matrix.h"
 #include <math.h>
+#include <string.h>
+
+/*
+ * A sparse product waits for memory, so it is faster with narrow rows, which keep the upper half
+ * of each value's bits. Two cache lines become one: each word has a value of the first line in its
+ * upper half, and one of the second in its lower half.
+ */
+#define NARROW_WORDS (CACHE_LINE / 4)
+#define UPPER_HALF (-0x10000)
+
+static inline int narrow_stride(int stride)
+{
+    return (int)divide_up(stride, 2 * (int64_t)NARROW_WORDS) * NARROW_WORDS;
+}
+
+/* Which word of a narrow row has a component, and whether in its lower half. */
+#define NARROW_WORD(component)                                                                     \
+    ((component) / (2 * NARROW_WORDS) * NARROW_WORDS + (component) % NARROW_WORDS)
+#define IS_LOWER_HALF(component) ((component) / NARROW_WORDS % 2)
 
 /* Row r of out = Σ value × (row index of right), over entries offsets[r] to offsets[r + 1]. */
 typedef struct SparseProduct {
@@ -20,7 +39,17 @@ typedef struct SparseProduct {
     const void *right;
     void *out;
     int stride;
+    bool is_narrow; /* right is; only in single precision */
 } SparseProduct;
+
+/* Row index of out += value / divisor × row, for each entry. Nothing is fused. */
+typedef struct Scatter {
+    const Entry *entries;
+    int64_t count;
+    double divisor;
+    const void *row;
+    const Factor *out;
+} Scatter;
 
 /* Row r of out = Σ left[r][i] × (row i of right), over i < depth. */
 typedef struct DenseProduct {
@@ -96,8 +125,9 @@ static inline double divergence_move(double total, double pull, double mean, dou
  * 0.
  */
 typedef struct DualStep {
-    const int64_t *offsets;
-    const void *entries;  /* SingleEntry or Entry */
+    const Sample *samples; /* sparse */
+    Entry intercept;       /* which every sample has too */
+
     const int32_t *order; /* the samples to visit */
     int64_t count;
     const double *squares, *ridges; /* by sample: ‖x‖², and 1 / (2·cost) */
@@ -105,12 +135,14 @@ typedef struct DualStep {
     void *duals;                    /* by sample */
     void *weights;                  /* by feature */
     void *violations;               /* one line, raised to each projected gradient's magnitude */
+    void *margins; /* if set, nothing moves, and this line gets the only sample's margins */
 } DualStep;
 
 typedef struct Kernels {
     const char *name;
     bool outruns_blas; /* on a product with few columns, for which BLAS mostly copies */
     void (*sparse_product)(const SparseProduct *product);
+    void (*scatter)(const Scatter *scatter);
     void (*dense_product)(const DenseProduct *product);
     /* The upper triangle of XᵀX for some rows of X; the rest of out is unspecified. */
     void (*gram)(const Factor *x, int64_t first, int rows, void *out);
@@ -118,6 +150,8 @@ typedef struct Kernels {
     /* out = max(0, fresh + momentum × (fresh − old)), where out may be old. */
     void (*extrapolate)(int64_t count, double momentum, const void *fresh, const void *old,
                         void *out);
+    /* Writes narrow rows, and also the values that they stand for. Only in single precision. */
+    void (*narrow)(const Factor *x, int64_t first, int rows, void *rounded, const Factor *narrow);
     double (*lower_divergence)(const DivergenceStep *step);
 
     /* Returns the samples' part of the objective, by the margins that they had when visited. */
@@ -158,7 +192,8 @@ void denormals_restore(unsigned mode);
 
 #define KERNEL_SET(label, outruns_blas, suffix)                                                    \
     {                                                                                              \
-        label, outruns_blas, sparse_product_##suffix, dense_product_##suffix, gram_##suffix,       \
-            sweep_##suffix, extrapolate_##suffix, lower_divergence_##suffix, dual_step_##suffix,   \
-            exponentials_##suffix, logarithms_##suffix                                             \
+        label, outruns_blas, sparse_product_##suffix, scatter_##suffix, dense_product_##suffix,    \
+            gram_##suffix, sweep_##suffix, extrapolate_##suffix, narrow_##suffix,                  \
+            lower_divergence_##suffix, dual_step_##suffix, exponentials_##suffix,                  \
+            logarithms_##suffix                                                                    \
     }

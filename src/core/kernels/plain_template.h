@@ -1,9 +1,36 @@
 /* The kernels as the obvious loops: what the vector versions must equal. */
 
+static REAL NAMED(right_value)(const SparseProduct *product, int64_t row, int c)
+{
+    if (!product->is_narrow)
+        return ((const REAL *)product->right)[row * product->stride + c];
+
+    uint32_t word =
+        ((const uint32_t *)product->right)[row * narrow_stride(product->stride) + NARROW_WORD(c)];
+
+    return (FloatBits){IS_LOWER_HALF(c) ? word << 16 : word & UPPER_HALF}.value;
+}
+
+static void NAMED(narrow)(const Factor *x, int64_t first, int rows, void *rounded,
+                          const Factor *narrow)
+{
+    for (int64_t r = 0; r < rows; r++) {
+        uint32_t *words = factor_row(narrow, first + r);
+
+        for (int c = 0; c < x->stride; c++) {
+            uint32_t bits =
+                ((FloatBits){.value = (float)factor_get(x, first + r, c)}.bits + 0x8000) &
+                UPPER_HALF;
+
+            ((REAL *)rounded)[r * x->stride + c] = (FloatBits){bits}.value;
+            words[NARROW_WORD(c)] = IS_LOWER_HALF(c) ? words[NARROW_WORD(c)] | bits >> 16 : bits;
+        }
+    }
+}
+
 static void NAMED(sparse_product)(const SparseProduct *product)
 {
     const REAL_ENTRY *entries = product->entries;
-    const REAL *right = product->right;
     REAL *out = product->out;
     int64_t stride = product->stride;
 
@@ -12,10 +39,18 @@ static void NAMED(sparse_product)(const SparseProduct *product)
             REAL sum = 0;
 
             for (int64_t e = product->offsets[r]; e < product->offsets[r + 1]; e++)
-                sum += entries[e].value * right[entries[e].index * stride + c];
+                sum += entries[e].value * NAMED(right_value)(product, entries[e].index, c);
             out[r * stride + c] = sum;
         }
     }
+}
+
+static void NAMED(scatter)(const Scatter *scatter)
+{
+    for (const Entry *each = scatter->entries; each < scatter->entries + scatter->count; each++)
+        for (int c = 0; c < scatter->out->stride; c++)
+            ((REAL *)factor_row(scatter->out, each->index))[c] +=
+                (REAL)(each->value / scatter->divisor) * ((const REAL *)scatter->row)[c];
 }
 
 static void NAMED(dense_product)(const DenseProduct *product)
@@ -150,10 +185,14 @@ static double NAMED(lower_divergence)(const DivergenceStep *step)
     return step->measure ? divergence : 0;
 }
 
+static Entry NAMED(dual_entry)(const DualStep *step, int32_t j, int32_t e)
+{
+    return e < step->samples[j].count ? step->samples[j].entries[e] : step->intercept;
+}
+
 static double NAMED(dual_step)(const DualStep *step)
 {
     const int line = CACHE_LINE / REAL_BYTES;
-    const REAL_ENTRY *entries = step->entries;
     REAL *weights = step->weights, *violations = step->violations;
     double objective = 0;
 
@@ -162,8 +201,13 @@ static double NAMED(dual_step)(const DualStep *step)
             REAL sign = ((const REAL *)step->signs)[*j * line + c], margin = 0;
             REAL *dual = &((REAL *)step->duals)[*j * line + c];
 
-            for (int64_t e = step->offsets[*j]; e < step->offsets[*j + 1]; e++)
-                margin += entries[e].value * weights[entries[e].index * line + c];
+            for (int32_t e = 0; e <= step->samples[*j].count; e++)
+                margin += (REAL)NAMED(dual_entry)(step, *j, e).value *
+                          weights[NAMED(dual_entry)(step, *j, e).index * line + c];
+            if (step->margins) {
+                ((REAL *)step->margins)[c] = margin;
+                continue;
+            }
 
             double slack = sign * sign - sign * margin, gradient = step->ridges[*j] * *dual - slack;
             double next = fmax(0, *dual - gradient / (step->squares[*j] + step->ridges[*j]));
@@ -171,9 +215,9 @@ static double NAMED(dual_step)(const DualStep *step)
             objective += (pow(fmax(0, slack), 2) / step->ridges[*j] + *dual * sign * margin) / 2;
             violations[c] =
                 (REAL)fmax(violations[c], *dual > 0 ? fabs((double)gradient) : -gradient);
-            for (int64_t e = step->offsets[*j]; e < step->offsets[*j + 1]; e++)
-                weights[entries[e].index * line + c] +=
-                    (REAL)(next - *dual) * sign * entries[e].value;
+            for (int32_t e = 0; e <= step->samples[*j].count; e++)
+                weights[NAMED(dual_entry)(step, *j, e).index * line + c] +=
+                    (REAL)(next - *dual) * sign * (REAL)NAMED(dual_entry)(step, *j, e).value;
             *dual = (REAL)next;
         }
     }

@@ -5,46 +5,51 @@
 
 /* Each addition waits for the last, so several sums take turns. */
 #define PARTIAL_SUMS 4
-#define PREFETCH_FEATURES 32
+#define PREFETCH_FEATURES 64
 
-INLINE void NAMED(add_up_margins)(const REAL_ENTRY *entries, int64_t count, const Vector *weights,
-                                  Vector *margins)
+INLINE void NAMED(add_line)(Vector *sums, REAL multiple, const Vector *line)
 {
-    Vector sums[PARTIAL_SUMS][LINE_VECTORS] = {0};
-    int64_t e = 0;
-
-    for (; e + PARTIAL_SUMS <= count; e += PARTIAL_SUMS) {
-        UNROLLED
-        for (int part = 0; part < PARTIAL_SUMS; part++) {
-            const Vector *row = weights + (int64_t)entries[e + part].index * LINE_VECTORS;
-            int32_t ahead = entries[smaller(e + part + PREFETCH_FEATURES, count - 1)].index;
-
-            __builtin_prefetch(weights + (int64_t)ahead * LINE_VECTORS);
-            UNROLLED
-            for (int v = 0; v < LINE_VECTORS; v++)
-                sums[part][v] = multiply_add(splat(entries[e + part].value), row[v], sums[part][v]);
-        }
-    }
     UNROLLED
-    for (int v = 0; v < LINE_VECTORS; v++) {
-        margins[v] = (sums[0][v] + sums[1][v]) + (sums[2][v] + sums[3][v]);
-        for (int64_t rest = e; rest < count; rest++)
-            margins[v] =
-                multiply_add(splat(entries[rest].value),
-                             weights[(int64_t)entries[rest].index * LINE_VECTORS + v], margins[v]);
-    }
+    for (int v = 0; v < LINE_VECTORS; v++)
+        sums[v] = multiply_add(splat(multiple), line[v], sums[v]);
 }
 
-/* The samples come in a random order, which the processor cannot foresee. */
-INLINE void NAMED(prefetch_sample)(const DualStep *step, int64_t j)
+/*
+ * The samples come in a random order, which the processor cannot foresee. So this also fetches the
+ * entries of a later one, and towards its end the first weights of the next.
+ */
+INLINE void NAMED(add_up_margins)(const DualStep *step, const Sample *own, const Sample *next,
+                                  const Sample *later, Vector *margins)
 {
-    const char *entries = (const char *)((const REAL_ENTRY *)step->entries + step->offsets[j]);
+    const Vector *weights = step->weights;
+    const Entry *entries = own->entries;
+    Vector sums[PARTIAL_SUMS][LINE_VECTORS] = {0};
+    int64_t e = 0, count = own->count, distance = smaller(PREFETCH_FEATURES, count);
 
-    __builtin_prefetch((const char *)step->signs + j * CACHE_LINE);
-    __builtin_prefetch((const char *)step->duals + j * CACHE_LINE);
+    for (; e + PARTIAL_SUMS <= count; e += PARTIAL_SUMS) {
+        const Entry *ahead = e + distance + PARTIAL_SUMS <= count ? entries + e + distance
+                             : larger(0, e + distance - count) + PARTIAL_SUMS <= next->count
+                                 ? next->entries + larger(0, e + distance - count)
+                                 : entries + e;
+
+        __builtin_prefetch(later->entries + smaller(e, later->count), 0, 2);
+        UNROLLED
+        for (int part = 0; part < PARTIAL_SUMS; part++) {
+            __builtin_prefetch(weights + (int64_t)ahead[part].index * LINE_VECTORS, 0, 2);
+            NAMED(add_line)
+            (sums[part], (REAL)entries[e + part].value,
+             weights + (int64_t)entries[e + part].index * LINE_VECTORS);
+        }
+        prefetch_stream(entries + e);
+    }
+    for (; e < count; e++)
+        NAMED(add_line)
+    (sums[0], (REAL)entries[e].value, weights + (int64_t)entries[e].index * LINE_VECTORS);
+    NAMED(add_line)
+    (sums[1], (REAL)step->intercept.value, weights + (int64_t)step->intercept.index * LINE_VECTORS);
     UNROLLED
-    for (int64_t line = 0; line < 8; line++)
-        __builtin_prefetch(entries + line * CACHE_LINE);
+    for (int v = 0; v < LINE_VECTORS; v++)
+        margins[v] = (sums[0][v] + sums[1][v]) + (sums[2][v] + sums[3][v]);
 }
 
 static TARGET double NAMED(dual_step)(const DualStep *step)
@@ -52,16 +57,24 @@ static TARGET double NAMED(dual_step)(const DualStep *step)
     Vector *weights = step->weights, *violations = step->violations;
     double objective = 0;
 
-    for (int64_t visit = 0; visit < step->count; visit++) {
-        int64_t j = step->order[visit], count = step->offsets[j + 1] - step->offsets[j];
-        const REAL_ENTRY *entries = (const REAL_ENTRY *)step->entries + step->offsets[j];
+    for (int64_t visit = 0, last = step->count - 1; visit <= last; visit++) {
+        int64_t j = step->order[visit], later = step->order[smaller(visit + 2, last)];
+        const Sample sample = step->samples[j];
         const Vector *signs = (const Vector *)step->signs + j * LINE_VECTORS;
         Vector *duals = (Vector *)step->duals + j * LINE_VECTORS;
         Vector margins[LINE_VECTORS], moves[LINE_VECTORS], parts = {0}, moved = {0};
         REAL ridge = (REAL)step->ridges[j], inverse = (REAL)(1 / (step->squares[j] + ridge));
 
-        NAMED(prefetch_sample)(step, step->order[smaller(visit + 2, step->count - 1)]);
-        NAMED(add_up_margins)(entries, count, weights, margins);
+        __builtin_prefetch(&step->samples[step->order[smaller(visit + 4, last)]]);
+        __builtin_prefetch((const char *)step->signs + later * CACHE_LINE);
+        __builtin_prefetch((const char *)step->duals + later * CACHE_LINE);
+        NAMED(add_up_margins)
+        (step, &sample, &step->samples[step->order[smaller(visit + 1, last)]],
+         &step->samples[later], margins);
+        if (step->margins) {
+            memcpy(step->margins, margins, sizeof(margins));
+            break;
+        }
         UNROLLED
         for (int v = 0; v < LINE_VECTORS; v++) {
             Vector agreement = signs[v] * margins[v], slack = signs[v] * signs[v] - agreement;
@@ -79,14 +92,12 @@ static TARGET double NAMED(dual_step)(const DualStep *step)
         objective += NAMED(sum_of_lanes)(parts) / 2;
         if (NAMED(sum_of_lanes)(moved) == 0)
             continue;
-        for (int64_t e = 0; e < count; e++) {
-            Vector *row = weights + (int64_t)entries[e].index * LINE_VECTORS;
-            Vector value = splat(entries[e].value);
-
-            UNROLLED
-            for (int v = 0; v < LINE_VECTORS; v++)
-                row[v] = multiply_add(value, moves[v], row[v]);
-        }
+        for (const Entry *each = sample.entries; each < sample.entries + sample.count; each++)
+            NAMED(add_line)
+        (weights + (int64_t)each->index * LINE_VECTORS, (REAL)each->value, moves);
+        NAMED(add_line)
+        (weights + (int64_t)step->intercept.index * LINE_VECTORS, (REAL)step->intercept.value,
+         moves);
     }
     return objective;
 }

@@ -5,7 +5,8 @@
  * vector holds one component of LANES rows.
  */
 
-#define SWEEP_VECTORS 2    /* across a tile */
+#define SWEEP_VECTORS 2 /* across a tile */
+#define TILE_LANES (SWEEP_VECTORS * LANES)
 #define SWEEP_COMPONENTS 4 /* that share each load of x */
 
 /* Which lane of a and b goes to lane i, where blocks of n lanes are swapped across the diagonal. */
@@ -181,9 +182,16 @@ static TARGET double NAMED(sweep)(const Sweep *sweep)
     TileRow *x = b + stride;
     double captured = 0;
 
-    for (int first = 0; first < sweep->rows; first += SWEEP_VECTORS * LANES) {
+    for (int first = 0; first < sweep->rows; first += TILE_LANES) {
         int rows = sweep->rows - first;
 
+        /* The next tile's rows arrive while this one is swept. */
+        for (int64_t i = (first + TILE_LANES) * stride;
+             i < smaller(sweep->rows, first + 2 * TILE_LANES) * stride;
+             i += CACHE_LINE / REAL_BYTES) {
+            __builtin_prefetch((const REAL *)sweep->start + i, 0, 2);
+            __builtin_prefetch((REAL *)sweep->out + i, 1, 2);
+        }
         NAMED(load_tile)(b, (const REAL *)sweep->products + first * stride, rows, stride);
         NAMED(load_tile)(x, (const REAL *)sweep->start + first * stride, rows, stride);
         for (int s = 0; s < sweep->sweeps; s++)
@@ -202,6 +210,9 @@ static TARGET void NAMED(extrapolate)(int64_t count, double momentum, const void
 
     for (int64_t v = 0; v < count / LANES; v++) {
         Vector now = ((const Vector *)fresh)[v];
+
+        prefetch_stream((const Vector *)old + v);
+        prefetch_stream((Vector *)out + v);
 
         ((Vector *)out)[v] = positive_part(multiply_add(push, now - ((const Vector *)old)[v], now));
     }

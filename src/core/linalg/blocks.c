@@ -4,6 +4,7 @@
 
 #include "core/kernels/kernels.h"
 #include "core/linalg/gram.h"
+#include "core/linalg/matching.h"
 
 /* Multiply-adds in one block's product: some milliseconds, since it cannot be cancelled. */
 #define SPARSE_BLOCK_WORK (INT64_C(1) << 22)
@@ -12,6 +13,7 @@
 /* Enough blocks to share out, each still large enough for BLAS. */
 #define WANTED_DENSE_BLOCKS 4
 #define BLOCK_UNIT 32
+#define CACHED_VALUES (1 << 17)
 
 struct Blocks {
     Runtime *runtime;
@@ -58,8 +60,8 @@ static int32_t cut_blocks(const Operand *operand, Side side, int stride, int32_t
     int32_t n_blocks = 0;
 
     for (int32_t first = 0; first < operand->count[side];) {
-        first = operand->dense.values ? dense_block_end(operand, side, first, stride)
-                                      : sparse_block_end(operand, side, first, stride);
+        first = operand_is_sparse(operand) ? sparse_block_end(operand, side, first, stride)
+                                           : dense_block_end(operand, side, first, stride);
         n_blocks++;
         if (starts)
             starts[n_blocks] = first;
@@ -108,6 +110,7 @@ static double run_block(void *argument, int64_t number, int worker, void *partia
 {
     const Blocks *blocks = ((const RunningUpdate *)argument)->blocks;
     const BlockUpdate *step = ((const RunningUpdate *)argument)->step;
+    const Kernels *kernels = &blocks->runtime->kernels[blocks->operand->precision];
     const int32_t *starts = blocks->starts[step->side];
     int64_t buffer = 2 * (int64_t)worker * blocks->buffer_rows;
     ItemBlock block = {
@@ -122,20 +125,37 @@ static double run_block(void *argument, int64_t number, int worker, void *partia
 
     if (step->other)
         operand_multiply(blocks->runtime, blocks->operand, step->side, block.first, block.count,
-                         step->other, block.products);
+                         step->narrow ? &step->narrow[!step->side] : step->other, block.products);
     if (step->update)
         sum = step->update(step->argument, &block);
-    if (step->result)
-        blocks->runtime->kernels[blocks->operand->precision].gram(step->result, block.first,
-                                                                  block.count, partial_gram);
+    if (step->result && step->narrow) {
+        kernels->narrow(step->result, block.first, block.count, block.products,
+                        &step->narrow[step->side]);
+        kernels->gram(&blocks->buffers, buffer, block.count, partial_gram);
+    } else if (step->result) {
+        kernels->gram(step->result, block.first, block.count, partial_gram);
+    }
     denormals_restore(mode);
     return sum;
 }
 
 double blocks_run(Blocks *blocks, const BlockUpdate *step)
 {
-    return gram_sum_run(blocks->gram_sum, blocks->n_blocks[step->side], run_block,
-                        &(RunningUpdate){blocks, step}, step->result ? step->gram : NULL);
+    const Factor *thin = &blocks->operand->thin[!step->side];
+    BlockUpdate own = *step;
+    Factor reduced = {0};
+
+    if (thin->values && step->other) {
+        reduced = cross_gram(blocks->runtime, thin, step->other);
+        factor_convert(blocks->runtime, &reduced, thin->precision);
+        own.other = &reduced;
+    }
+
+    double sum = gram_sum_run(blocks->gram_sum, blocks->n_blocks[step->side], run_block,
+                              &(RunningUpdate){blocks, &own}, step->result ? step->gram : NULL);
+
+    factor_release(blocks->runtime, &reduced);
+    return sum;
 }
 
 static double keep_products(void *argument, const ItemBlock *block)
@@ -182,4 +202,32 @@ void rows_times_square(const Runtime *runtime, const void *rows, int count, cons
         .width = square->stride,
         .stride = square->stride,
     });
+}
+
+/* Rows of one cache line get no shorter, and small factors stay in the cache as they are. */
+bool gains_by_narrow_rows(const Operand *operand, int rank)
+{
+    return operand_is_sparse(operand) && operand->precision == SINGLE && rank > NARROW_WORDS &&
+           ((int64_t)operand->count[FEATURES] + operand->count[SAMPLES]) * rank > CACHED_VALUES;
+}
+
+Factor *narrow_copies_create(Runtime *runtime, const Operand *operand, int rank)
+{
+    Factor *copies = ALLOCATE(runtime, Factor, 2);
+
+    assert(operand_is_sparse(operand) && operand->precision == SINGLE);
+    for (Side side = FEATURES; side <= SAMPLES; side++) {
+        copies[side] = factor_create(runtime, operand->count[side],
+                                     narrow_stride(padded_rank(rank, SINGLE)), SINGLE);
+        copies[side].rank = rank;
+        copies[side].is_narrow = true;
+    }
+    return copies;
+}
+
+void narrow_copies_release(Runtime *runtime, Factor *copies)
+{
+    for (Side side = FEATURES; copies && side <= SAMPLES; side++)
+        factor_release(runtime, &copies[side]);
+    RELEASE(runtime, copies);
 }

@@ -27,6 +27,11 @@ typedef struct BlockUpdate {
     void *argument;
     const Factor *result; /* optional: the factor whose Gram matrix goes to gram */
     const Factor *gram;   /* square, in double precision */
+    /*
+     * Optional, by Side: narrow copies. Products read the other's. The result is rounded into its
+     * own, and the Gram matrix is of the rounded values, so that the two agree.
+     */
+    const Factor *narrow;
 } BlockUpdate;
 
 /* The blocks and buffers for updates with one operand at one rank. */
@@ -46,3 +51,9 @@ double block_overlap(const ItemBlock *block, const Factor *factor);
 /* Multiplies up to MAX_BLOCK_ITEMS rows by a square matrix of their stride. For tasks. */
 void rows_times_square(const Runtime *runtime, const void *rows, int count, const Factor *square,
                        void *out);
+
+bool gains_by_narrow_rows(const Operand *operand, int rank);
+
+/* Room for narrow copies of both factors at this rank, by Side. */
+Factor *narrow_copies_create(Runtime *runtime, const Operand *operand, int rank);
+void narrow_copies_release(Runtime *runtime, Factor *copies); /* accepts NULL */

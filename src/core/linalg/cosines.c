@@ -3,6 +3,7 @@
 
 #include "core/kernels/kernels.h"
 #include "core/linalg/gram.h"
+#include "core/linalg/operand.h"
 
 /* AᵀB is summed in a fixed number of parts, and by calls of BLAS short enough to cancel between. */
 #define PARTS 4
@@ -23,19 +24,19 @@ static void cross_part(void *argument, int64_t first, int64_t end, int worker)
     unsigned mode = denormals_flush();
 
     for (; first < end && !self->runtime->cancelled(); first += CALL_ROWS) {
-        self->runtime->blas->multiply(&(BlasProduct){
-            .precision = products.precision,
-            .transposed = true,
-            .rows = self->a->rank,
-            .columns = products.stride,
-            .depth = (int)smaller(CALL_ROWS, end - first),
-            .left = factor_row(self->a, first),
-            .right = factor_row(self->b, first),
-            .out = factor_row(&products, top),
-            .left_stride = self->a->stride,
-            .right_stride = products.stride,
-            .out_stride = products.stride,
-        });
+        multiply_dense(self->runtime, &(BlasProduct){
+                                          .precision = products.precision,
+                                          .transposed = true,
+                                          .rows = self->a->rank,
+                                          .columns = products.stride,
+                                          .depth = (int)smaller(CALL_ROWS, end - first),
+                                          .left = factor_row(self->a, first),
+                                          .right = factor_row(self->b, first),
+                                          .out = factor_row(&products, top),
+                                          .left_stride = self->a->stride,
+                                          .right_stride = products.stride,
+                                          .out_stride = products.stride,
+                                      });
         for (int64_t row = top; row < top + self->a->rank; row++)
             for (int d = 0; d < sums.rank; d++)
                 factor_set(&sums, row, d,
@@ -50,7 +51,8 @@ Factor cross_gram(Runtime *runtime, const Factor *a, const Factor *b)
     runtime->acquire_blas(runtime);
 
     Factor cross = factor_create(runtime, a->rank, b->rank, DOUBLE);
-    Crossing self = {runtime, a, b, larger(CALL_ROWS, divide_up(a->count, PARTS))};
+    Crossing self = {runtime, a, b,
+                     larger(grain_for((int64_t)a->rank * b->rank), divide_up(a->count, PARTS))};
 
     self.products = factor_create(runtime, PARTS * a->rank, b->rank, b->precision);
     self.sums = factor_create(runtime, PARTS * a->rank, b->rank, DOUBLE);

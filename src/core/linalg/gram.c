@@ -136,15 +136,6 @@ Factor cosines_of_components(Runtime *runtime, const Factor *factor)
     return cosines;
 }
 
-void component_norms(Runtime *runtime, const Factor *factor, double *norms)
-{
-    Factor gram = gram_of(runtime, factor);
-
-    for (int c = 0; c < factor->rank; c++)
-        norms[c] = sqrt(factor_get(&gram, c, c));
-    factor_release(runtime, &gram);
-}
-
 double gram_inner_product(const Factor *a, const Factor *b)
 {
     double sum = 0;

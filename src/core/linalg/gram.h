@@ -28,7 +28,5 @@ Factor gram_of(Runtime *runtime, const Factor *factor);
 /* The same with the cosines between the components. An empty one has 0. */
 Factor cosines_of_components(Runtime *runtime, const Factor *factor);
 
-void component_norms(Runtime *runtime, const Factor *factor, double *norms);
-
 /* ⟨A, B⟩ of two Gram matrices; for those of W and H, that is ‖WH‖². */
 double gram_inner_product(const Factor *a, const Factor *b);

@@ -30,9 +30,9 @@ static void copy_samples(void *argument, int64_t first, int64_t end, int worker)
             for (int32_t i = 0; i < sample.count; i++)
                 factor_set(&operand.dense, j, i, sample.values[i] / operand.unit);
         } else {
-            for (int32_t i = 0; i < sample.count; i++)
-                set_entry(&operand, SAMPLES, operand.lines[SAMPLES].offsets[j] + i,
-                          sample.entries[i].index, sample.entries[i].value / operand.unit);
+            for (int64_t i = 0, start = operand.lines[SAMPLES].offsets[j]; i < sample.count; i++)
+                set_entry(&operand, SAMPLES, start + i, sample.entries[i].index,
+                          sample.entries[i].value / operand.unit);
         }
     }
     self->squares[first / self->grain] = squares;
@@ -68,8 +68,10 @@ static void count_by_feature(void *argument, int64_t first, int64_t end, int wor
     for (int64_t j = first; j < end && !self->runtime->cancelled(); j++) {
         const Sample sample = self->matrix->samples[j];
 
-        for (int32_t i = 0; i < sample.count; i++)
+        for (int32_t i = 0; i < sample.count; i++) {
+            sample_prefetch(&sample, i);
             counts[sample.entries[i].index]++;
+        }
     }
 }
 
@@ -82,9 +84,18 @@ static void place_by_feature(void *argument, int64_t first, int64_t end, int wor
     for (int64_t j = first; j < end && !self->runtime->cancelled(); j++) {
         const Sample sample = self->matrix->samples[j];
 
-        for (int32_t i = 0; i < sample.count; i++)
-            set_entry(&operand, FEATURES, places[sample.entries[i].index]++, (int32_t)j,
+        for (int32_t i = 0; i < sample.count; i++) {
+            int64_t place = places[sample.entries[i].index]++;
+
+            sample_prefetch(&sample, i);
+            /* Each feature's line is a stream of its own, and too many are written for the
+             * processor to follow. */
+            __builtin_prefetch((char *)operand.lines[FEATURES].entries +
+                                   place * entry_size(operand.precision) + CACHE_LINE,
+                               1, 2);
+            set_entry(&operand, FEATURES, place, (int32_t)j,
                       sample.entries[i].value / operand.unit);
+        }
     }
 }
 
@@ -148,6 +159,7 @@ void operand_release(Runtime *runtime, Operand *operand)
     for (Side side = FEATURES; side <= SAMPLES; side++) {
         RELEASE(runtime, operand->lines[side].offsets);
         RELEASE(runtime, operand->lines[side].entries);
+        factor_release(runtime, &operand->thin[side]);
     }
     factor_release(runtime, &operand->dense);
     *operand = (Operand){0};
@@ -185,32 +197,44 @@ static void multiply_thin(const Kernels *kernels, const BlasProduct *whole)
     }
 }
 
+void multiply_dense(const Runtime *runtime, const BlasProduct *product)
+{
+    const Kernels *kernels = &runtime->kernels[product->precision];
+
+    if (kernels->outruns_blas && product->rows <= MAX_BLOCK_ITEMS &&
+        product->columns * real_size(product->precision) <= THIN_ROW_BYTES)
+        multiply_thin(kernels, product);
+    else
+        runtime->blas->multiply(product);
+}
+
 void operand_multiply(const Runtime *runtime, const Operand *operand, Side side, int32_t first,
                       int rows, const Factor *other, void *out)
 {
-    const Factor *dense = &operand->dense;
+    const Factor *dense = operand->dense.values ? &operand->dense : &operand->thin[side];
+    bool transposed = operand->dense.values && side == FEATURES;
 
-    if (!dense->values) {
+    if (operand_is_sparse(operand)) {
         runtime->kernels[operand->precision].sparse_product(&(SparseProduct){
             .offsets = operand->lines[side].offsets + first,
             .entries = operand->lines[side].entries,
             .rows = rows,
             .right = other->values,
             .out = out,
-            .stride = other->stride,
+            .stride = padded_rank(other->rank, other->precision),
+            .is_narrow = other->is_narrow,
         });
         return;
     }
 
-    const Kernels *kernels = &runtime->kernels[operand->precision];
     BlasProduct product = {
         .precision = operand->precision,
-        .transposed = side == FEATURES,
+        .transposed = transposed,
         .rows = rows,
         .columns = other->stride,
         .depth = other->count,
-        .left = side == FEATURES ? (char *)dense->values + first * real_size(dense->precision)
-                                 : factor_row(dense, first),
+        .left = transposed ? (char *)dense->values + first * real_size(dense->precision)
+                           : factor_row(dense, first),
         .right = other->values,
         .out = out,
         .left_stride = dense->stride,
@@ -218,8 +242,5 @@ void operand_multiply(const Runtime *runtime, const Operand *operand, Side side,
         .out_stride = other->stride,
     };
 
-    if (kernels->outruns_blas && other->stride * real_size(other->precision) <= THIN_ROW_BYTES)
-        multiply_thin(kernels, &product);
-    else
-        runtime->blas->multiply(&product);
+    multiply_dense(runtime, &product);
 }

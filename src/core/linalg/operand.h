@@ -39,6 +39,7 @@ typedef struct Operand {
     int32_t count[2];     /* by Side */
     SparseLines lines[2]; /* by Side, if sparse */
     Factor dense;         /* one row per sample, if dense */
+    Factor thin[2];       /* by Side, if it is only the product of these two */
     int64_t n_stored;
     double unit; /* what A was divided by */
     double mean, squared_norm;
@@ -48,11 +49,29 @@ Operand operand_create(Runtime *runtime, const Matrix *matrix, const MatrixSumma
                        Precision precision);
 void operand_release(Runtime *runtime, Operand *operand);
 
+/* Some of the features, or some of the samples. */
+typedef struct Selection {
+    int32_t count;
+    int32_t *numbers; /* by item: its number among them, or −1 */
+} Selection;
+
+/* These two are for a sparse operand in single precision. The first gives each item's ‖a‖². */
+double *operand_squares(Runtime *runtime, const Operand *operand, Side side);
+Operand operand_select(Runtime *runtime, const Operand *whole, const Selection selections[2]);
+
+static inline bool operand_is_sparse(const Operand *operand)
+{
+    return operand->lines[SAMPLES].offsets;
+}
+
 #define MAX_BLOCK_ITEMS 512
 
 /*
  * Computes up to MAX_BLOCK_ITEMS rows of A·Hᵀ (FEATURES) or Aᵀ·W (SAMPLES), where other is H or W.
- * Tasks may call it.
+ * For a thin operand, other is that factor times the thin one of its side. Tasks may call it.
  */
 void operand_multiply(const Runtime *runtime, const Operand *operand, Side side, int32_t first,
                       int rows, const Factor *other, void *out);
+
+/* By BLAS, or by the dense kernel where that is faster. The columns are a factor's stride. */
+void multiply_dense(const Runtime *runtime, const BlasProduct *product);

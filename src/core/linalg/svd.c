@@ -107,21 +107,16 @@ static double trace(const Factor *square)
     return sum;
 }
 
-/* Drops the oversampled components, and releases the wide factor. */
-static Factor leading_components(Runtime *runtime, Factor *wide, int rank)
+/* The padding comes free, so it oversamples too. */
+int svd_width(int rank)
 {
-    Factor leading = factor_create(runtime, wide->count, rank, wide->precision);
-
-    factor_assign(runtime, &leading, wide);
-    factor_release(runtime, wide);
-    return leading;
+    return padded_rank(rank + OVERSAMPLING, SINGLE);
 }
 
 Factors randomized_svd(Runtime *runtime, const Operand *operand, int rank, Random stream)
 {
     Precision precision = operand->precision;
-    /* The padding comes free, so it oversamples too. */
-    int width = padded_rank(rank + OVERSAMPLING, SINGLE);
+    int width = svd_width(rank);
     Sketch sketch = {
         .runtime = runtime,
         .blocks = blocks_create(runtime, operand, width),
@@ -162,7 +157,5 @@ Factors randomized_svd(Runtime *runtime, const Operand *operand, int rank, Rando
     factor_release(runtime, &sketch.transform);
     RELEASE(runtime, sketch.eigenvalues);
 
-    Factor basis = leading_components(runtime, &sketch.sides[FEATURES], rank);
-
-    return (Factors){basis, leading_components(runtime, &sketch.sides[SAMPLES], rank)};
+    return (Factors){sketch.sides[FEATURES], sketch.sides[SAMPLES]};
 }

@@ -27,6 +27,9 @@ static const Momentum first_momentum = {
 /* A component whose partner has a smaller squared norm stays put: dividing would overflow. */
 #define SMALLEST_DIAGONAL 1e-20
 
+/* Thin products are cheap, but dense components overlap, so that fewer sweeps end in worse fits. */
+#define THIN_SWEEPS 5
+
 typedef struct HalsSide {
     Factor plain;  /* where the last sweeps ended */
     Factor pushed; /* that, extrapolated: what the other side sees */
@@ -52,12 +55,15 @@ typedef struct Hals {
 } Hals;
 
 /* More sweeps pay while they are cheap beside the product that they reuse. */
-static int choose_sweeps(const Operand *operand, Side side, int rank)
+static int choose_sweeps(const Solver *solver, Side side, int rank)
 {
+    const Operand *operand = solver->operand;
     double product_work = (double)operand->n_stored / operand->count[side];
-    double slowness = operand->dense.values ? 1 : 4; /* a sparse product waits for memory */
+    /* A sparse product waits for memory, and less so for narrow rows. */
+    double slowness = !operand_is_sparse(operand) ? 1 : solver->narrow ? 2 : 4;
 
-    return (int)fmin(8, 2 + 0.25 * slowness * product_work / rank);
+    return operand->thin[side].values ? THIN_SWEEPS
+                                      : (int)fmin(8, 2 + 0.25 * slowness * product_work / rank);
 }
 
 /* Renews the Gram matrix of a side's pushed copy. */
@@ -65,8 +71,10 @@ static void take_gram(Solver *solver, Side side)
 {
     HalsSide *own = &((Hals *)solver->state)->sides[side];
 
-    blocks_run(solver->blocks,
-               &(BlockUpdate){.side = side, .result = &own->pushed, .gram = &own->gram});
+    blocks_run(solver->blocks, &(BlockUpdate){.side = side,
+                                              .result = &own->pushed,
+                                              .gram = &own->gram,
+                                              .narrow = solver->narrow});
 }
 
 static Penalty *begin_penalty(Solver *solver)
@@ -101,7 +109,7 @@ static void hals_begin(Solver *solver)
         own->plain = side == FEATURES ? copy : *start;
         own->spare = factor_create(runtime, start->count, rank, precision);
         own->gram = factor_create_square(runtime, rank, DOUBLE);
-        own->sweeps = choose_sweeps(solver->operand, side, rank);
+        own->sweeps = choose_sweeps(solver, side, rank);
     }
     self->kernels = &runtime->kernels[precision];
     self->gram = factor_create_square(runtime, rank, precision);
@@ -220,6 +228,7 @@ static double sweep_side(Solver *solver, Side side, const Factor *other, const F
                                           .argument = self,
                                           .result = target,
                                           .gram = &self->sides[side].gram,
+                                          .narrow = solver->narrow,
                                       });
 }
 
@@ -300,6 +309,7 @@ const Method hals_method = {
     .precision = SINGLE,
     .extrapolates = true,
     .revives = true,
+    .takes_shortcuts = true,
     .window = 3,
     .begin = hals_begin,
     .step = hals_step,

@@ -8,23 +8,27 @@
 #define NEGLIGIBLE_WEIGHT 1e-15
 
 typedef struct Rescaling {
-    const Factor *factor;
+    const Factor *factor, *source;
     const double *divisors;
 } Rescaling;
 
 static void divide_and_round_rows(void *argument, int64_t first, int64_t end, int worker)
 {
     const Rescaling *self = argument;
-    int rank = self->factor->rank;
+    const Factor source = *self->source;
+    const double *divisors = self->divisors;
+    float weights[MAX_RANK];
 
     for (int64_t i = first; i < end; i++) {
-        double *restrict row = factor_row(self->factor, i);
+        double *row = factor_row(self->factor, i);
 
-        for (int c = 0; c < rank; c++) {
-            double weight = row[c] / self->divisors[c];
-
-            row[c] = (float)(weight * (fabs(weight) >= NEGLIGIBLE_WEIGHT)) + 0.0;
-        }
+        factor_prefetch(&source, smaller(i + 8, end - 1));
+        for (int c = 0; c < source.rank; c++)
+            weights[c] = (float)(factor_get(&source, i, c) / divisors[c]);
+        for (int c = 0; c < source.rank; c++)
+            weights[c] = fabsf(weights[c]) >= (float)NEGLIGIBLE_WEIGHT ? weights[c] : 0;
+        for (int c = 0; c < source.rank; c++)
+            row[c] = weights[c];
     }
 }
 
@@ -37,14 +41,13 @@ Basis basis_from_solver(Runtime *runtime, const Factor *fitted)
     };
     double norms[MAX_RANK];
 
-    factor_assign(runtime, &basis.values, fitted);
-    component_norms(runtime, &basis.values, norms);
+    component_norms(runtime, fitted, norms);
     for (int c = 0; c < fitted->rank; c++) {
         norms[c] = norms[c] > 1e-100 ? norms[c] : INFINITY;
         basis.scales[c] = 1;
     }
     runtime->parallel_for(runtime, fitted->count, grain_for(fitted->rank), divide_and_round_rows,
-                          &(Rescaling){&basis.values, norms});
+                          &(Rescaling){&basis.values, fitted, norms});
     return basis;
 }
 
@@ -111,6 +114,7 @@ void basis_round(Runtime *runtime, Basis *basis)
     for (int c = 0; c < basis->values.rank; c++)
         ones[c] = 1;
     runtime->parallel_for(runtime, basis->values.count, grain_for(basis->values.rank),
-                          divide_and_round_rows, &(Rescaling){&basis->values, ones});
+                          divide_and_round_rows,
+                          &(Rescaling){&basis->values, &basis->values, ones});
     basis->stored = SINGLE;
 }

@@ -15,38 +15,6 @@ static inline void write_value(uint8_t *out, int value_bytes, double value)
             out[i] = (uint8_t)((DoubleBits){.value = value}.bits >> (56 - 8 * i));
 }
 
-PackedBasis basis_pack(Runtime *runtime, const Basis *basis)
-{
-    const Factor factor = basis->values;
-    int value_bytes = (int)real_size(basis->stored);
-    PackedBasis packed = {factor.count, factor.rank, value_bytes, basis->scales};
-    uint8_t *restrict bitmap = ALLOCATE(runtime, uint8_t, bitmap_bytes(&packed));
-    uint8_t *restrict values =
-        runtime->allocate(runtime, (size_t)factor.count * factor.rank, value_bytes);
-    int64_t n_values = 0, grain = grain_for(factor.rank);
-    uint64_t bit = 0;
-
-    packed.row_starts = ALLOCATE(runtime, uint32_t, factor.count);
-    for (int32_t i = 0; i < factor.count; i++) {
-        const double *row = factor_row(&factor, i);
-
-        if (i % grain == 0)
-            runtime->poll(runtime);
-        packed.row_starts[i] = (uint32_t)n_values;
-        /* A branch would be wrong half of the time, so the next value overwrites a zero. */
-        for (int c = 0; c < factor.rank; c++, bit++) {
-            write_value(values + n_values * value_bytes, value_bytes, row[c]);
-            bitmap[bit / 8] |= (row[c] != 0) << bit % 8;
-            n_values += row[c] != 0;
-        }
-    }
-    packed.n_values = n_values;
-    packed.bitmap = bitmap;
-    packed.values = values;
-
-    return packed;
-}
-
 /* As many bits as eight bytes are sure to hold, wherever in a byte they start. */
 #define RUN_BITS 56
 
@@ -59,6 +27,77 @@ static inline uint64_t row_bits(const PackedBasis *packed, int32_t row, int firs
     for (uint64_t i = 0; 8 * i < start % 8 + count; i++)
         bits |= (uint64_t)packed->bitmap[start / 8 + i] << 8 * i;
     return bits >> start % 8 & ((UINT64_C(1) << count) - 1);
+}
+
+/* A task's rows are a multiple of 8, so that no two tasks write one byte of the bitmap. */
+typedef struct Packing {
+    Factor factor;
+    PackedBasis packed;
+} Packing;
+
+/* Leaves each row's number of values where its start will be. */
+static void mark_rows(void *argument, int64_t first, int64_t end, int worker)
+{
+    const Packing self = *(const Packing *)argument;
+    uint8_t *next = (uint8_t *)self.packed.bitmap + first * self.factor.rank / 8;
+    unsigned bits = 0, n_bits = 0;
+
+    for (int64_t i = first; i < end; i++) {
+        const double *row = factor_row(&self.factor, i);
+        uint32_t count = 0;
+
+        for (int c = 0; c < self.factor.rank; c++) {
+            bits |= (unsigned)(row[c] != 0) << n_bits;
+            count += row[c] != 0;
+            if (++n_bits == 8) {
+                prefetch_stream(row + c);
+                *next++ = (uint8_t)bits;
+                bits = n_bits = 0;
+            }
+        }
+        self.packed.row_starts[i] = count;
+    }
+    if (n_bits > 0)
+        *next = (uint8_t)bits;
+}
+
+static void write_rows(void *argument, int64_t first, int64_t end, int worker)
+{
+    const Packing self = *(const Packing *)argument;
+    int size = self.packed.value_bytes;
+    uint8_t *next = (uint8_t *)self.packed.values + (int64_t)self.packed.row_starts[first] * size;
+
+    for (int64_t i = first; i < end; i++) {
+        const double *row = factor_row(&self.factor, i);
+
+        factor_prefetch(&self.factor, smaller(i + 8, end - 1));
+        for (int start = 0; start < self.factor.rank; start += RUN_BITS)
+            for (uint64_t rest = row_bits(&self.packed, (int32_t)i, start); rest;
+                 rest &= rest - 1, next += size)
+                write_value(next, size, row[start + __builtin_ctzll(rest)]);
+    }
+}
+
+PackedBasis basis_pack(Runtime *runtime, const Basis *basis)
+{
+    const Factor factor = basis->values;
+    Packing self = {factor,
+                    {factor.count, factor.rank, (int32_t)real_size(basis->stored), basis->scales}};
+    PackedBasis *packed = &self.packed;
+    int64_t grain = round_up(grain_for(factor.rank), 8);
+
+    packed->bitmap = ALLOCATE(runtime, uint8_t, bitmap_bytes(packed));
+    packed->row_starts = ALLOCATE(runtime, uint32_t, factor.count);
+    runtime->parallel_for(runtime, factor.count, grain, mark_rows, &self);
+    for (int32_t i = 0; i < factor.count; i++) {
+        uint32_t count = packed->row_starts[i];
+
+        packed->row_starts[i] = (uint32_t)packed->n_values;
+        packed->n_values += count;
+    }
+    packed->values = runtime->allocate(runtime, (size_t)packed->n_values, packed->value_bytes);
+    runtime->parallel_for(runtime, factor.count, grain, write_rows, &self);
+    return *packed;
 }
 
 int64_t packed_find_rows(Runtime *runtime, PackedBasis *packed)

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "core/kernels/kernels.h"
 #include "core/linalg/gram.h"
 #include "core/linalg/partial_gram.h"
 #include "core/project/kl_projection.h"
@@ -15,6 +16,11 @@
 
 /* Among dependent components the L1 penalty has a preference, which NNLS sees only with this. */
 #define LEAST_RIDGE 1e-10
+
+/* Scores have settled if one more sweep moves them by this part at most. */
+#define MOST_SWEPT_RANK 48
+#define SWEEPS 14
+#define SETTLED 1e-8
 
 /* Puts the L2 penalty on the diagonal, in proportion to each component's squared norm. */
 static void add_ridge(const Projector *projector, const Factor *gram)
@@ -95,6 +101,8 @@ void projector_release(Runtime *runtime, Projector *projector)
 typedef struct Workspace {
     Factor products; /* of a batch */
     NnlsWorkspace *nnls;
+    Factor swept; /* a batch and the scratch of a sweep, if scores are found that way */
+
     KlProjection *kl;
 
     /* For a sample with unknown entries. */
@@ -120,6 +128,46 @@ static Known known_entries(const Matrix *matrix, int64_t j)
     return (Known){listed->entries, listed->count, matrix->only_listed};
 }
 
+/*
+ * Finds the scores of all samples at once by coordinate descent, which is several times as fast as
+ * NNLS while the components are few and distinct. NNLS then finishes those that have not settled.
+ */
+static void descend_batch(const Projecting *self, Workspace *workspace, int64_t first, int count)
+{
+    const NormalEquations *equations = &self->projector->equations;
+    const Factor *gram = equations->gram, *scores = &self->result.scores;
+    double reciprocals[MOST_SWEPT_RANK + CACHE_LINE] = {0};
+
+    for (int c = 0; c < gram->rank; c++)
+        reciprocals[c] = 1 / factor_get(gram, c, c);
+
+    Sweep sweep = {gram,
+                   reciprocals,
+                   workspace->products.values,
+                   factor_row(scores, first),
+                   factor_row(scores, first),
+                   count,
+                   SWEEPS,
+                   .scratch = factor_row(&workspace->swept, count)};
+
+    (void)self->runtime->kernels[DOUBLE].sweep(&sweep);
+    sweep.out = workspace->swept.values;
+    sweep.sweeps = 1;
+    (void)self->runtime->kernels[DOUBLE].sweep(&sweep);
+    for (int j = 0; j < count; j++) {
+        double *own = factor_row(scores, first + j), size = 0, move = 0;
+        const double *next = factor_row(&workspace->swept, j);
+
+        for (int c = 0; c < gram->rank; c++) {
+            size += own[c] * equations->norms[c];
+            move += fabs(next[c] - own[c]) * equations->norms[c];
+        }
+        if (!(move <= SETTLED * size))
+            nnls_solve(self->runtime, equations, workspace->nnls, NON_NEGATIVE_FROM_GUESS, 1,
+                       factor_row(&workspace->products, j), own);
+    }
+}
+
 /* Finds least-squares scores. A sample with unknown entries needs equations of its own. */
 static void solve_batch(const Projecting *self, Workspace *workspace, int64_t first, int count)
 {
@@ -131,6 +179,10 @@ static void solve_batch(const Projecting *self, Workspace *workspace, int64_t fi
     for (int64_t j = first; guess && j < first + count; j++)
         for (int c = 0; c < scores->rank; c++)
             factor_set(scores, j, c, factor_get(guess, j, c));
+    if (workspace->swept.values) {
+        descend_batch(self, workspace, first, count);
+        return;
+    }
     if (matrix_is_complete(matrix)) {
         nnls_solve(self->runtime, &projector->equations, workspace->nnls,
                    projector->objective.signed_scores ? UNCONSTRAINED : mode, count,
@@ -223,7 +275,7 @@ static void measure_sample(const Projecting *self, int64_t j, const double *prod
 {
     const Projector *projector = self->projector;
     const Objective *objective = &projector->objective;
-    double norm = sample_norm(&self->request.matrix->samples[j]);
+    double norm = self->result.norms[j] = sample_norm(&self->request.matrix->samples[j]);
 
     if (norm == 0)
         return;
@@ -287,12 +339,16 @@ static void project_batch(void *argument, int64_t first, int64_t end, int worker
 }
 
 static Workspace workspace_create(Runtime *runtime, const Projector *projector,
-                                  const Matrix *matrix, int batch)
+                                  ProjectionRequest request, int batch)
 {
+    const Matrix *matrix = request.matrix;
     int rank = projector->gram.rank;
     Workspace workspace = {factor_create(runtime, batch, rank, DOUBLE),
                            nnls_workspace_create(runtime, rank, batch)};
 
+    if (request.may_differ && rank <= MOST_SWEPT_RANK && matrix_is_complete(matrix) &&
+        projector_is_unique(projector) && !projector->objective.signed_scores)
+        workspace.swept = factor_create(runtime, batch + SWEEP_SCRATCH_ROWS, rank, DOUBLE);
     if (projector->objective.loss == LOSS_KL) {
         int32_t longest = 0;
 
@@ -311,6 +367,7 @@ static Workspace workspace_create(Runtime *runtime, const Projector *projector,
 static void workspace_release(Runtime *runtime, Workspace *workspace)
 {
     factor_release(runtime, &workspace->products);
+    factor_release(runtime, &workspace->swept);
     nnls_workspace_release(runtime, workspace->nnls);
     if (workspace->kl)
         kl_projection_release(runtime, workspace->kl);
@@ -329,9 +386,10 @@ static Projection run_batches(Runtime *runtime, Projecting self)
     if (self.request.with_errors) {
         self.result.errors = ALLOCATE(runtime, double, matrix->n_samples);
         self.result.objectives = ALLOCATE(runtime, double, matrix->n_samples);
+        self.result.norms = ALLOCATE(runtime, double, matrix->n_samples);
     }
     for (int worker = 0; worker < workers; worker++)
-        self.workspaces[worker] = workspace_create(runtime, self.projector, matrix, batch);
+        self.workspaces[worker] = workspace_create(runtime, self.projector, self.request, batch);
     runtime->parallel_for(runtime, matrix->n_samples, batch, project_batch, &self);
     for (int worker = 0; worker < workers; worker++)
         workspace_release(runtime, &self.workspaces[worker]);
@@ -368,4 +426,5 @@ void projection_release(Runtime *runtime, Projection *projection)
     RELEASE(runtime, projection->errors);
     RELEASE(runtime, projection->familiarities);
     RELEASE(runtime, projection->objectives);
+    RELEASE(runtime, projection->norms);
 }

@@ -24,6 +24,7 @@ typedef struct Projection {
     /* By sample, if asked for. */
     double *errors;     /* ‖x − Wh‖ */
     double *objectives; /* of the sample at unit norm */
+    double *norms;      /* ‖x‖ */
 
     /* Optional, by sample: what its strengths are multiplied by, since it may be like none that
      * were learned. */
@@ -35,6 +36,8 @@ typedef struct ProjectionRequest {
     bool with_errors;
     /* Optional scores that are nearly right. They save time, and can change the last bits. */
     const Factor *guess;
+    bool may_differ; /* the scores need only be optimal to eight digits, and not a model's own bits
+                      */
 } ProjectionRequest;
 
 Projector *projector_create(Runtime *runtime, const Basis *basis, Objective objective);

@@ -4,15 +4,16 @@
 
 #include "core/linalg/gram.h"
 
-/* The noise in a misfit in single precision. */
+/* The noise in a misfit in single precision, and what narrow rows add for each part captured. */
+#define NARROW_NOISE 4e-6
 #define SINGLE_NOISE 2e-7
 
-/* Single precision steers well only while the misfit is this far above its noise. */
-#define SINGLE_HEADROOM 100
+/* A precision steers well only while the misfit is this far above its noise. */
+#define HEADROOM 100
 
 #define MAX_WINDOW 4
 
-typedef enum Verdict { GO_ON, CONVERGED, NEEDS_DOUBLE } Verdict;
+typedef enum Verdict { GO_ON, CONVERGED, NEEDS_DIGITS } Verdict;
 
 const Operand *workload_operand(Workload *workload, Precision precision)
 {
@@ -51,22 +52,23 @@ bool has_converged(double least_fall, double before, double now)
 }
 
 /* Judges a misfit by the one a window earlier, which is infinite if there was none. */
-static Verdict judge(Precision precision, double least_fall, double before, double now)
+static Verdict judge(const Solver *solver, double least_fall, double before, double now)
 {
-    bool is_noise = now < SINGLE_HEADROOM * SINGLE_NOISE ||
-                    fmax(before - now, 2 * least_fall * before) < SINGLE_NOISE;
+    double noise = SINGLE_NOISE + (solver->narrow ? NARROW_NOISE * (1 - now) : 0);
+    bool is_noise = now < HEADROOM * noise || fmax(before - now, 2 * least_fall * before) < noise;
 
-    if (precision == SINGLE && is_noise)
-        return NEEDS_DOUBLE;
+    if (solver->operand->precision == SINGLE && is_noise)
+        return NEEDS_DIGITS;
     return has_converged(least_fall, before, now) ? CONVERGED : GO_ON;
 }
 
 /* Takes steps in one precision, until the run converges, reaches its limit or needs more digits. */
 static Verdict iterate(Workload *workload, const Method *method, Stopping stopping, Random random,
-                       Run *run)
+                       bool is_narrow, Run *run)
 {
     Runtime *runtime = workload->runtime;
     const Operand *operand = workload_operand(workload, run->factors.basis.precision);
+    Factor *narrow = is_narrow ? narrow_copies_create(runtime, operand, workload->rank) : NULL;
     Solver solver = {.runtime = runtime,
                      .method = method,
                      .operand = operand,
@@ -76,7 +78,8 @@ static Verdict iterate(Workload *workload, const Method *method, Stopping stoppi
                      .matrix = workload->matrix,
                      .objective = &workload->objective,
                      .frozen = workload->frozen,
-                     .masking = workload->masking};
+                     .masking = workload->masking,
+                     .narrow = narrow};
     double recent[MAX_WINDOW] = {INFINITY, INFINITY, INFINITY, INFINITY};
     Verdict verdict = GO_ON;
 
@@ -86,11 +89,10 @@ static Verdict iterate(Workload *workload, const Method *method, Stopping stoppi
         double *window_ago = &recent[run->iterations % method->window];
 
         run->misfit = fmax(0, method->step(&solver));
-        verdict = judge(operand->precision, method->window * stopping.tolerance, *window_ago,
-                        run->misfit);
+        verdict = judge(&solver, method->window * stopping.tolerance, *window_ago, run->misfit);
         *window_ago = run->misfit;
         /* An error that is mostly noise stays out of the history. */
-        if (verdict == NEEDS_DOUBLE)
+        if (verdict == NEEDS_DIGITS)
             break;
         if (run->history)
             run->history[run->iterations] = run->misfit;
@@ -99,17 +101,25 @@ static Verdict iterate(Workload *workload, const Method *method, Stopping stoppi
             runtime->report(runtime, PHASE_SOLVING, run->iterations, sqrt(run->misfit));
     }
     method->end(&solver);
+    narrow_copies_release(runtime, narrow);
     run->factors = solver.factors;
     return verdict;
 }
 
 void descend(Workload *workload, const Method *method, Stopping stopping, Random random, Run *run)
 {
-    Verdict verdict = iterate(workload, method, stopping, random, run);
+    const Operand *operand = workload_operand(workload, run->factors.basis.precision);
+    bool is_narrow = method->takes_shortcuts && !is_penalized(&workload->objective) &&
+                     gains_by_narrow_rows(operand, workload->rank);
+    Verdict verdict =
+        is_narrow ? iterate(workload, method, stopping, random, true, run) : NEEDS_DIGITS;
 
-    if (verdict == NEEDS_DOUBLE) {
+    if (verdict == NEEDS_DIGITS)
+        verdict = iterate(workload, method, stopping, random, false, run);
+
+    if (verdict == NEEDS_DIGITS && !stopping.is_rough) {
         factors_convert(workload->runtime, &run->factors, DOUBLE);
-        verdict = iterate(workload, method, stopping, random, run);
+        verdict = iterate(workload, method, stopping, random, false, run);
     }
     run->converged = verdict == CONVERGED;
     run->reached_limit = !run->converged;

@@ -20,6 +20,7 @@ typedef struct Stopping {
     double tolerance;
     int max_iterations; /* of the run, earlier ones included */
     bool quiet;         /* reports no progress */
+    bool is_rough;      /* it ends rather than go on in double precision */
 } Stopping;
 
 /*
@@ -53,7 +54,7 @@ void run_release(Runtime *runtime, Run *run);
 /* Whether the misfit's root fell by less than this fraction. A fraction of 0 never converges. */
 bool has_converged(double least_fall, double before, double now);
 
-/* Goes on from the run's factors in their precision, and in double once that is not enough. */
+/* Goes on from the run's factors, with more digits whenever those in use are not enough. */
 void descend(Workload *workload, const Method *method, Stopping stopping, Random random, Run *run);
 
 /* Returns the misfit under least squares. The factors must be in double precision. */

@@ -14,9 +14,10 @@ typedef struct Solver {
     Random random;
     const Matrix *matrix;
     const Objective *objective;
-    const bool *frozen; /* optional, by component: its weights must not move */
-    Masking *masking;   /* NULL if every entry is known */
-    void *state;        /* the method's own */
+    const bool *frozen;   /* optional, by component: its weights must not move */
+    Masking *masking;     /* NULL if every entry is known */
+    const Factor *narrow; /* for its updates of blocks, or NULL */
+    void *state;          /* the method's own */
 } Solver;
 
 typedef struct Method {
@@ -26,6 +27,7 @@ typedef struct Method {
     bool multiplies;           /* its updates need non-negative data */
     bool extrapolates;         /* it gains more in a step, so it has tolerances of its own */
     bool revives;              /* worth going on after an idle component has been replaced */
+    bool takes_shortcuts;      /* it can start by a rehearsal, and read narrow rows */
     int window;                /* the steps over which progress is judged */
 
     void (*begin)(Solver *solver);

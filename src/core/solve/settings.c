@@ -4,6 +4,7 @@
 
 #include "core/linalg/gram.h"
 #include "core/project/projector.h"
+#include "core/solve/rehearsal.h"
 #include "core/solve/surgery.h"
 
 /* What stands in for a zero, beside a component's root mean square. */
@@ -82,9 +83,11 @@ Factors choose_start(Workload *workload, const SolveSettings *settings, bool is_
 
     if (settings->earlier && (is_first || settings->frozen))
         return start_warm(workload, method, settings->earlier, !is_first, random);
+    if (is_first && may_rehearse(workload, settings))
+        return start_rehearsed(workload, settings, random);
     if (is_first && settings->start == START_NNDSVD)
         return start_nndsvd(workload->runtime, operand, settings->rank, random,
-                            method->needs_positive_start);
+                            method->needs_positive_start, NULL);
     return start_random(workload->runtime, operand, settings->rank, random);
 }
 

@@ -76,14 +76,30 @@ static void rectify_rows(void *argument, int64_t first, int64_t end, int worker)
     }
 }
 
+/* Drops the oversampled components. */
+static Factor leading_components(Runtime *runtime, Factor *wide, int rank, bool keeps_wide)
+{
+    Factor leading = factor_create(runtime, wide->count, rank, wide->precision);
+
+    factor_assign(runtime, &leading, wide);
+    if (!keeps_wide)
+        factor_release(runtime, wide);
+    return leading;
+}
+
 /*
  * NNDSVD (Boutsidis and Gallopoulos): of each singular pair, keep the positive parts or the
  * negative parts, whichever weigh more, at equal norms. A pair with neither starts at random.
  */
 Factors start_nndsvd(Runtime *runtime, const Operand *operand, int rank, Random stream,
-                     bool fill_zeros)
+                     bool fill_zeros, Factors *svd)
 {
-    Factors factors = randomized_svd(runtime, operand, rank, random_branch(stream, 2));
+    Factors wide = randomized_svd(runtime, operand, rank, random_branch(stream, 2));
+    Factors factors = {leading_components(runtime, &wide.basis, rank, svd), {0}};
+    factors.scores = leading_components(runtime, &wide.scores, rank, svd);
+    if (svd)
+        *svd = wide;
+
     Rectifying sides[2];
 
     sides[FEATURES] = measure_parts(runtime, factors.basis, random_branch(stream, FEATURES));

@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 static inline char lowered(char c)
 {
@@ -57,13 +60,18 @@ typedef bool (*ByteTest)(const char *byte);
 /* One bit for each byte of a block that passes the test. */
 static inline __attribute__((always_inline)) uint64_t test_block(const char *block, ByteTest test)
 {
-    const uint64_t gathers_low_bits = 0x0102040810204080;
-    uint64_t flags[BLOCK_BYTES / 8], bits = 0;
+    uint64_t flags[BLOCK_BYTES / 8] __attribute__((aligned(16))), bits = 0;
 
     for (int i = 0; i < BLOCK_BYTES; i++)
-        ((uint8_t *)flags)[i] = test(block + i);
+        ((uint8_t *)flags)[i] = -test(block + i);
+#ifdef __SSE2__
+    for (int i = 0; i < BLOCK_BYTES / 16; i++)
+        bits |= (uint64_t)_mm_movemask_epi8(((const __m128i *)flags)[i]) << 16 * i;
+#else
+    /* The product gathers the top bit of each byte. */
     for (int i = 0; i < BLOCK_BYTES / 8; i++)
-        bits |= (le64toh(flags[i]) * gathers_low_bits) >> 56 << 8 * i;
+        bits |= ((le64toh(flags[i]) & 0x8080808080808080) * 0x0002040810204081) >> 56 << 8 * i;
+#endif
     return bits;
 }
 
@@ -78,6 +86,12 @@ static inline __attribute__((always_inline)) size_t bytes_before(const char *tex
 
         if (bits)
             return done + __builtin_ctzll(bits);
+    }
+    if (done < length && done > 0) {
+        /* The last block overlaps the one before, in which no byte passed. */
+        uint64_t bits = test_block(text + length - BLOCK_BYTES, test);
+
+        return bits ? length - BLOCK_BYTES + __builtin_ctzll(bits) : length;
     }
     while (done < length && !test(text + done))
         done++;

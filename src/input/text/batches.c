@@ -2,12 +2,7 @@
 
 #include "input/text/batches.h"
 #include "input/text/recent_words.h"
-
-#define BATCH_BYTES (512 << 10)
-#define BATCH_DOCUMENTS 8192
-
-/* Short enough that a task need not be cancelled. The backend splits longer ones itself. */
-#define LONGEST_DOCUMENT (BATCH_BYTES / 2)
+#include "miscadmin.h"
 
 #define BYTES_PER_TASK 8192
 #define BYTES_PER_WORD 6
@@ -17,22 +12,6 @@
 
 #define PREFETCH_DISTANCE 24
 #define LEFT_OUT PG_INT32_MIN
-
-typedef struct Document {
-    int32 start, length; /* in the batch's text */
-    /*
-     * It has NOT_FOUND for each new word, and their spellings replace the text. A task that lacks
-     * memory leaves it no words and the text clean, for the backend to split.
-     */
-    Sequence sequence;
-} Document;
-
-typedef struct Batch {
-    char *text;
-    Document *documents;
-    int32 length, count, longest;
-    int64_t text_room, documents_room;
-} Batch;
 
 /* One thread's memory. */
 typedef struct __attribute__((aligned(CACHE_LINE))) Workspace {
@@ -52,7 +31,8 @@ struct Batches {
     Job *job;
     Lexicon *lexicon;
     Workspace *workspaces;
-    Batch filling, splitting;
+    Shelves *shelves;
+    Shelf splitting;
     Corpus corpus;
     int64 n_words;
     bool *is_left_out; /* by word, as far as it was known when the batch began */
@@ -105,16 +85,22 @@ static int32 total_words(const bool *is_left_out, int64 *totals, int32 *words, i
     return kept;
 }
 
+/*
+ * The sequence gets NOT_FOUND for each new word, and their spellings replace the text. A task that
+ * lacks memory leaves it no words and the text clean, for the backend to split.
+ */
 static void split_document(Batches *batches, Workspace *self, Document *document)
 {
     char *text = batches->splitting.text + document->start;
     Splitter *splitter = &self->tokenizer.splitter;
     int64 n_numbers = splitter->n_numbers, n_too_long = splitter->n_too_long;
 
+    shelves_prepare(batches->shelves, &batches->splitting, document);
+    if (document->readiness != DOCUMENT_CLEAN)
+        return;
     self->n_words = self->new_bytes = 0;
     self->room = document->length;
     self->is_full = false;
-    document->length = (int32)tokenizer_clean(&self->tokenizer, text, document->length);
     if (!tokenizer_split(&self->tokenizer, text, document->length, look_up_words, self) ||
         self->is_full) {
         splitter->n_numbers = n_numbers;
@@ -156,7 +142,8 @@ static void prepare_workspaces(Batches *batches, int64 longest)
         Tokenizer *tokenizer = &each->tokenizer;
 
         if (!each->recent.slots)
-            each->recent = recent_words_create(runtime, batches->splitting.length);
+            each->recent = recent_words_create(runtime, shelves_bytes(batches->shelves) +
+                                                            batches->splitting.n_text);
         if (!lexicon->known)
             reserve_totals(batches, each);
         RESERVE(runtime, each->words, each->words_room, longest / 2 + 1);
@@ -228,88 +215,65 @@ static void number_new_words(Batches *batches, const Document *document)
 static void collect_batch(Batches *batches)
 {
     Runtime *runtime = &batches->job->runtime;
-    Batch *batch = &batches->splitting;
+    Shelf *batch = &batches->splitting;
 
     finish_background();
-    for (int j = 0; j < batch->count; j++) {
-        const Document *each = &batch->documents[j];
-
+    for (const Document *each = batch->documents; each < batch->documents + batch->count; each++) {
         if (each->sequence.words) {
             number_new_words(batches, each);
             add_sequence(batches, each->sequence);
-        } else {
+        } else if (each->readiness == DOCUMENT_CLEAN) {
             add_own_sequence(batches, read_clean_document(runtime, batches->lexicon,
                                                           batch->text + each->start, each->length));
+        } else {
+            add_own_sequence(batches,
+                             read_document(runtime, batches->lexicon, shelf_columns(batch, each)));
         }
+        CHECK_FOR_INTERRUPTS();
     }
-    batch->length = batch->count = batch->longest = 0;
+    shelf_release(runtime, batch);
 }
 
-static void begin_batch(Batches *batches)
+void batches_read(Batches *batches)
 {
-    collect_batch(batches);
-
-    Batch full = batches->filling;
-
-    batches->filling = batches->splitting;
-    batches->splitting = full;
-    if (full.count == 0)
-        return;
-    prepare_workspaces(batches, full.longest);
-    arena_reserve(&batches->job->runtime, &batches->corpus.memory,
-                  sizeof(int32) * (full.length / 2 + full.count));
-    job_begin_background(batches->job, full.count,
-                         divide_up((int64)full.count * BYTES_PER_TASK, full.length),
-                         split_documents, batches);
-    lexicon_define_words(batches->lexicon);
-}
-
-void batches_add(Batches *batches, Columns columns)
-{
-    Runtime *runtime = &batches->job->runtime;
-    Batch *batch = &batches->filling;
-    int64 room = INTALIGN(document_room(columns, batches->lexicon->tokenizer.of_lexemes));
-
-    if (room > LONGEST_DOCUMENT || batch->length + room + READABLE_BYTES > BATCH_BYTES ||
-        batch->count == BATCH_DOCUMENTS)
-        begin_batch(batches);
-    if (room > LONGEST_DOCUMENT) {
+    for (Shelf next; (next = shelves_take(batches->shelves)).count > 0;) {
         collect_batch(batches);
-        add_own_sequence(batches, read_document(runtime, batches->lexicon, columns));
-        return;
+        batches->splitting = next;
+        if (!next.text)
+            continue;
+        prepare_workspaces(batches, next.longest);
+        arena_reserve(&batches->job->runtime, &batches->corpus.memory,
+                      sizeof(int32) * (next.n_text / 2 + next.count));
+        job_begin_background(batches->job, next.count,
+                             divide_up((int64)next.count * BYTES_PER_TASK, next.n_text),
+                             split_documents, batches);
+        lexicon_define_words(batches->lexicon);
     }
-    RESERVE(runtime, batch->text, batch->text_room, batch->length + room + READABLE_BYTES);
-    RESERVE(runtime, batch->documents, batch->documents_room, batch->count + 1);
-
-    int32 length = (int32)copy_document(batches->lexicon, columns, batch->text + batch->length);
-
-    batch->documents[batch->count++] = (Document){batch->length, length};
-    batch->longest = Max(batch->longest, length);
-    batch->length += INTALIGN(length + 1);
 }
 
 int64 batches_count_words(const Batches *batches)
 {
     return batches->n_words +
-           (batches->filling.length + batches->splitting.length) / BYTES_PER_WORD;
+           (shelves_bytes(batches->shelves) + batches->splitting.n_text) / BYTES_PER_WORD;
 }
 
 static void end_batches(void *argument)
 {
     Batches *batches = argument;
 
+    withdraw_spare_work();
     finish_background();
     for (int worker = 0; worker < batches->job->runtime.workers; worker++)
         normalizer_close(&batches->workspaces[worker].tokenizer.splitter.normalizer);
 }
 
-Batches *batches_create(Job *job, Lexicon *lexicon)
+Batches *batches_create(Job *job, Lexicon *lexicon, Shelves *shelves)
 {
     Runtime *runtime = &job->runtime;
     Batches *batches = ALLOCATE(runtime, Batches, 1);
     const Tokenizer *model = &lexicon->tokenizer;
 
-    *batches = (Batches){job, lexicon, ALLOCATE(runtime, Workspace, runtime->workers)};
+    *batches = (Batches){job, lexicon, ALLOCATE(runtime, Workspace, runtime->workers), shelves};
     for (int worker = 0; worker < runtime->workers; worker++) {
         Tokenizer *own = &batches->workspaces[worker].tokenizer;
 
@@ -318,14 +282,15 @@ Batches *batches_create(Job *job, Lexicon *lexicon)
         own->order = (LexemeOrder){model->order.by_position, model->order.marks_gaps};
         own->splitter.marks_breaks = model->splitter.marks_breaks;
         own->splitter.keeps_numbers = model->splitter.keeps_numbers;
-        own->splitter.markup = model->splitter.markup;
+
         own->splitter.negations = model->splitter.negations;
-        own->splitter.boilerplate = model->splitter.boilerplate;
+
         own->splitter.normalizer.keeps_case = model->splitter.normalizer.keeps_case;
         own->splitter.normalizer.version = model->splitter.normalizer.version;
         own->splitter.normalizer.turkish = model->splitter.normalizer.turkish;
     }
     job_on_end(job, end_batches, batches);
+    shelves_set_splitter(shelves, &model->splitter);
     return batches;
 }
 
@@ -354,7 +319,7 @@ Corpus batches_finish(Batches *batches)
     Runtime *runtime = &batches->job->runtime;
     Lexicon *lexicon = batches->lexicon;
 
-    begin_batch(batches);
+    batches_read(batches);
     collect_batch(batches);
     lexicon_define_words(lexicon);
     batches->corpus.totals = lexicon->known ? NULL : ALLOCATE(runtime, int64, lexicon->n_words);
@@ -362,10 +327,7 @@ Corpus batches_finish(Batches *batches)
     batches->corpus.n_too_long = lexicon->tokenizer.splitter.n_too_long;
     for (int worker = 0; worker < runtime->workers; worker++)
         add_up_workspace(batches, &batches->workspaces[worker]);
-    RELEASE(runtime, batches->filling.text);
-    RELEASE(runtime, batches->filling.documents);
-    RELEASE(runtime, batches->splitting.text);
-    RELEASE(runtime, batches->splitting.documents);
+
     RELEASE(runtime, batches->is_left_out);
     return batches->corpus;
 }

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "input/text/sequences.h"
+#include "input/text/shelves.h"
 
 typedef struct Batches Batches;
 
@@ -18,13 +18,15 @@ typedef struct Corpus {
     Arena memory;
 } Corpus;
 
-Batches *batches_create(Job *job, Lexicon *lexicon);
-void batches_add(Batches *batches, Columns columns);
+Batches *batches_create(Job *job, Lexicon *lexicon, Shelves *shelves);
+
+/* Takes the shelves that are full. Each is a batch. */
+void batches_read(Batches *batches);
 
 /* About how many words the corpus will hold for the documents so far. */
 int64 batches_count_words(const Batches *batches);
 
-/* Every word of the corpus is defined. */
+/* The shelves must be closed. Every word of the corpus is defined. */
 Corpus batches_finish(Batches *batches);
 
 void corpus_release(Runtime *runtime, Corpus *corpus);

@@ -73,49 +73,90 @@ static inline const char *next_token(const char *next, const char *end)
     return next;
 }
 
-/* The text ends in a zero, which is in no token. */
-static inline const char *token_end(const char *next)
+/* The tokens in the first block of a line, as a bit for each byte. */
+typedef struct Opening {
+    const char *bytes;
+    uint64_t starts, lasts;
+    uint64_t
+        fixed; /* the starts that are no name's or number's; any other script may be a capital */
+} Opening;
+
+static inline bool token_byte(const char *byte)
 {
-    for (char first = *next; goes_on(first, *next);)
-        next++;
-    return next;
+    return is_in_token(*byte);
 }
 
-/* Whether a token starts as a name or a number may. The first letter of any other script might be a
- * capital. */
-static inline bool may_vary(const char *token)
+static inline bool small_letter(const char *byte)
 {
-    return !is_letter(*token) | is_capital(*token);
+    return (uint8_t)(*byte - 'a') < 26;
 }
 
-/* An anchor is made of a token that does not vary, and of the start of the next if that does not
- * either. */
-static inline uint64_t anchor_at(const char *token, const char *end)
+static inline bool digit_byte(const char *byte)
 {
-    const char *after = token_end(token), *next = next_token(after, end);
-    uint64_t own = (uint8_t)lowered(*token) | (uint64_t)(uint8_t)lowered(after[-1]) << 8 |
-                   (uint64_t)(after - token) << 32;
+    return is_digit(*byte);
+}
 
-    return random_branch(own, next == end || may_vary(next) ? 0 : (uint8_t)*next) >>
+static inline bool trailing_byte(const char *byte)
+{
+    return U8_IS_TRAIL(*byte);
+}
+
+static inline bool unspaced_byte(const char *byte)
+{
+    return is_unspaced(*byte);
+}
+
+static inline Opening opening_of(const char *block, int64_t length)
+{
+    uint64_t inside = test_block(block, token_byte) &
+                      (length < BLOCK_BYTES ? (UINT64_C(1) << length) - 1 : UINT64_MAX);
+    uint64_t unspaced = test_block(block, unspaced_byte);
+
+    if (unspaced)
+        unspaced |=
+            (unspaced << 1 | unspaced << 2 | unspaced << 3) & test_block(block, trailing_byte);
+
+    uint64_t starts = inside & (~(inside << 1) | (unspaced ^ unspaced << 1));
+
+    return (Opening){block, starts, inside & (~(inside >> 1) | starts >> 1),
+                     starts & test_block(block, small_letter)};
+}
+
+/* An anchor is made of the first of these tokens, and of the start of the next if that is fixed. */
+static inline uint64_t anchor_among(const Opening *opening, uint64_t starts)
+{
+    if (!starts)
+        return 0;
+
+    int first = __builtin_ctzll(starts), last = first + __builtin_ctzll(opening->lasts >> first);
+    uint64_t later = opening->starts & (starts & -starts) * -2,
+             next = later & -later & opening->fixed;
+    uint64_t own = (uint8_t)lowered(opening->bytes[first]) |
+                   (uint64_t)(uint8_t)lowered(opening->bytes[last]) << 8 |
+                   (uint64_t)(last + 1 - first) << 32;
+
+    return random_branch(own, (uint8_t)opening->bytes[__builtin_ctzll(next | UINT64_C(1) << 63)] &
+                                  -(next != 0)) >>
            (64 - ANCHOR_BITS);
 }
 
-/* Finds the anchors for a line with its first word, and with that masked. Returns false for a line
- * that has no word. */
-static inline bool find_anchors(const char *line, const char *end, uint64_t anchors[2])
+/*
+ * Finds the anchors for a line with its first word, and with that masked. Returns false for a line
+ * that has no word. The text can be read as far as the limit.
+ */
+static inline bool find_anchors(const char *line, const char *end, const char *limit,
+                                uint64_t anchors[2])
 {
-    const char *first = next_token(line, end);
-
-    if (first == end)
+    if ((line = next_token(line, end)) == end)
         return false;
-    while (first < end && is_digit(*first))
-        first = next_token(token_end(first), end);
-    anchors[0] = anchors[1] = first < end ? anchor_at(first, end) : 0;
-    if (first == end || !may_vary(first))
-        return true;
-    while (first < end && may_vary(first))
-        first = next_token(token_end(first), end);
-    anchors[1] = first < end ? anchor_at(first, end) : 0;
+
+    char padded[BLOCK_BYTES] = {0};
+    const char *block =
+        limit - line < BLOCK_BYTES ? memcpy(padded, line, (size_t)(limit - line)) : line;
+    Opening opening = opening_of(block, end - line);
+
+    anchors[0] = anchor_among(&opening, opening.starts & ~test_block(block, digit_byte));
+    anchors[1] = anchor_among(&opening, opening.fixed);
     return true;
 }
 
@@ -125,7 +166,7 @@ void line_prints(const char *line, const char *end, int64_t prints[N_MASKS])
     int n_fixed[N_MASKS] = {0};
 
     memset(prints, 0, sizeof(int64_t) * N_MASKS);
-    if (end - line > LONGEST_LINE || !find_anchors(line, end, anchors))
+    if (end - line > LONGEST_LINE || !find_anchors(line, end, end, anchors))
         return;
     while (line < end) {
         if (!is_in_token(*line)) {
@@ -161,9 +202,16 @@ bool is_bare_name(const char *line, const char *end)
     return true;
 }
 
-const char *line_end(const char *line)
+/* A paragraph's end and a return differ in one bit. More comparisons would not become vector code.
+ */
+static inline bool ends_line(const char *byte)
 {
-    return line + strcspn(line, (const char[]){'\n', '\r', PARAGRAPH_END, COLUMN_END, '\0'});
+    return (*byte == '\n') | ((*byte | 1) == (PARAGRAPH_END | '\r')) | (*byte == COLUMN_END);
+}
+
+const char *line_end(const char *line, const char *limit)
+{
+    return line + bytes_before(line, (size_t)(limit - line), ends_line);
 }
 
 LineFilter *line_filter_create(Runtime *runtime, const int64_t *prints, int32_t count)
@@ -189,14 +237,15 @@ int compare_prints(const void *a, const void *b)
 
 typedef enum LineKind { LINE_EMPTY, LINE_CONTENT, LINE_BOILERPLATE } LineKind;
 
-static LineKind kind_of_line(const LineFilter *filter, const char *line, const char *end)
+static LineKind kind_of_line(const LineFilter *filter, const char *line, const char *end,
+                             const char *limit)
 {
     uint64_t anchors[2], may_be = 0;
     int64_t prints[N_MASKS];
 
     if (end - line > LONGEST_LINE)
         return LINE_CONTENT;
-    if (!find_anchors(line, end, anchors))
+    if (!find_anchors(line, end, limit, anchors))
         return LINE_EMPTY;
     for (int i = 0; i < 2; i++)
         may_be |= filter->anchors[anchors[i] / 64] >> anchors[i] % 64 & 1;
@@ -211,13 +260,14 @@ static LineKind kind_of_line(const LineFilter *filter, const char *line, const c
 }
 
 /* Returns where the column ends. Until it has content, it only looks for some. */
-static char *blank_column(Runtime *runtime, const LineFilter *filter, char *column)
+static char *blank_column(Runtime *runtime, const LineFilter *filter, char *column,
+                          const char *limit)
 {
     bool has_content = false, has_passed_any = false;
 
     for (char *line = column;;) {
-        char *end = line + (line_end(line) - line);
-        LineKind kind = kind_of_line(filter, line, end);
+        char *end = line + (line_end(line, limit) - line);
+        LineKind kind = kind_of_line(filter, line, end, limit);
 
         if (kind == LINE_CONTENT && !has_content && has_passed_any) {
             has_content = true;
@@ -235,8 +285,8 @@ static char *blank_column(Runtime *runtime, const LineFilter *filter, char *colu
     }
 }
 
-void blank_boilerplate(Runtime *runtime, const LineFilter *filter, char *text)
+void blank_boilerplate(Runtime *runtime, const LineFilter *filter, char *text, size_t length)
 {
-    while (*(text = blank_column(runtime, filter, text)))
+    for (const char *limit = text + length; *(text = blank_column(runtime, filter, text, limit));)
         text++;
 }

@@ -16,8 +16,8 @@ void line_prints(const char *line, const char *end, int64_t prints[N_MASKS]);
 /* Whether a line is only a few capitalised words and numbers. */
 bool is_bare_name(const char *line, const char *end);
 
-/* The text is stripped of markup, and ends in a zero. */
-const char *line_end(const char *line);
+/* The text is stripped of markup, and has a zero at the limit. */
+const char *line_end(const char *line, const char *limit);
 
 /* The top bits of a fingerprint depend only on a few of the line's first bytes, so most lines need
  * no more. */
@@ -36,4 +36,4 @@ int compare_prints(const void *a, const void *b);
 
 /* Overwrites those lines with spaces, except in a column that has no others. In a task, the runtime
  * is NULL. */
-void blank_boilerplate(Runtime *runtime, const LineFilter *filter, char *text);
+void blank_boilerplate(Runtime *runtime, const LineFilter *filter, char *text, size_t length);

@@ -7,6 +7,13 @@
 #include "input/text/pairs.h"
 
 #define WORDS_PER_TASK 4096
+#define SHORT_DOCUMENT 96
+#define SHORT_UNIT 16
+
+typedef int32 Four __attribute__((vector_size(4 * sizeof(int32))));
+
+/* Pieces make up for having few words. Those of further words would cost much, and tell no more. */
+#define WORDS_WITH_PIECES 100
 
 /* A round ends early if the arena's chunk is used up, so its length bounds the tasks that idle. */
 #define WORDS_PER_ROUND (1 << 20)
@@ -79,7 +86,7 @@ static int32 count_pairs(const Lexicon *lexicon, Counter counter, Neighbors *nei
 
 /* Each step of the way is fetched for all words at once, so that they wait for memory together. */
 static int32 count_words(const Lexicon *lexicon, Counter counter, const int32 *numbers, int count,
-                         int64 *n_unknown)
+                         int64 *n_unknown, int64 *with_pieces)
 {
     int32 starts[WORDS_AT_ONCE], lengths[WORDS_AT_ONCE], n_distinct = 0;
 
@@ -87,7 +94,9 @@ static int32 count_words(const Lexicon *lexicon, Counter counter, const int32 *n
         __builtin_prefetch(&lexicon->words[numbers[i]]);
     for (int i = 0; i < count; i++) {
         starts[i] = lexicon->words[numbers[i]].first_feature;
-        lengths[i] = lexicon->words[numbers[i]].n_features;
+        lengths[i] = *with_pieces > 0 ? lexicon->words[numbers[i]].n_features
+                                      : lexicon->words[numbers[i]].n_stems;
+        *with_pieces -= lengths[i] > 0;
         __builtin_prefetch(&lexicon->word_features[starts[i]]);
     }
     for (int i = 0; i < count; i++)
@@ -104,18 +113,92 @@ static int32 count_words(const Lexicon *lexicon, Counter counter, const int32 *n
     return n_distinct;
 }
 
+/* Lists the features of words that have one each, and returns how many; or −1 if any has several.
+ */
+static int32 list_sole_features(const Lexicon *lexicon, const int32 *numbers, int count,
+                                int32 *features, int64 *n_unknown)
+{
+    int32 n_listed = 0, n_not_found = 0, lowest = 0;
+
+    if (lexicon->has_pieces)
+        return -1;
+    for (int i = 0; i < count; i++) {
+        prefetch_stream(numbers + i);
+        features[i] = lexicon->sole_features[numbers[i]];
+    }
+    for (int i = 0; i < count; i++) {
+        int32 feature = features[n_listed] = features[i];
+
+        n_listed += feature >= 0;
+        n_not_found += feature == NOT_FOUND;
+        lowest = Min(lowest, feature);
+    }
+    if (lowest == SEVERAL_FEATURES)
+        return -1;
+    *n_unknown += n_not_found;
+    return n_listed;
+}
+
+/*
+ * Counts a short document of plain words without a table, and returns false for any other. A
+ * feature's place is the number of lower ones, which vector code finds with no branch.
+ */
+static bool count_short(const Lexicon *lexicon, Sequence sequence, Entry *entries, Sample *counted)
+{
+    int32 features[SHORT_DOCUMENT + SHORT_UNIT], sorted[SHORT_DOCUMENT] = {0},
+                                                 counts[SHORT_DOCUMENT] = {0}, n_distinct = 0;
+    int64 n_unknown = 0;
+    int32 count =
+        sequence.count > SHORT_DOCUMENT || lexicon->has_pairs
+            ? -1
+            : list_sole_features(lexicon, sequence.words, sequence.count, features, &n_unknown);
+
+    if (count < 0)
+        return false;
+    for (int32 i = count; i < count + SHORT_UNIT; i++)
+        features[i] = PG_INT32_MAX;
+    for (int32 i = 0; i < count; i += SHORT_UNIT) {
+        Four own[SHORT_UNIT / 4], places[SHORT_UNIT / 4] = {0};
+
+        memcpy(own, features + i, sizeof(own));
+        for (int32 other = 0; other < count; other++)
+            for (int v = 0; v < SHORT_UNIT / 4; v++)
+                places[v] -= features[other] < own[v];
+        for (int lane = 0; lane < Min(SHORT_UNIT, count - i); lane++) {
+            sorted[places[lane / 4][lane % 4]] = features[i + lane];
+            counts[places[lane / 4][lane % 4]]++;
+        }
+    }
+    for (int32 place = 0; place < count; place++) {
+        entries[n_distinct] = (Entry){sorted[place], counts[place]};
+        n_distinct += counts[place] > 0;
+    }
+    *counted = (Sample){.count = n_distinct, .unknown = (float)n_unknown};
+    return true;
+}
+
 /* Returns a sample that still lacks its entries. */
 static Sample count_features(const Runtime *runtime, const Lexicon *lexicon, Counter counter,
                              Sequence sequence)
 {
     Neighbors neighbors = {sequence.words};
     int32 n_distinct = 0;
-    int64 n_unknown = 0;
+    int64 n_unknown = 0, with_pieces = lexicon->tokenizer.splitter.normalizer.version > 2
+                                           ? WORDS_WITH_PIECES
+                                           : sequence.count;
 
     for (int32 first = 0; first < sequence.count && !runtime->cancelled(); first += WORDS_AT_ONCE) {
         int count = Min(WORDS_AT_ONCE, sequence.count - first);
 
-        n_distinct += count_words(lexicon, counter, sequence.words + first, count, &n_unknown);
+        int32 features[WORDS_AT_ONCE],
+            n_listed =
+                list_sole_features(lexicon, sequence.words + first, count, features, &n_unknown);
+
+        for (int32 i = 0; i < n_listed; i++)
+            n_distinct += count_feature(counter, features[i]);
+        if (n_listed < 0)
+            n_distinct += count_words(lexicon, counter, sequence.words + first, count, &n_unknown,
+                                      &with_pieces);
         while (lexicon->has_pairs && neighbors.next < first + count)
             n_distinct += count_pairs(lexicon, counter, &neighbors, first + count);
     }
@@ -182,10 +265,19 @@ static void count_documents(void *argument, int64_t first, int64_t end, int work
         if (self->samples[j].entries)
             continue;
 
-        Sample counted = count_features(self->runtime, self->lexicon, counter, self->sequences[j]);
+        Entry entries[SHORT_DOCUMENT];
+        Sample counted;
 
-        self->samples[j] = empty_counter(
-            counter, counted, arena_claim(&self->entries, sizeof(Entry) * counted.count));
+        if (count_short(self->lexicon, self->sequences[j], entries, &counted)) {
+            counted.entries = arena_claim(&self->entries, sizeof(Entry) * counted.count);
+            if (counted.entries)
+                memcpy(counted.entries, entries, sizeof(Entry) * counted.count);
+        } else {
+            counted = count_features(self->runtime, self->lexicon, counter, self->sequences[j]);
+            counted = empty_counter(counter, counted,
+                                    arena_claim(&self->entries, sizeof(Entry) * counted.count));
+        }
+        self->samples[j] = counted;
         if (!self->samples[j].entries)
             self->is_full = true;
     }

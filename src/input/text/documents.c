@@ -138,6 +138,25 @@ static const char *name_of(const Documents *self, Arena *copies, int32 number)
     return length > 0 ? arena_copy_string(self->runtime, copies, pair, length) : NULL;
 }
 
+/* These two fetch the strings of the next usages together, since each takes several waits. */
+static void prefetch_stems(const Documents *self, int32 first)
+{
+    const Lexicon *lexicon = self->lexicon;
+
+    for (int32 i = Max(first, interner_count(lexicon->features));
+         i < Min(self->n_usages, first + WORDS_AT_ONCE); i++)
+        __builtin_prefetch(
+            interner_key(lexicon->features, lexicon->words[self->usages[i].words[1]].stem));
+}
+
+static void prefetch_spellings(const Documents *self, int32 first)
+{
+    for (int32 i = first; i < Min(self->n_usages, first + WORDS_AT_ONCE); i++)
+        for (int place = 0; place < 2; place++)
+            __builtin_prefetch(
+                interner_key(self->lexicon->spellings, self->usages[i].words[place]));
+}
+
 /* Returns each usage's place among the names, or NOT_FOUND. */
 static int32 *name_features(Documents *self, CountedDocuments *result)
 {
@@ -147,6 +166,8 @@ static int32 *name_features(Documents *self, CountedDocuments *result)
     Arena pairs = {0}, spellings = {0};
 
     for (int32 number = 0; number < self->n_usages; number++) {
+        if (number % WORDS_AT_ONCE == 0)
+            prefetch_stems(self, number);
         names[count] = name_of(self, &pairs, number);
         places[number] = names[count] ? count++ : NOT_FOUND;
         CHECK_FOR_INTERRUPTS();
@@ -158,6 +179,8 @@ static int32 *name_features(Documents *self, CountedDocuments *result)
     for (int32 number = 0; number < self->n_usages; number++) {
         int32 place = places[number];
 
+        if (number % WORDS_AT_ONCE == 0)
+            prefetch_spellings(self, number);
         if (place != NOT_FOUND) {
             places[number] = sorted.positions[place];
             displays[places[number]] =
@@ -209,8 +232,7 @@ CountedDocuments documents_with_features(Runtime *runtime, Lexicon *lexicon, Cor
 
     int32 *places = name_features(&self, &result);
 
-    for (int32 i = 0; i < lexicon->n_word_features; i++)
-        lexicon->word_features[i] = places[lexicon->word_features[i]];
+    lexicon_renumber(lexicon, places);
     index_pairs(&self, places);
     RELEASE(runtime, self.usages);
     RELEASE(runtime, places);

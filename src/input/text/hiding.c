@@ -53,8 +53,9 @@ static inline UChar32 take_character(char **next)
 
 static bool separates_groups(UChar32 character)
 {
-    return u_isblank(character) || u_charType(character) == U_DASH_PUNCTUATION ||
-           (character < 0x80 && is_one_of((char)character, "._/()"));
+    if (character < 0x80)
+        return is_one_of((char)character, " \t-._/()");
+    return u_isblank(character) || u_charType(character) == U_DASH_PUNCTUATION;
 }
 
 /* The other bytes start the digits of Arabic, Persian and Indian scripts, and the wide ones. */
@@ -75,7 +76,7 @@ void hide_grouped_numbers(Runtime *runtime, const Stripping *self)
         for (int gap = 0; next < self->end && gap <= LONGEST_SEPARATOR; gap++) {
             UChar32 character = take_character(&next);
 
-            if (u_isdigit(character)) {
+            if (character < 0x80 ? is_digit((char)character) : u_isdigit(character)) {
                 has_groups |= gap > 0;
                 n_digits++;
                 last = next;

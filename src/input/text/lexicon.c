@@ -101,7 +101,9 @@ static NewWord stem_word(Lexicon *lexicon, int32 number)
     const char *utf8 = is_lexeme ? text_to_utf8(spelling.bytes, &spelling.length) : spelling.bytes;
     Stems stems = is_lexeme ? stems_of_lexeme(lexicon, utf8) : stems_of_word(lexicon, spelling);
 
-    if (stems.names && !lexicon->known)
+    if (stems.names && lexicon->known)
+        name_index_prefetch(lexicon->known, linitial(stems.names));
+    else if (stems.names)
         interner_prefetch(lexicon->features, linitial(stems.names),
                           (int32)strlen(linitial(stems.names)));
     return (NewWord){utf8, stems};
@@ -136,9 +138,23 @@ static Word define_word(Lexicon *lexicon, const char *utf8, Stems stems)
     if (word_lists_have_phrases(lists))
         word.listed =
             interner_find_string(lists->stems, stems.names ? linitial(stems.names) : utf8);
-    if (lexicon->has_pieces && word.n_stems > 0 && stems.whole)
+    /* A stop word is short and common, so its pieces would add nothing to it. */
+    if (lexicon->has_pieces && word.n_stems > 0 && stems.whole &&
+        (stems.dropped != DROPPED_STOP_WORD || lexicon->tokenizer.splitter.normalizer.version < 3))
         add_pieces(lexicon, &word, stems.whole);
     return word;
+}
+
+static void set_word(Lexicon *lexicon, int32 number, Word word)
+{
+    RESERVE(&lexicon->job->runtime, lexicon->words, lexicon->room.words, number + 1);
+    RESERVE(&lexicon->job->runtime, lexicon->sole_features, lexicon->room.sole_features,
+            number + 1);
+    lexicon->words[number] = word;
+    lexicon->sole_features[number] = word.n_features == 0 ? NO_FEATURE
+                                     : word.n_features > 1
+                                         ? SEVERAL_FEATURES
+                                         : lexicon->word_features[word.first_feature];
 }
 
 void lexicon_define_words(Lexicon *lexicon)
@@ -146,7 +162,6 @@ void lexicon_define_words(Lexicon *lexicon)
     int32 count = interner_count(lexicon->spellings);
     MemoryContext caller = MemoryContextSwitchTo(lexicon->word_memory);
 
-    RESERVE(&lexicon->job->runtime, lexicon->words, lexicon->room.words, count);
     while (lexicon->n_words < count) {
         NewWord group[WORDS_PER_GROUP];
         int size = Min(WORDS_PER_GROUP, count - lexicon->n_words);
@@ -154,8 +169,8 @@ void lexicon_define_words(Lexicon *lexicon)
         for (int i = 0; i < size; i++)
             group[i] = stem_word(lexicon, lexicon->n_words + i);
         for (int i = 0; i < size; i++)
-            lexicon->words[lexicon->n_words + i] =
-                define_word(lexicon, group[i].utf8, group[i].stems);
+            set_word(lexicon, lexicon->n_words + i,
+                     define_word(lexicon, group[i].utf8, group[i].stems));
         lexicon->n_words += size;
         MemoryContextReset(lexicon->word_memory);
         CHECK_FOR_INTERRUPTS();
@@ -163,11 +178,19 @@ void lexicon_define_words(Lexicon *lexicon)
     MemoryContextSwitchTo(caller);
 }
 
+void lexicon_renumber(Lexicon *lexicon, const int32 *places)
+{
+    for (int32 i = 0; i < lexicon->n_word_features; i++)
+        lexicon->word_features[i] = places[lexicon->word_features[i]];
+    for (int32 *each = lexicon->sole_features; each < lexicon->sole_features + lexicon->n_words;
+         each++)
+        *each = *each >= 0 ? places[*each] : *each;
+}
+
 static void define_mark(Lexicon *lexicon, Span spelling, const char *stem)
 {
-    RESERVE(&lexicon->job->runtime, lexicon->words, lexicon->room.words, lexicon->n_words + 1);
-    lexicon->words[interner_add(lexicon->spellings, spelling.bytes, spelling.length)] =
-        (Word){DROPPED_STOP_WORD, .listed = interner_find_string(lexicon->lists.stems, stem)};
+    set_word(lexicon, interner_add(lexicon->spellings, spelling.bytes, spelling.length),
+             (Word){DROPPED_STOP_WORD, .listed = interner_find_string(lexicon->lists.stems, stem)});
     lexicon->n_words++;
 }
 
@@ -183,6 +206,12 @@ static const char *joined(Runtime *runtime, Strings words)
     for (int32 i = 0; i < words.count; i++)
         end = stpcpy(stpcpy(end, words.items[i]), " ");
     return all;
+}
+
+MarkupRules markup_rules(Runtime *runtime, const TextRules *rules)
+{
+    return (MarkupRules){rules->keep_addresses, rules->reader > 2 && rules->keep_stop_words,
+                         joined(runtime, rules->keep_words)};
 }
 
 static void refuse_icu(const char *error)
@@ -229,9 +258,7 @@ Lexicon *lexicon_create(Job *job, const TextRules *rules, bool of_lexemes)
     for (int32 i = 0; i < rules->respelled.count; i++)
         lexicon->old_stems[interner_add_string(lexicon->respelled, rules->respelled.items[i])] =
             lexicon->old_stems[i];
-    tokenizer->splitter.markup =
-        (MarkupRules){rules->keep_addresses, rules->reader > 2 && rules->keep_stop_words,
-                      joined(runtime, rules->keep_words)};
+    tokenizer->splitter.markup = markup_rules(runtime, rules);
     if (rules->marks_negations && !of_lexemes)
         tokenizer->splitter.negations = negations_of(rules->language);
     read_word_lists(lexicon, rules);
@@ -293,6 +320,7 @@ void lexicon_release(Lexicon *lexicon)
     interner_release(lexicon->features);
     interner_release(lexicon->pairs);
     RELEASE(runtime, lexicon->words);
+    RELEASE(runtime, lexicon->sole_features);
     RELEASE(runtime, lexicon->word_features);
     RELEASE(runtime, lexicon->pair_features);
 }

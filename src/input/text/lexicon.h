@@ -15,6 +15,10 @@ enum { BREAK_WORD, GAP_WORD, FIRST_WORD };
 /* A word with no features has one of these in the place of its stem. */
 enum { DROPPED_NUMBER = -1, DROPPED_LONG_WORD = -2, DROPPED_STOP_WORD = -3, DROPPED_LISTED = -4 };
 
+/* A word that has not exactly one feature has one of these in its place. NOT_FOUND is one feature.
+ */
+enum { NO_FEATURE = -2, SEVERAL_FEATURES = -3 };
+
 typedef struct Word {
     int32 stem;          /* its first feature, which stands for it in pairs */
     int32 first_feature; /* in word_features: its stems, and then its pieces */
@@ -56,7 +60,8 @@ typedef struct Lexicon {
 
     Interner *spellings; /* numbers the words; a lexeme is in the database's encoding */
     Word *words;
-    int32 n_words; /* those that have been defined */
+    int32 n_words;        /* those that have been defined */
+    int32 *sole_features; /* by word; this small table is all that most words need */
     int32 *word_features;
     int32 n_word_features;
     Interner *features;
@@ -64,15 +69,20 @@ typedef struct Lexicon {
     int32 *pair_features;
 
     struct {
-        int64_t words, word_features, pair_features;
+        int64_t words, sole_features, word_features, pair_features;
     } room;
 } Lexicon;
+
+MarkupRules markup_rules(Runtime *runtime, const TextRules *rules);
 
 /* A lexicon is for text or for tsvectors, and ends with the job. */
 Lexicon *lexicon_create(Job *job, const TextRules *rules, bool of_lexemes);
 
 /* Finds the features of the spellings that are new. Meanwhile, tasks may look spellings up. */
 void lexicon_define_words(Lexicon *lexicon);
+
+/* Replaces each feature of every word by its place, which may be NOT_FOUND. */
+void lexicon_renumber(Lexicon *lexicon, const int32 *places);
 
 /* Two lexemes of a tsvector fit in this. A longer pair, as only a dictionary can make, is dropped.
  */

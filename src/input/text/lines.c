@@ -59,13 +59,14 @@ static void add_line(Lining *self, char *start, char *end)
     lines->items[lines->count++] = line;
 }
 
-static void add_document(Lining *self, char *text)
+static void add_document(Lining *self, char *text, size_t length)
 {
     Lines *lines = &self->lines;
+    const char *limit = text + length;
     int32 first_of_column = lines->count;
 
     for (char after = '\n'; after;) {
-        char *end = text + (line_end(text) - text);
+        char *end = text + (line_end(text, limit) - text);
 
         after = *end;
         if (end > text)
@@ -103,8 +104,7 @@ Lines lines_of(Job *job, Strings documents, const TextRules *rules)
         char *copy =
             memcpy(ALLOCATE(runtime, char, length + READABLE_BYTES), documents.items[j], length);
 
-        (void)markup_strip(runtime, copy, length, rules->reader, splitter->markup);
-        add_document(&self, copy);
+        add_document(&self, copy, splitter_strip(splitter, copy, length));
         RELEASE(runtime, copy);
         CHECK_FOR_INTERRUPTS();
     }

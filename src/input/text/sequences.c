@@ -1,5 +1,6 @@
 #include "postgres.h"
 
+#include "input/compressed.h"
 #include "input/text/markup.h"
 #include "input/text/sequences.h"
 #include "util/utf8.h"
@@ -11,41 +12,24 @@ int64 document_room(Columns columns, bool of_lexemes)
 
     for (int i = 0; i < columns.count; i++)
         room += of_lexemes ? VARSIZE(columns.values[i])
-                           : growth * (int64)VARSIZE_ANY_EXHDR(columns.values[i]) + 2;
+                           : growth * (int64)decompressed_length(columns.values[i]) + 2;
     return room;
 }
 
 int64 join_columns(Columns columns, int reader, char *copy)
 {
-    int64 written = 0;
+    char *end = copy;
 
     for (int i = 0; i < columns.count; i++) {
-        int32 length = (int32)VARSIZE_ANY_EXHDR(columns.values[i]);
-        const char *bytes = text_to_utf8(VARDATA_ANY(columns.values[i]), &length);
+        struct varlena *plain = pg_detoast_datum_packed(columns.values[i]);
+        int32 length = (int32)VARSIZE_ANY_EXHDR(plain);
+        const char *bytes = text_to_utf8(VARDATA_ANY(plain), &length);
 
-        memcpy(copy + written, bytes, length);
-        written += length;
-        copy[written++] = reader > 1 ? PARAGRAPH_END : '\n';
-        if (reader > 2)
-            copy[written++] = COLUMN_END;
+        end = end_column(mempcpy(end, bytes, length), reader);
+        if (plain != columns.values[i])
+            pfree(plain);
     }
-    return written;
-}
-
-int64 copy_document(const Lexicon *lexicon, Columns columns, char *copy)
-{
-
-    if (lexicon->tokenizer.of_lexemes && columns.count > 0) {
-        memcpy(copy, *columns.values, VARSIZE(*columns.values));
-        return VARSIZE(*columns.values);
-    }
-    return join_columns(columns, lexicon->tokenizer.splitter.normalizer.version, copy);
-}
-
-int64 tokenizer_clean(const Tokenizer *tokenizer, char *document, int64 length)
-{
-    return tokenizer->of_lexemes ? length
-                                 : (int64)splitter_clean(&tokenizer->splitter, document, length);
+    return end - copy;
 }
 
 bool tokenizer_split(Tokenizer *tokenizer, const char *document, int64 length, WordsHandler handler,
@@ -89,9 +73,16 @@ Sequence read_clean_document(Runtime *runtime, Lexicon *lexicon, const char *doc
 
 Sequence read_document(Runtime *runtime, Lexicon *lexicon, Columns columns)
 {
+    const Splitter *splitter = &lexicon->tokenizer.splitter;
     char *copy = ALLOCATE(runtime, char, document_room(columns, lexicon->tokenizer.of_lexemes));
-    int64 length =
-        tokenizer_clean(&lexicon->tokenizer, copy, copy_document(lexicon, columns, copy));
+    int64 length = 0;
+
+    if (!lexicon->tokenizer.of_lexemes)
+        length = (int64)splitter_clean(splitter, copy,
+                                       join_columns(columns, splitter->normalizer.version, copy));
+    else if (columns.count > 0)
+        memcpy(copy, *columns.values, length = VARSIZE(*columns.values));
+
     Sequence sequence = read_clean_document(runtime, lexicon, copy, length);
 
     RELEASE(runtime, copy);

@@ -3,23 +3,28 @@
 
 #include "input/text/lexicon.h"
 
-/* A document's text columns, or its one tsvector. None is NULL or toasted. */
+/* A document's text columns, or its one tsvector. None is NULL. Text may be compressed. */
 typedef struct Columns {
     struct varlena *const *values;
     int count;
 } Columns;
 
-/* The most bytes that copy_document can write, with room for a zero after them. */
+/* The most bytes that a document takes as text, with room for a zero after them. */
 int64 document_room(Columns columns, bool of_lexemes);
 
-/* Joins the columns, in UTF-8 if they are text, and returns the length. The copy is aligned. */
-int64 copy_document(const Lexicon *lexicon, Columns columns, char *copy);
-
-/* The same for text, as this version of the reader joins it. */
+/* Joins text columns in UTF-8, as this version of the reader does, and returns the length. */
 int64 join_columns(Columns columns, int reader, char *copy);
 
-/* These do what those of a splitter do, for text or a tsvector. */
-int64 tokenizer_clean(const Tokenizer *tokenizer, char *document, int64 length);
+/* Writes what follows a column's text, and returns the end of that. */
+static inline char *end_column(char *end, int reader)
+{
+    *end++ = reader > 1 ? PARAGRAPH_END : '\n';
+    if (reader > 2)
+        *end++ = COLUMN_END;
+    return end;
+}
+
+/* Does what splitter_split does, for text or a tsvector. */
 bool tokenizer_split(Tokenizer *tokenizer, const char *document, int64 length, WordsHandler handler,
                      void *argument);
 

@@ -15,18 +15,27 @@ typedef struct Splitting {
     bool owes_break;
 } Splitting;
 
-size_t splitter_clean(const Splitter *splitter, char *text, size_t length)
+size_t splitter_strip(const Splitter *splitter, char *text, size_t length)
+{
+    return markup_strip(splitter->normalizer.runtime, text, length, splitter->normalizer.version,
+                        splitter->markup);
+}
+
+void splitter_clean_stripped(const Splitter *splitter, char *text, size_t length)
 {
     const Normalizer *normalizer = &splitter->normalizer;
     char spared = normalizer->turkish ? 'I' : '\0';
 
-    length = markup_strip(normalizer->runtime, text, length, normalizer->version, splitter->markup);
     if (splitter->boilerplate)
-        blank_boilerplate(normalizer->runtime, splitter->boilerplate, text);
-    if (normalizer->keeps_case)
-        return length;
-    for (size_t i = 0; i < length; i++)
+        blank_boilerplate(normalizer->runtime, splitter->boilerplate, text, length);
+    for (size_t i = 0, end = normalizer->keeps_case ? 0 : length; i < end; i++)
         text[i] = (char)(text[i] == spared ? spared : lowered(text[i]));
+}
+
+size_t splitter_clean(const Splitter *splitter, char *text, size_t length)
+{
+    length = splitter_strip(splitter, text, length);
+    splitter_clean_stripped(splitter, text, length);
     return length;
 }
 

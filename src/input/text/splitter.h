@@ -30,6 +30,10 @@ typedef struct Splitter {
  */
 size_t splitter_clean(const Splitter *splitter, char *text, size_t length);
 
+/* These are its two halves. The first needs only the version and the rules for markup. */
+size_t splitter_strip(const Splitter *splitter, char *text, size_t length);
+void splitter_clean_stripped(const Splitter *splitter, char *text, size_t length);
+
 /* Takes clean text. Returns false if it ran in a task and gave up, before it found any word. */
 bool splitter_split(Splitter *splitter, const char *text, size_t length, WordsHandler handler,
                     void *argument);

@@ -5,8 +5,10 @@
 #include "common/hashfn.h"
 
 #include "core/data/random.h"
+#include "core/data/ranking.h"
 #include "input/text/languages.h"
 #include "input/text/recurring.h"
+#include "miscadmin.h"
 #include "model/checks.h"
 #include "util/arena.h"
 
@@ -29,7 +31,7 @@ bool learns_from_text(const TextRules *rules)
     return rules->finds_languages || rules->boilerplate == BOILERPLATE_DROP;
 }
 
-const char *sampled_text(Columns columns)
+char *sampled_text(Columns columns)
 {
     char *text = MemoryContextAllocHuge(CurrentMemoryContext, document_room(columns, false));
     int64 length = join_columns(columns, NEWEST_TEXT_READER, text);
@@ -87,6 +89,28 @@ void text_sample_offer(Runtime *runtime, TextSample *sample, SampledText offer)
     sample->bytes += (int64)length;
     if (is_enough(sample->count * 2 / 3, sample->bytes * 2 / 3))
         text_sample_trim(runtime, sample);
+}
+
+TextSample text_sample_of_shelves(Runtime *runtime, const Shelves *shelves, const double *lots,
+                                  int32 count)
+{
+    Ranking lowest = ranking_create(runtime, Min(count, MOST_SAMPLED_TEXTS));
+    TextSample sample = {0};
+
+    for (int32 number = 0; number < count; number++) {
+        ranking_offer(&lowest, -lots[number], number);
+        CHECK_FOR_INTERRUPTS();
+    }
+    ranking_sort(&lowest);
+    for (int32 place = 0; place < lowest.count && !text_sample_is_full(&sample); place++) {
+        char *text = sampled_text(shelves_document(shelves, lowest.items[place].index));
+
+        text_sample_offer(runtime, &sample, (SampledText){-lowest.items[place].value, text});
+        pfree(text);
+        CHECK_FOR_INTERRUPTS();
+    }
+    RELEASE(runtime, lowest.items);
+    return sample;
 }
 
 void text_sample_release(Runtime *runtime, TextSample *sample)

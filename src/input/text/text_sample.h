@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "input/text/sequences.h"
+#include "input/text/shelves.h"
 #include "model/codec.h"
 
 /* A sample never has more. */
@@ -34,7 +34,7 @@ double draw_of(const char *id, int64 seed);
 bool learns_from_text(const TextRules *rules);
 
 /* The result is palloc'd. */
-const char *sampled_text(Columns columns);
+char *sampled_text(Columns columns);
 
 bool text_sample_is_full(const TextSample *sample);
 
@@ -43,6 +43,10 @@ void text_sample_offer(Runtime *runtime, TextSample *sample, SampledText offer);
 
 /* Drops the documents that are too many. */
 void text_sample_trim(Runtime *runtime, TextSample *sample);
+
+/* The sample of all documents on the shelves, which have these lots. */
+TextSample text_sample_of_shelves(Runtime *runtime, const Shelves *shelves, const double *lots,
+                                  int32 count);
 
 void text_sample_release(Runtime *runtime, TextSample *sample);
 void codec_text_sample(Codec *codec, TextSample *sample);

@@ -78,8 +78,8 @@ static void merge(Accumulator *accumulator, const Summary *summary)
     const Overview *part = &summary->overview;
     FrequentNames *names = accumulator->state;
 
-    require_one_shape((Origin){.id = part->shaped_by}, &part->shape,
-                      (Origin){.id = total->shaped_by}, &total->shape);
+    require_one_shape(origin_of_id(part->shaped_by), &part->shape, origin_of_id(total->shaped_by),
+                      &total->shape);
     if (!total->shaped_by && part->shaped_by) {
         total->shape = part->shape;
         total->shaped_by = accumulator_copy(accumulator, part->shaped_by);

@@ -36,8 +36,10 @@ static void add_batch_by_scores(Runtime *runtime, const PreparedRequest *prepare
 {
     batch_conform(runtime, prepared, batch);
 
-    Scores scores = score_finitely(runtime, prepared->scorer, &batch->matrix,
-                                   prepared->request.family->reconstructs);
+    Scores scores =
+        score_finitely(runtime, prepared->scorer,
+                       (ProjectionRequest){&batch->matrix, prepared->request.family->reconstructs,
+                                           .may_differ = true});
     Summing summing = prepared->request.summing;
 
     if (summing.costs)

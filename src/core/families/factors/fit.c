@@ -10,6 +10,24 @@
 /* Renumbering dependent components can move strength between them; it settles at once. */
 #define MAX_RENUMBERINGS 4
 
+typedef struct Strengthening {
+    const Matrix *matrix;
+    const Factor *scores;
+    const double *multipliers;
+} Strengthening;
+
+static void weigh_strengths(void *argument, int64_t first, int64_t end, int worker)
+{
+    const Strengthening *self = argument;
+
+    for (int64_t j = first; j < end; j++) {
+        double *row = factor_row(self->scores, j), root = sqrt(sample_weight(self->matrix, j));
+
+        for (int c = 0; c < self->scores->rank; c++)
+            row[c] = row[c] > 0 ? row[c] * self->multipliers[c] * root : 0;
+    }
+}
+
 /* Works out the overlaps of the samples' strengths. It overwrites their scores. */
 static void note_overlaps(Runtime *runtime, const Matrix *matrix, const Scores *scores,
                           const Overlaps *overlaps)
@@ -20,13 +38,8 @@ static void note_overlaps(Runtime *runtime, const Matrix *matrix, const Scores *
 
     for (int c = 0; c < rank; c++)
         multipliers[c] = projector->basis.scales[c] * projector->norms[c] / overlaps->norm;
-    for (int32_t j = 0; j < matrix->n_samples; j++) {
-        double *row = factor_row(&scores->values, j), root = sqrt(sample_weight(matrix, j));
-
-        for (int c = 0; c < rank; c++)
-            row[c] = row[c] > 0 ? row[c] * multipliers[c] * root : 0;
-        runtime->poll(runtime);
-    }
+    runtime->parallel_for(runtime, matrix->n_samples, grain_for(rank), weigh_strengths,
+                          &(Strengthening){matrix, &scores->values, multipliers});
 
     Factor gram = gram_of(runtime, &scores->values);
 

@@ -8,12 +8,13 @@ void factors_add(Runtime *runtime, Sums *sums, const Matrix *matrix, const Score
 {
     int rank = sums->gram.rank;
     double scores[MAX_RANK] = {0};
+    Entry positive[MAX_RANK];
 
     assert(scored->errors && scored->objectives);
     for (int32_t j = 0; j < matrix->n_samples; j++) {
         const Sample *sample = &matrix->samples[j];
         double divisor = summing->totals ? ncw_divisor(sample, summing->totals) : summing->unit;
-        double norm = sample_norm(sample), error = scored->errors[j] / summing->unit;
+        double norm = scored->norms[j], error = scored->errors[j] / summing->unit;
         double weight = sample_weight(matrix, j), size = norm / divisor;
 
         scores_strengths(scored, j, scores);
@@ -22,9 +23,13 @@ void factors_add(Runtime *runtime, Sums *sums, const Matrix *matrix, const Score
             scores[c] /= divisor;
         }
         sums_add_products(runtime, sums, sample, divisor / weight, scores);
-        for (int c = 0; c < rank; c++)
-            if (scores[c] > 0)
-                add_multiple(factor_row(&sums->gram, c), weight * scores[c], scores, rank);
+        int32_t n_positive = 0;
+
+        for (int c = 0; c < rank; c++) {
+            positive[n_positive] = (Entry){c, weight * scores[c]};
+            n_positive += scores[c] > 0;
+        }
+        add_multiples(runtime, &sums->gram, positive, n_positive, 1, scores);
         add_multiple(sums->usage, weight * size, scores, rank);
         sums->size += weight * size * size;
         sums->objective += weight * scored->objectives[j] * size * size;

@@ -132,8 +132,8 @@ static HeldOut hold_out(const Learning *self, Random random)
 static void learn_from_all(const Learning *self, Separation *all)
 {
     const Lesson *lesson = &self->lesson;
-    double work = (double)(lesson->lines.offsets[lesson->matrix->n_samples] + 1) *
-                  (double)divide_up(lesson->targets->n_labels, 16);
+    double work =
+        (double)(lesson->n_entries + 1) * (double)divide_up(lesson->targets->n_labels, 16);
     Separation further;
 
     separator_run(self->separator, all);

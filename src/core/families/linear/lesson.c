@@ -23,6 +23,7 @@ Lesson lesson_begin(Runtime *runtime, const Matrix *matrix, const Targets *targe
 
         lesson.weight += lesson.weights[j] = sample_weight(matrix, j);
         lesson.samples[lesson.count++] = j;
+        lesson.n_entries += sample_length(&matrix->samples[j]) + 1;
         for (int32_t i = 0; i < own.count; i++)
             lesson.sizes[own.members[i]] += lesson.weights[j];
     }
@@ -44,28 +45,36 @@ typedef struct Copying {
     double reach;
 } Copying;
 
-static void copy_samples(void *argument, int64_t first, int64_t end, int worker)
+static void scale_samples(void *argument, int64_t first, int64_t end, int worker)
 {
     const Copying *self = argument;
     const Lesson lesson = *self->lesson;
 
     for (int64_t j = first; j < end; j++) {
-        const Sample sample = lesson.matrix->samples[j];
-        int64_t start = lesson.lines.offsets[j], count = lesson.lines.offsets[j + 1] - start;
-        double squares = 0;
+        const Sample *given = &lesson.matrix->samples[j], *scaled = &lesson.scaled[j];
 
-        for (int32_t i = 0; i < count; i++) {
-            Entry entry = {lesson.matrix->n_features, INTERCEPT_VALUE};
+        for (int32_t i = 0; scaled != given && i < scaled->count; i++) {
+            Entry entry = sample_entry(given, i, lesson.matrix->n_features);
 
-            if (i < count - 1) {
-                entry = sample_entry(&sample, i, lesson.matrix->n_features);
-                entry.value = scaled_value(self->scaling, entry.index, entry.value, self->reach);
-            }
-            lines_set_entry(lesson.lines, lesson.precision, start + i, entry);
-            squares += entry.value * entry.value;
+            scaled->entries[i] = (Entry){
+                entry.index, scaled_value(self->scaling, entry.index, entry.value, self->reach)};
         }
-        lesson.squares[j] = squares;
+        lesson.squares[j] = pow(sample_norm(scaled), 2) + INTERCEPT_VALUE * INTERCEPT_VALUE;
     }
+}
+
+/* The entries follow the samples in one block. */
+static const Sample *room_for_scaled(Runtime *runtime, const Lesson *lesson)
+{
+    const Matrix *matrix = lesson->matrix;
+    Sample *samples = runtime->allocate(
+        runtime, 1, sizeof(Sample) * matrix->n_samples + sizeof(Entry) * lesson->n_entries);
+    Entry *next = (Entry *)(samples + matrix->n_samples);
+
+    for (int32_t j = 0; j < matrix->n_samples; next += samples[j++].count)
+        samples[j] = (Sample){
+            next, .count = lesson->weights[j] > 0 ? sample_length(&matrix->samples[j]) : 0};
+    return samples;
 }
 
 void lesson_prepare(Runtime *runtime, Lesson *lesson, const History *history, double reach,
@@ -73,7 +82,7 @@ void lesson_prepare(Runtime *runtime, Lesson *lesson, const History *history, do
 {
     const Matrix *matrix = lesson->matrix;
     int rank = lesson->targets->n_labels;
-    int64_t *offsets = ALLOCATE(runtime, int64_t, matrix->n_samples + 1);
+
     double sizes[MAX_RANK], label_costs[MAX_RANK];
 
     for (int c = 0; c < rank; c++)
@@ -83,23 +92,22 @@ void lesson_prepare(Runtime *runtime, Lesson *lesson, const History *history, do
     for (const int32_t *j = lesson->samples; j < lesson->samples + lesson->count; j++)
         lesson->costs[*j] = sample_cost(lesson->weights[*j], target_labels(lesson->targets, *j),
                                         label_costs, history->cost);
-    for (int32_t j = 0; j < matrix->n_samples; j++)
-        offsets[j + 1] =
-            offsets[j] + (lesson->weights[j] > 0 ? sample_length(&matrix->samples[j]) + 1 : 0);
     lesson->precision = precision;
-    lesson->lines =
-        (SparseLines){offsets, runtime->allocate(runtime, (size_t)offsets[matrix->n_samples],
-                                                 entry_size(precision))};
+    lesson->scaled = matrix->dense || matrix->n_tail > 0 || history->scaling.scales
+                         ? room_for_scaled(runtime, lesson)
+                         : matrix->samples;
     lesson->squares = ALLOCATE(runtime, double, matrix->n_samples);
-    runtime->parallel_for(runtime, matrix->n_samples, matrix_grain(matrix, 2), copy_samples,
+    runtime->parallel_for(runtime, matrix->n_samples, matrix_grain(matrix, 2), scale_samples,
                           &(Copying){lesson, &history->scaling, reach});
 }
 
 void lesson_release(Runtime *runtime, Lesson *lesson)
 {
-    void *blocks[] = {lesson->weights,       lesson->costs,         lesson->squares,
-                      lesson->lines.offsets, lesson->lines.entries, lesson->samples,
+    void *blocks[] = {lesson->weights, lesson->costs, lesson->squares, lesson->samples,
                       lesson->sizes};
+
+    if (lesson->scaled != lesson->matrix->samples)
+        RELEASE(runtime, lesson->scaled);
 
     for (size_t i = 0; i < sizeof(blocks) / sizeof(*blocks); i++)
         RELEASE(runtime, blocks[i]);
@@ -117,9 +125,13 @@ double negligible_weight(const Lesson *lesson, double tolerance)
     for (int32_t i = 0; i < lesson->count; i++)
         mean_cost += lesson->costs[lesson->samples[i]] / lesson->count;
     return fmin(1, mean_cost) *
-           fmin(tolerance,
-                NEGLIGIBLE_MARGIN /
-                    sqrt((double)lesson->lines.offsets[matrix->n_samples] / lesson->count));
+           fmin(tolerance, NEGLIGIBLE_MARGIN / sqrt((double)lesson->n_entries / lesson->count));
+}
+
+static inline void prefetch_sum(const double *sums, Sample sample, int32_t i)
+{
+    prefetch_stream(sample.entries + i);
+    __builtin_prefetch(sums + sample.entries[smaller(i + 32, sample.count - 1)].index, 1);
 }
 
 static void add_sample(const Lesson *lesson, int32_t j, const Factor *margins, double *sums,
@@ -127,10 +139,11 @@ static void add_sample(const Lesson *lesson, int32_t j, const Factor *margins, d
 {
     double signs[MAX_RANK], weight = lesson->weights[j];
 
-    for (int64_t e = lesson->lines.offsets[j]; e < lesson->lines.offsets[j + 1] - 1; e++) {
-        Entry entry = lines_entry(lesson->lines, lesson->precision, e);
+    const Sample sample = lesson->scaled[j];
 
-        sums[entry.index] += weight * entry.value;
+    for (int32_t i = 0; i < sample.count; i++) {
+        prefetch_sum(sums, sample, i);
+        sums[sample.entries[i].index] += weight * sample.entries[i].value;
     }
     find_signs(target_labels(lesson->targets, j), margins->rank, signs);
     for (int c = 0; c < margins->rank; c++)
@@ -143,13 +156,14 @@ static void remember_squares(Runtime *runtime, const Lesson *lesson, History *hi
 
     for (int32_t i = 0; total > 0 && i < history->n_features; i++)
         history->squares[i] *= history->weight / total;
-    for (const int32_t *j = lesson->samples; j < lesson->samples + lesson->count; j++) {
-        double part = lesson->weights[*j] / total;
+    for (int32_t j = 0; j < lesson->matrix->n_samples; j++) {
+        const Sample sample = lesson->scaled[j];
+        double part = lesson->weights[j] / total;
 
-        for (int64_t e = lesson->lines.offsets[*j]; e < lesson->lines.offsets[*j + 1] - 1; e++) {
-            Entry entry = lines_entry(lesson->lines, lesson->precision, e);
-
-            history->squares[entry.index] += part * entry.value * entry.value;
+        for (int32_t i = 0; part > 0 && i < sample.count; i++) {
+            prefetch_sum(history->squares, sample, i);
+            history->squares[sample.entries[i].index] +=
+                part * sample.entries[i].value * sample.entries[i].value;
         }
         runtime->poll(runtime);
     }

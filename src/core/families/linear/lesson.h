@@ -1,5 +1,4 @@
-/* Labelled samples as a classifier learns them: scaled, each with a cost, and with the intercept's
- * feature. */
+/* Labelled samples as a classifier learns them: scaled, and each with a cost. */
 #pragma once
 
 #include "core/data/labels.h"
@@ -10,10 +9,11 @@ typedef struct Lesson {
     const Matrix *matrix;
     const Targets *targets;
 
-    /* By sample. One that teaches nothing has the weight 0, and no entries. */
+    /* By sample. One that teaches nothing has the weight 0. */
     double *weights, *costs;
-    double *squares; /* of its norm */
-    SparseLines lines;
+    double *squares;      /* of its norm */
+    const Sample *scaled; /* sparse, without tails; the matrix's own, where that needs no change */
+    int64_t n_entries;    /* of those that teach, with the intercept's */
     Precision precision;
 
     int32_t *samples; /* those that teach */
@@ -25,11 +25,18 @@ typedef struct Lesson {
 /* Finds the samples that teach, and their weights. */
 Lesson lesson_begin(Runtime *runtime, const Matrix *matrix, const Targets *targets);
 
-/* Sets the costs and the lines. Values may go so many times as far as the scaling's reach. */
+/* Sets the costs and the scaled samples. Values may go so many times as far as the scaling's reach.
+ */
 void lesson_prepare(Runtime *runtime, Lesson *lesson, const History *history, double reach,
                     Precision precision);
 
 void lesson_release(Runtime *runtime, Lesson *lesson);
+
+/* Every sample also has this entry, after those of the features. */
+static inline Entry intercept_entry(const Lesson *lesson)
+{
+    return (Entry){lesson->matrix->n_features, INTERCEPT_VALUE};
+}
 
 /* The cost of a sample with this weight and these labels. One with several takes their mean. */
 double sample_cost(double weight, LabelSet labels, const double *label_costs, double plain_cost);

@@ -41,8 +41,10 @@ static int32_t *place_features(Relearning *self, int32_t *n_places)
     int32_t count = lesson->matrix->n_features + 1,
             *places = ALLOCATE(self->runtime, int32_t, count);
 
-    for (int64_t e = 0; e < lesson->lines.offsets[lesson->matrix->n_samples]; e++)
-        places[lines_entry(lesson->lines, lesson->precision, e).index] = 1;
+    for (const int32_t *j = lesson->samples; j < lesson->samples + lesson->count; j++)
+        for (int32_t i = 0; i < lesson->scaled[*j].count; i++)
+            places[lesson->scaled[*j].entries[i].index] = 1;
+    places[count - 1] = lesson->count > 0;
     self->features = ALLOCATE(self->runtime, int32_t, count);
     for (int32_t i = 0; i < count; i++) {
         self->features[*n_places] = i;
@@ -58,8 +60,7 @@ static Operand join_samples(Runtime *runtime, const Lesson *lesson, const Histor
     int32_t n_samples = lesson->matrix->n_samples, rank = lesson->targets->n_labels;
     Matrix joined = {n_places, n_samples + rank,
                      .samples = ALLOCATE(runtime, Sample, n_samples + rank)};
-    const int64_t *offsets = lesson->lines.offsets;
-    int64_t n_entries = offsets[n_samples];
+    int64_t n_entries = lesson->n_entries;
 
     for (int c = 0; c < rank; c++)
         n_entries += history->means[c].count + 1;
@@ -69,13 +70,14 @@ static Operand join_samples(Runtime *runtime, const Lesson *lesson, const Histor
     for (int32_t j = 0; j < joined.n_samples; next += joined.samples[j++].count) {
         Sample *own = &joined.samples[j];
 
+        const Sample *given = j < n_samples ? &lesson->scaled[j] : &history->means[j - n_samples];
+
         own->entries = next;
-        for (int64_t e = offsets[smaller(j, n_samples)]; j < n_samples && e < offsets[j + 1]; e++)
-            next[own->count++] = lines_entry(lesson->lines, lesson->precision, e);
-        for (int32_t i = 0; j >= n_samples && i <= history->means[j - n_samples].count; i++)
-            next[own->count++] = i < history->means[j - n_samples].count
-                                     ? history->means[j - n_samples].entries[i]
-                                     : (Entry){history->n_features, INTERCEPT_VALUE};
+        if (j < n_samples && lesson->weights[j] == 0)
+            continue;
+        for (; own->count < given->count; own->count++)
+            next[own->count] = given->entries[own->count];
+        next[own->count++] = intercept_entry(lesson);
         sample_renumber(own, places);
         runtime->poll(runtime);
     }
@@ -106,8 +108,9 @@ static void choose_units(Relearning *self, const int32_t *places)
            active = fmin(1, 4.0 / rank);
 
     for (const int32_t *j = lesson->samples; j < lesson->samples + lesson->count; j++) {
-        for (int64_t e = lesson->lines.offsets[*j]; e < lesson->lines.offsets[*j + 1]; e++) {
-            Entry entry = lines_entry(lesson->lines, lesson->precision, e);
+        for (int32_t i = 0; i <= lesson->scaled[*j].count; i++) {
+            Entry entry = i < lesson->scaled[*j].count ? lesson->scaled[*j].entries[i]
+                                                       : intercept_entry(lesson);
 
             squares[places[entry.index]] +=
                 2 * active * lesson->costs[*j] * entry.value * entry.value;

@@ -104,6 +104,23 @@ void separator_reset(Separator *self)
     }
 }
 
+static DualStep step_of(const Separator *self, const LabelGroup *group, const int32_t *order,
+                        int64_t count)
+{
+    return (DualStep){
+        .samples = self->samples->scaled,
+        .intercept = intercept_entry(self->samples),
+        .order = order,
+        .count = count,
+        .squares = self->samples->squares,
+        .ridges = self->ridges,
+        .signs = group->signs.values,
+        .duals = group->duals.values,
+        .weights = group->weights.values,
+        .violations = group->violations.values,
+    };
+}
+
 static void visit_slice(void *argument, int64_t number, int64_t end, int worker)
 {
     const Separator *self = argument;
@@ -114,29 +131,19 @@ static void visit_slice(void *argument, int64_t number, int64_t end, int worker)
 
     unsigned mode = denormals_flush();
 
-    group->objective += self->runtime->kernels[self->samples->precision].dual_step(&(DualStep){
-        .offsets = self->samples->lines.offsets,
-        .entries = self->samples->lines.entries,
-        .order = self->slice,
-        .count = self->slice_count,
-        .squares = self->samples->squares,
-        .ridges = self->ridges,
-        .signs = group->signs.values,
-        .duals = group->duals.values,
-        .weights = group->weights.values,
-        .violations = group->violations.values,
-    });
+    DualStep step = step_of(self, group, self->slice, self->slice_count);
+
+    group->objective += self->runtime->kernels[self->samples->precision].dual_step(&step);
     denormals_restore(mode);
 }
 
 static void visit_all(Separator *self, const int32_t *samples, int32_t count)
 {
-    const int64_t *offsets = self->samples->lines.offsets;
 
     for (int32_t next = 0; next < count;) {
         self->slice = samples + next;
         for (int64_t entries = 0; next < count && entries < SLICE_ENTRIES; next++)
-            entries += offsets[samples[next] + 1] - offsets[samples[next]];
+            entries += self->samples->scaled[samples[next]].count + 1;
         self->slice_count = samples + next - self->slice;
         self->runtime->parallel_for(self->runtime, self->n_groups, 1, visit_slice, self);
     }
@@ -199,13 +206,10 @@ static void find_margins(void *argument, int64_t first, int64_t end, int worker)
     for (int64_t row = first; row < end; row++) {
         for (const LabelGroup *group = separator->groups;
              group < separator->groups + separator->n_groups; group++) {
-            separator->runtime->kernels[samples->precision].sparse_product(
-                &(SparseProduct){.offsets = samples->lines.offsets + self->samples[row],
-                                 .entries = samples->lines.entries,
-                                 .rows = 1,
-                                 .right = group->weights.values,
-                                 .out = line,
-                                 .stride = group->weights.stride});
+            DualStep step = step_of(separator, group, self->samples + row, 1);
+
+            step.margins = line;
+            separator->runtime->kernels[samples->precision].dual_step(&step);
             for (int c = 0; c < group->weights.rank; c++)
                 factor_set(&self->out, row, group->first_label + c,
                            real_get(line, samples->precision, c));
