@@ -16,8 +16,10 @@ import bench_limits  # noqa: E402
 import bench_messages  # noqa: E402
 import bench_models  # noqa: E402
 import bench_objectives  # noqa: E402
+import bench_peers  # noqa: E402
 import bench_recommend  # noqa: E402
 import bench_refresh  # noqa: E402
+import bench_release  # noqa: E402
 import bench_router  # noqa: E402
 import bench_scan  # noqa: E402
 import bench_scoring  # noqa: E402
@@ -31,6 +33,12 @@ import report  # noqa: E402
 report.run(
     {
         "fit": bench_fit.default_fits,
+        "release-hals": bench_release.hals,
+        "release-classifiers": bench_release.classifiers,
+        "release-scans": bench_release.scans,
+        "rcppml": bench_peers.rcppml,
+        "fasttext": bench_peers.fast_text,
+        "implicit": bench_peers.implicit_feedback,
         "short-texts": bench_fit.short_texts,
         "steps": bench_steps.per_iteration,
         "scoring": bench_scoring.scoring,

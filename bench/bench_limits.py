@@ -1,15 +1,15 @@
 """Where a fit's time goes, how it grows, and how far it is from what the machine can do."""
 
 import os
-import statistics
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from database import FITS, NEWS, Fit, connect, tenfold, value
-from report import require, table, timed
+from report import in_turns, require, table, timed
 
 PHASES = ("reading", "starting", "solving", "projecting")
 TENFOLD = {"20news, 20": NEWS, "tdt2, 30": "SELECT * FROM tdt2"}
@@ -93,15 +93,18 @@ def voting() -> None:
 
 
 def threads() -> None:
-    seconds: dict[int, list[float]] = {1: [], 2: []}
-    with connect() as connection:
-        for count in [*seconds] * 5:
-            connection.execute(f"SET nnmf.threads = {count}")
-            seconds[count].append(FITS["20news, 100"].phases(connection, 1)["solving"])
-    one, two = (statistics.median(each) for each in seconds.values())
-    require(one >= 1.7 * two, "1.7 times on 2 threads")
-    row = [f"{figure:.2f}" for figure in (one, two, one / two)]
-    table("Solving 20news at rank 100", ["1 thread s", "2 threads s", "ratio"], [row])
+    """Whole fits. By Amdahl's law, a ratio of r leaves 2 / r - 1 of one thread's time serial."""
+    rows = []
+    with connect() as single, connect() as double:
+        single.execute("SET nnmf.threads = 1")
+        double.execute("SET nnmf.threads = 2")
+        for name, fit in FITS.items():
+            works = [partial(fit.info, single), partial(fit.info, double)]
+            one, two = in_turns(works, 7 if fit.rank == 100 else 21)
+            require(name != "20news, 20" or one >= 1.8 * two, "1.8 times as fast on two threads")
+            serial = max(0, 2 * two - one)
+            rows.append([name, f"{one:.3f}", f"{two:.3f}", f"{one / two:.2f}", f"{serial:.3f}"])
+    table("Whole fits", ["data, rank", "1 thread s", "2 threads s", "ratio", "serial s"], rows)
 
 
 def growth() -> None:

@@ -16,7 +16,7 @@ TOP_TEN = f"""SELECT person, feature::int FROM fitted, watched,
               nnmf.recommend(model, films, {TOP})"""
 
 
-def _precision(connection: Any, suggested: Any) -> float:
+def precision_at_top(connection: Any, suggested: Any) -> float:
     tests = set(connection.execute("SELECT person, film FROM ratings WHERE split = 'test'"))
     return len(tests & set(suggested)) / (TOP * len({person for person, _ in tests}))
 
@@ -29,7 +29,7 @@ def _ranked_by(connection: Any, name: str, scores: str) -> list[str]:
                     WHERE NOT EXISTS (SELECT FROM ({WATCHED}) w
                                       WHERE (w.person, w.feature) = (s.person, s.film))
                 ) ranked WHERE n <= {TOP}"""
-    return [name, f"{_precision(connection, connection.execute(query)):.3f}", ""]
+    return [name, f"{precision_at_top(connection, connection.execute(query)):.3f}", ""]
 
 
 def _other_rankings(connection: Any) -> list[list[str]]:
@@ -66,11 +66,11 @@ def _films(connection: Any) -> list[list[str]]:
     # Each side leaves its result where it made it. They take turns, against slow spells.
     works = (lambda: value(connection, f"SELECT count(*) FROM ({TOP_TEN}) t"), theirs)
     seconds, their_seconds = np.median([[timed(w)[0] for w in works] for _ in range(25)], axis=0)
-    precision = _precision(connection, rows)
+    precision = precision_at_top(connection, rows)
     their_rows = {(person + 1, film) for person, row in enumerate(best) for film in row}
     require(precision >= 0.46, "a precision at 10 of 0.46 on movielens")
     require(seconds <= their_seconds, "the top 10 for all people in scikit-learn's time")
-    their_precision = _precision(connection, their_rows)
+    their_precision = precision_at_top(connection, their_rows)
     return [
         ["nnmf", f"{precision:.3f}", f"{1000 * seconds:.1f}"],
         ["scikit-learn", f"{their_precision:.3f}", f"{1000 * their_seconds:.1f}"],

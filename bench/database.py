@@ -4,7 +4,7 @@ import json
 import re
 import statistics
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -20,8 +20,8 @@ from report import timed
 NEWS = "SELECT doc_id, body FROM news"
 
 
-def connect() -> Any:
-    return psycopg.connect(autocommit=True, row_factory=namedtuple_row)
+def connect(host: str | None = None) -> Any:
+    return psycopg.connect(autocommit=True, row_factory=namedtuple_row, host=host)
 
 
 def split(table: str, part: str) -> str:
@@ -122,10 +122,10 @@ def tenfold(connection: Any, source: str) -> Iterator[None]:
     connection.execute("DROP TABLE tenfold")
 
 
-def copy_out(query: str) -> bytes:
-    """The rows of a binary COPY. A pipe from psql is far faster than psycopg's object for each."""
-    command = ["psql", "-Xqc", f"COPY ({query}) TO STDOUT (FORMAT binary)"]
-    return subprocess.check_output(command)[19:-2]
+def copy_out(query: str, form: str = "binary") -> bytes:
+    """The rows of a COPY. A pipe from psql is far faster than psycopg's object for each."""
+    rows = subprocess.check_output(["psql", "-Xqc", f"COPY ({query}) TO STDOUT (FORMAT {form})"])
+    return rows[19:-2] if form == "binary" else rows
 
 
 def _copy(query: str, row: Any) -> Any:
@@ -160,3 +160,19 @@ def stored_matrix(connection: Any, table: str) -> Any:
     samples, features, values = zip(*connection.execute(query, binary=True).fetchall())
     rows, columns = (np.unique(keys, return_inverse=True)[1] for keys in (samples, features))
     return scipy.sparse.csr_matrix((np.array(values, dtype=float), (rows, columns)))
+
+
+def pass_starts(connection: Any, fit: Fit, on_start: Callable[[], None] = lambda: None) -> Any:
+    """Runs a scan. Returns when its solving passes began and the last ended, and its info."""
+    starts = []
+
+    def note(notice: Any) -> None:
+        found = re.match(r"nnmf: (?:solving|projecting).* ([\d.]+) s$", notice.message_primary)
+        if found:
+            starts.append(float(found[1]))
+            on_start()
+
+    connection.add_notice_handler(note)
+    info = fit.with_options(execution="scan", verbose=True).info(connection)
+    connection.remove_notice_handler(note)
+    return starts, info

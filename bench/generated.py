@@ -27,3 +27,17 @@ def generate_documents(connection: Any, name: str, count: int) -> None:
             texts = (" ".join(row) for row in words[chosen])
             copy.write("".join(f"{first + j}\t{text}\n" for j, text in enumerate(texts)))
     connection.execute(f"VACUUM (FREEZE, ANALYZE) {name}")
+
+
+def generate_labels(connection: Any, name: str, n_labels: int) -> None:
+    """6,000 rows. Each has six of its label's ten words, and fourteen that follow a power law."""
+    connection.execute(
+        f"""CREATE TEMP TABLE {name} AS
+            SELECT id, 'l' || id % {n_labels} AS label, string_agg(word, ' ' ORDER BY i) AS body
+            FROM generate_series(1, 6000) id, generate_series(1, 20) i,
+                 abs(hashint4(id * 32 + i)) lot,
+                 LATERAL (SELECT CASE
+                     WHEN i <= 6 THEN 'k' || abs(hashint4(id % {n_labels} * 16 + lot % 10)) % 6000
+                     ELSE 'w' || floor(3000 * (lot % 10000 / 10000.0) ^ 3) END) w (word)
+            GROUP BY id"""
+    )

@@ -19,6 +19,12 @@ def timed(work: Callable[[], Any], repeats: int = 1) -> tuple[float, Any]:
     return statistics.median(seconds), result
 
 
+def in_turns(works: Sequence[Callable[[], Any]], rounds: int) -> list[float]:
+    """Each work's median seconds. They take turns, so that a slow spell hits them all."""
+    runs = [[timed(work)[0] for work in works] for _ in range(rounds)]
+    return [statistics.median(seconds) for seconds in zip(*runs)]
+
+
 def table(title: str, header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     lines = [list(header), *([str(cell) for cell in row] for row in rows)]
     widths = [max(len(line[column]) for line in lines) for column in range(len(header))]

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 import report
-from database import Fit, connect, value
+from database import Fit, connect, pass_starts, value
 from generated import TOPICS, generate_documents
 from report import require, table, timed
 
@@ -65,20 +65,12 @@ class _Run:
 
 def _scan(connection: Any, fit: Fit, processes: int) -> _Run:
     """Each process has one thread, so that the processes alone make the difference."""
-    starts, used, backend = [], [], connection.info.backend_pid
-
-    def note(notice: Any) -> None:
-        found = re.match(r"nnmf: (?:solving|projecting).* ([\d.]+) s$", notice.message_primary)
-        if found:
-            starts.append(float(found[1]))
-            used.append(_processor_seconds(backend))
-
+    used, backend = [], connection.info.backend_pid
     connection.execute("SET nnmf.max_memory = '256MB'; SET nnmf.threads = 1")
     connection.execute(f"SET max_parallel_workers_per_gather = {processes - 1}")
-    connection.add_notice_handler(note)
-    fit = fit.with_options(execution="scan", verbose=True)
-    seconds, info = timed(lambda: fit.info(connection))
-    connection.remove_notice_handler(note)
+    seconds, (starts, info) = timed(
+        lambda: pass_starts(connection, fit, lambda: used.append(_processor_seconds(backend)))
+    )
     # After the ninth pass, only every tenth has a notice.
     return _Run(seconds, np.median(np.diff(starts[:9])), np.median(np.diff(used[:9])), info)
 

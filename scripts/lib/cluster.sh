@@ -28,9 +28,11 @@ give_to_server_user() {
 }
 
 remove_scratch() {
-    if [ -f "$scratch/data/postmaster.pid" ]; then
-        as_server_user pg_ctl stop --silent --mode=immediate --pgdata="$scratch/data" || true
-    fi
+    local data
+    for data in "$scratch/data" "$scratch/release/data"; do
+        [ ! -f "$data/postmaster.pid" ] ||
+            as_server_user pg_ctl stop --silent --mode=immediate --pgdata="$data" || true
+    done
     rm -rf "$scratch"
 }
 

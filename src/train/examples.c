@@ -2,6 +2,7 @@
 
 #include "miscadmin.h"
 
+#include "core/data/subsets.h"
 #include "core/fit/fit.h"
 #include "model/overflow.h"
 #include "train/examples.h"
@@ -78,30 +79,47 @@ static void pack_examples(Runtime *runtime, Factor scores, Labels *labels)
     factor_release(runtime, &scaled.values);
 }
 
-void score_examples(Runtime *runtime, const Dataset *dataset, const Learned *learned, Model *model)
+static Factor project_examples(Runtime *runtime, const Dataset *dataset, const Learned *learned,
+                               const Model *model)
 {
-    Matrix examples = dataset->matrix;
+    bool *chosen = ALLOCATE(runtime, bool, dataset->matrix.n_samples);
     Scorer *scorer = scorer_create(runtime, learned, model->rules.objective);
 
-    examples.samples = ALLOCATE(runtime, Sample, model->labels.n_examples);
-    examples.n_samples = 0;
-    examples.weights = NULL;
-    if (examples.gaps)
-        examples.gaps = ALLOCATE(runtime, Sample, model->labels.n_examples);
-    for (int32 j = 0; j < dataset->matrix.n_samples; j++) {
-        if (!is_example(dataset, j))
-            continue;
-        if (examples.gaps)
-            examples.gaps[examples.n_samples] = dataset->matrix.gaps[j];
-        examples.samples[examples.n_samples++] = dataset->matrix.samples[j];
-    }
+    for (int32 j = 0; j < dataset->matrix.n_samples; j++)
+        chosen[j] = is_example(dataset, j);
 
+    Matrix examples = matrix_select(runtime, &dataset->matrix, chosen);
     Factor scores = score_finitely(runtime, scorer, (ProjectionRequest){&examples}).values;
 
-    drop_silent_examples(&model->labels, &scores);
     RELEASE(runtime, examples.samples);
+    RELEASE(runtime, examples.weights);
+    RELEASE(runtime, chosen);
     scorer_release(runtime, scorer);
+    return scores;
+}
 
+static Factor rows_of_examples(const Dataset *dataset, Factor all)
+{
+    Factor kept = all;
+
+    kept.count = 0;
+    for (int32 j = 0; j < all.count; j++) {
+        if (is_example(dataset, j))
+            memmove(factor_row(&kept, kept.count++), factor_row(&all, j),
+                    sizeof(double) * all.stride);
+        CHECK_FOR_INTERRUPTS();
+    }
+    require_finite_scores(kept.values, (int64)kept.count * kept.stride);
+    return kept;
+}
+
+void score_examples(Runtime *runtime, const Dataset *dataset, const Learned *learned, Factor known,
+                    Model *model)
+{
+    Factor scores = known.values ? rows_of_examples(dataset, known)
+                                 : project_examples(runtime, dataset, learned, model);
+
+    drop_silent_examples(&model->labels, &scores);
     pack_examples(runtime, scores, &model->labels);
 }
 
@@ -238,7 +256,7 @@ void add_examples(Runtime *runtime, const Dataset *dataset, const Learned *learn
                    .labels = outline_labels(runtime, dataset, true, old.example_ids)};
 
     if (fresh.labels.n_examples > 0)
-        score_examples(runtime, dataset, learned, &fresh);
+        score_examples(runtime, dataset, learned, (Factor){0}, &fresh);
 
     int32 count = old.n_examples + fresh.labels.n_examples;
     NameIndex renewed = name_index_create(runtime, dataset->ids, dataset->matrix.n_samples);

@@ -8,8 +8,10 @@
 Labels outline_labels(Runtime *runtime, const Dataset *dataset, bool keeps_examples,
                       bool keeps_ids);
 
-/* Scores the examples as a new sample would be, so that each is at distance 0 from itself. */
-void score_examples(Runtime *runtime, const Dataset *dataset, const Learned *learned, Model *model);
+/* Scores the examples as a new sample would be, so that each is at distance 0 from itself. It takes
+ * over the scores of all samples, if they are known. */
+void score_examples(Runtime *runtime, const Dataset *dataset, const Learned *learned, Factor known,
+                    Model *model);
 
 /* Adds an update's samples to the model's examples. Where ids are kept, one replaces its namesake.
  */

@@ -129,12 +129,15 @@ Model train(Training *training)
         set_shares(&model, fit.shares);
         warn_of_fit(training, &fit);
     }
+    /* New numbers would make the scores wrong. */
+    if (earlier || model.labels.n_examples == 0)
+        factor_release(runtime, &fit.scores);
     if (earlier)
         inherit_numbers(runtime, *earlier, &model, &fit.learned, training->guidance.origins,
                         training->guidance.steering.count);
 
     if (model.labels.n_examples > 0)
-        score_examples(runtime, &training->dataset, &fit.learned, &model);
+        score_examples(runtime, &training->dataset, &fit.learned, fit.scores, &model);
     tell_of_examples_left_out(training, &model);
     finish_model(runtime, &model, &fit.learned);
     title_components(training->job, &model, &training->dataset, training->texts);

@@ -44,6 +44,7 @@ typedef struct Fit {
     int iterations;
     double *objectives; /* by iteration */
     bool converged, reached_limit;
+    Factor scores; /* optional: those that the model will give the samples, to the bit */
 } Fit;
 
 /* New samples for what has been learned from others, which are no longer at hand. */

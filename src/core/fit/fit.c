@@ -79,13 +79,17 @@ void fit_measure_scores(Runtime *runtime, const Matrix *matrix, const double *di
     fit->objective = total_objective(runtime, matrix, divisors, scores);
 }
 
-void fit_measure(Runtime *runtime, const Matrix *matrix, Fit *fit)
+void fit_measure(Runtime *runtime, const Matrix *matrix, bool keeps_scores, Fit *fit)
 {
     double *divisors = sample_divisors(runtime, matrix, false, LOSS_FROBENIUS);
     Scorer *scorer = scorer_create(runtime, &fit->learned, (Objective){0});
     Scores scores = score(runtime, scorer, (ProjectionRequest){matrix, true});
 
     fit_measure_scores(runtime, matrix, divisors, &scores, fit);
+    if (keeps_scores) {
+        fit->scores = scores.values;
+        scores.values = (Factor){0};
+    }
     scores_release(runtime, &scores);
     scorer_release(runtime, scorer);
     RELEASE(runtime, divisors);

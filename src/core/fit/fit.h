@@ -20,7 +20,7 @@ void fit_measure_shares(Runtime *runtime, const Matrix *matrix, const Scores *sc
 void fit_measure_scores(Runtime *runtime, const Matrix *matrix, const double *divisors,
                         const Scores *scores, Fit *fit);
 /* The same under plain least squares. It scores the samples itself. */
-void fit_measure(Runtime *runtime, const Matrix *matrix, Fit *fit);
+void fit_measure(Runtime *runtime, const Matrix *matrix, bool keeps_scores, Fit *fit);
 
 /* Turns amounts into their parts of the total, or leaves them if that is 0. It works in place. */
 void shares_of(const double *amounts, int rank, double *shares);

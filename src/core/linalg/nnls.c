@@ -264,19 +264,26 @@ static void lawson_hanson(NnlsWorkspace *work, const Problem *problem)
 /* Makes at most so many variables passive, of those along which the residual falls. Counts all. */
 static int add_promising(const NnlsWorkspace *work, const Problem *problem, double noise, int most)
 {
-    const double *norms = work->equations->norms;
     Ranking steepest = {.items = work->entering, .capacity = most};
     int count = 0;
 
-    for (int c = 0; c < work->rank; c++) {
-        double descent = problem->products[c] - work->fitted[c];
-        bool promising = !contains(problem->passive, c) & (descent > noise * norms[c]);
+    for (int w = 0; w < work->n_words; w++) {
+        const double *products = problem->products + (int64_t)w * WORD_BITS,
+                     *fitted = work->fitted + (int64_t)w * WORD_BITS,
+                     *norms = work->equations->norms + (int64_t)w * WORD_BITS;
+        Word promising = 0;
 
-        if (most >= work->rank)
-            toggle_if(problem->passive, c, promising);
-        else if (promising)
-            ranking_offer(&steepest, descent / norms[c], c);
-        count += promising;
+        for (int bit = (int)smaller(WORD_BITS, work->rank - w * WORD_BITS) - 1; bit >= 0; bit--)
+            promising = 2 * promising + (products[bit] - fitted[bit] > noise * norms[bit]);
+        promising &= ~problem->passive[w];
+        count += __builtin_popcountll(promising);
+        problem->passive[w] |= most >= work->rank ? promising : 0;
+        for (; most < work->rank && promising; promising &= promising - 1) {
+            int bit = __builtin_ctzll(promising);
+
+            ranking_offer(&steepest, (products[bit] - fitted[bit]) / norms[bit],
+                          w * WORD_BITS + bit);
+        }
     }
     for (int place = 0; place < steepest.count; place++)
         toggle_if(problem->passive, steepest.items[place].index, true);

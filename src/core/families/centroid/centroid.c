@@ -31,13 +31,13 @@ static Fit fit_of_sums(Runtime *runtime, Factor sums, const double *sizes)
 
 /* Adds the samples to the sums so far, and measures the means on those samples. */
 static Fit add_and_measure(Runtime *runtime, const Matrix *matrix, const Targets *targets,
-                           Factor sums, double *sizes)
+                           Factor sums, double *sizes, bool keeps_scores)
 {
     add_by_label(runtime, matrix, targets, &sums, sizes);
 
     Fit fit = fit_of_sums(runtime, sums, sizes);
 
-    fit_measure(runtime, matrix, &fit);
+    fit_measure(runtime, matrix, keeps_scores, &fit);
     fit.objectives[0] = fit.objective;
     return fit;
 }
@@ -49,7 +49,7 @@ static Fit centroid_fit(Runtime *runtime, const Fitting *fitting)
     return add_and_measure(
         runtime, matrix, &fitting->targets,
         factor_create(runtime, matrix->n_features, fitting->settings.rank, DOUBLE),
-        (double[MAX_RANK]){0});
+        (double[MAX_RANK]){0}, true);
 }
 
 static Fit centroid_fit_by_scan(Runtime *runtime, Stream *stream, const Fitting *fitting)
@@ -77,7 +77,8 @@ static Fit centroid_update(Runtime *runtime, const Updating *updating)
         return fit_of_known(runtime, with_sizes(runtime, basis_unchanged(runtime, earlier), sizes));
     factor_scale(runtime, &earlier->values, earlier->scales);
     factor_scale(runtime, &earlier->values, sizes);
-    return add_and_measure(runtime, updating->matrix, &updating->targets, earlier->values, sizes);
+    return add_and_measure(runtime, updating->matrix, &updating->targets, earlier->values, sizes,
+                           false);
 }
 
 static void centroid_reorder(void *state, const int *order, int rank)

@@ -513,6 +513,6 @@ void measure_mixed(Runtime *runtime, const Matrix *matrix, Fit *fit)
     double objective = fit->objective;
 
     runtime->report(runtime, PHASE_PROJECTING, fit->iterations, NAN);
-    fit_measure(runtime, matrix, fit);
+    fit_measure(runtime, matrix, false, fit);
     fit->objective = objective;
 }
