@@ -256,9 +256,8 @@ static void read_term(BlockReader *self, Origin origin, const Datum *values, con
 
     if (++self->samples[origin.number].count > MAX_INTERNED_KEYS)
         refuse_long_sample(origin);
-    term_rows_add(
-        self->runtime, &self->term_rows,
-        (TermRow){origin.number, {feature, number ? column_value(number, values, nulls) : 1}});
+    term_rows_add(self->runtime, &self->term_rows, origin.number, feature,
+                  number ? column_value(number, values, nulls) : 1);
 }
 
 static void (*const row_readers[])(BlockReader *, Origin, const Datum *, const bool *) = {

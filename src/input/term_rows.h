@@ -22,12 +22,19 @@ typedef struct TermRows {
 
 void term_rows_extend(Runtime *runtime, TermRows *rows);
 
-static inline void term_rows_add(Runtime *runtime, TermRows *rows, TermRow row)
+static inline void term_rows_add(Runtime *runtime, TermRows *rows, int32_t sample, int32_t feature,
+                                 double value)
 {
     if (!rows->last || rows->last->count == rows->last->capacity)
         term_rows_extend(runtime, rows);
     prefetch_stream(&rows->last->rows[rows->last->count]);
-    rows->last->rows[rows->last->count++] = row;
+
+    /* A copy of the whole row would wait for the stores that have just made it. */
+    TermRow *own = &rows->last->rows[rows->last->count++];
+
+    own->sample = sample;
+    own->entry.index = feature;
+    own->entry.value = value;
     rows->count++;
 }
 

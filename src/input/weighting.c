@@ -233,37 +233,35 @@ static inline double logarithmic_value(const Weighing *self, double value)
 }
 
 /* Multiplies each value by its feature's idf or scale. With idf, the sample gets unit norm. */
-static void weigh_samples(const Weighing *weighing, int64_t first, int64_t end)
+static void weigh_sample(const Weighing *self, Sample sample)
 {
-    const Weighing self = *weighing;
+    const double *idf = self->idf;
+    const uint8 *blocks = self->blocks;
 
-    for (int64_t j = first; j < end; j++) {
-        Sample sample = self.matrix->samples[j];
-
-        sample.tail = NULL;
-        for (int32 i = 0; i < sample.count; i++) {
-            double value = sample_value(&sample, i);
-
-            sample_prefetch(&sample, i);
-            if (self.logarithmic)
-                value = logarithmic_value(&self, value);
-            /* Further columns have no part in the norm of a text, and get their values later. */
-            value *= self.blocks && self.blocks[sample_feature(&sample, i)]
-                         ? 0
-                         : self.idf[sample_feature(&sample, i)];
-            /* A new value can be vastly larger than those that its column was scaled by. */
-            sample_set_value(&sample, i,
-                             self.normalizes ? value
-                                             : Max(-MAX_MAGNITUDE, Min(MAX_MAGNITUDE, value)));
-        }
-        if (self.parts)
-            scale_parts(sample, self.parts);
-
-        double norm = self.normalizes ? sample_norm(&sample) : 0;
-
-        for (int32 i = 0; norm > 0 && i < sample.count; i++)
-            sample_set_value(&sample, i, sample_value(&sample, i) / norm);
+    /* Each step has a loop of its own, since a branch would hold up the lookups of later values. */
+    for (int32 i = 0; self->logarithmic && i < sample.count; i++) {
+        sample_prefetch(&sample, i);
+        __builtin_prefetch(&idf[sample_feature(&sample, i)]);
+        sample_set_value(&sample, i, logarithmic_value(self, sample_value(&sample, i)));
     }
+    /* Further columns have no part in the norm of a text, and get their values later. */
+    for (int32 i = 0; i < sample.count; i++)
+        sample_set_value(&sample, i,
+                         sample_value(&sample, i) * (blocks && blocks[sample_feature(&sample, i)]
+                                                         ? 0
+                                                         : idf[sample_feature(&sample, i)]));
+    /* A new value can be vastly larger than those that its column was scaled by. */
+    for (int32 i = 0; !self->normalizes && i < sample.count; i++)
+        sample_set_value(&sample, i,
+                         Max(-MAX_MAGNITUDE, Min(MAX_MAGNITUDE, sample_value(&sample, i))));
+    if (self->parts)
+        scale_parts(sample, self->parts);
+    sample.tail = NULL;
+
+    double norm = self->normalizes ? sample_norm(&sample) : 0;
+
+    for (int32 i = 0; norm > 0 && i < sample.count; i++)
+        sample_set_value(&sample, i, sample_value(&sample, i) / norm);
 }
 
 static void find_unknown_part(const Weighing *self, Sample *sample, double weight)
@@ -301,9 +299,9 @@ static void finish_samples(void *argument, int64_t first, int64_t end, int worke
             sample_renumber(&matrix->samples[j], self->weights->numbers);
         if (self->weights->numbers && matrix->gaps)
             sample_renumber(&matrix->gaps[j], self->weights->numbers);
+        if (self->idf)
+            weigh_sample(self, matrix->samples[j]);
     }
-    if (self->idf)
-        weigh_samples(self, first, end);
 }
 
 /*

@@ -6,6 +6,7 @@
 #define FIRST_CHUNK ((size_t)2 << 10)
 #define LARGEST_CHUNK ((size_t)8 << 20)
 #define HEADER_ROOM 256
+#define STRINGS_AHEAD 16
 
 #define BYTES_BETWEEN_POLLS ((size_t)64 << 20)
 
@@ -60,6 +61,7 @@ const char **copy_strings(Runtime *runtime, const char *const *strings, int32_t 
     Arena arena = {0};
 
     for (int32_t i = 0; i < count; i++) {
+        __builtin_prefetch(strings[smaller(i + STRINGS_AHEAD, count - 1)]);
         if (strings[i])
             copies[i] = arena_copy_string(runtime, &arena, strings[i], strlen(strings[i]));
         runtime->poll(runtime);

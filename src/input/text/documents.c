@@ -78,6 +78,9 @@ static DroppedWords add_up_words(Documents *self)
         const Word *word = &lexicon->words[number];
         int64 total = self->corpus.totals[number];
 
+        __builtin_prefetch(&self->usages[Max(
+            0, lexicon->words[Min(number + PREFETCH_DISTANCE, lexicon->n_words - 1)].stem)]);
+
         dropped.numbers += word->stem == DROPPED_NUMBER ? total : 0;
         dropped.too_long += word->stem == DROPPED_LONG_WORD ? total : 0;
         dropped.stop_words += word->stem == DROPPED_STOP_WORD ? total : 0;
@@ -182,6 +185,8 @@ static int32 *name_features(Documents *self, CountedDocuments *result)
         if (number % WORDS_AT_ONCE == 0)
             prefetch_spellings(self, number);
         if (place != NOT_FOUND) {
+            __builtin_prefetch(
+                &displays[sorted.positions[Min(place + PREFETCH_DISTANCE, count - 1)]]);
             places[number] = sorted.positions[place];
             displays[places[number]] =
                 display_of(self, &spellings, self->usages[number].words, names[place]);

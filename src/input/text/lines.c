@@ -43,12 +43,13 @@ static void lower_line(char *next)
 }
 
 /* It overwrites the line's end. */
-static void add_line(Lining *self, char *start, char *end)
+static void add_line(Lining *self, char *start, char *end, bool is_whole_column)
 {
     Lines *lines = &self->lines;
     Line line = {lines->n_documents, lines->n_words, .is_bare_name = is_bare_name(start, end)};
 
-    line_prints(start, end, (int64_t *)line.prints);
+    if (!is_whole_column)
+        line_prints(start, end, (int64_t *)line.prints);
     *end = '\0';
     lower_line(start);
     (void)splitter_split(self->splitter, start, end - start, number_words, self);
@@ -70,7 +71,9 @@ static void add_document(Lining *self, char *text, size_t length)
 
         after = *end;
         if (end > text)
-            add_line(self, text, end);
+            add_line(self, text, end,
+                     lines->count == first_of_column && after == PARAGRAPH_END &&
+                         end[1] == COLUMN_END);
         text = end + 1;
         if (after != COLUMN_END && after != '\0')
             continue;
