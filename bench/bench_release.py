@@ -102,10 +102,10 @@ def scans() -> None:
             generate_documents(server, "docs_500000", 500_000)
             server.execute("SET max_parallel_workers_per_gather = 0")
         for name, source in sources.items():
-            fit = Fit(source, TOPICS, "hals", {"tolerance": 0, "max_iterations": 3})
+            fit = Fit(source, TOPICS, "hals", {"tolerance": 0, "max_iterations": 4})
             for threads in 1, 2:
                 for server in servers:
-                    server.execute(f"SET nnmf.max_memory = '256MB'; SET nnmf.threads = {threads}")
+                    server.execute(f"SET nnmf.threads = {threads}")
                 runs = [[np.diff(pass_starts(s, fit)[0]) for s in servers] for _ in range(2)]
                 theirs, ours = np.median(runs, axis=(0, 2))
                 require(theirs >= 1.6 * ours, f"a pass 1.6 times as fast: {name}, {threads}")

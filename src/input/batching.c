@@ -163,3 +163,16 @@ bool batching_is_full(const Batching *self)
 {
     return self->is_full;
 }
+
+Vocabulary *batching_swap_vocabulary(Batching *self, Vocabulary *vocabulary)
+{
+    Vocabulary *earlier = self->vocabulary;
+
+    Assert(!self->batch);
+    self->vocabulary = vocabulary;
+    if (vocabulary)
+        job_move(vocabulary->memory, self->job);
+    if (vocabulary && vocabulary->lexicon)
+        vocabulary->lexicon->known = self->plan.known;
+    return earlier;
+}

@@ -30,3 +30,9 @@ bool batching_is_full(const Batching *batching);
 
 /* Hands over the open batch, if there is one. */
 void batching_flush(Batching *batching);
+
+/*
+ * Between batches, this exchanges the vocabulary that they share. Either may be NULL. The new one
+ * must have been made for the same rules and features, and from now on ends with the batching.
+ */
+Vocabulary *batching_swap_vocabulary(Batching *batching, Vocabulary *vocabulary);

@@ -181,10 +181,22 @@ Summary pass_query_run(PassQuery *scan, Job *job, Request request)
 
     scan->n_passes++;
     error_context_stack = &context;
-    if (scan->is_term_table)
-        gathering.accumulator = sum_terms(scan->source, job, message);
-    else
-        source_scan(scan->source, message, gather, &gathering);
+    scan->words.request = message;
+
+    KeptWords *outer = scanners_keep_words(&scan->words);
+
+    PG_TRY();
+    {
+        if (scan->is_term_table)
+            gathering.accumulator = sum_terms(scan->source, job, message);
+        else
+            source_scan(scan->source, message, gather, &gathering);
+    }
+    PG_FINALLY();
+    {
+        (void)scanners_keep_words(outer);
+    }
+    PG_END_TRY();
     error_context_stack = context.previous;
     AtEOXact_GUC(true, level);
     RELEASE(&job->runtime, message);

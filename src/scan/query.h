@@ -4,6 +4,7 @@
 #include "input/layout.h"
 #include "input/source.h"
 #include "scan/request.h"
+#include "scan/scanner.h"
 #include "scan/summary.h"
 
 typedef struct PassQuery {
@@ -11,6 +12,7 @@ typedef struct PassQuery {
     bool is_term_table;
     bool by_shard;
     Request request; /* with what all passes share */
+    KeptWords words;
     int n_passes;
 } PassQuery;
 

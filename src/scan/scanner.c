@@ -17,6 +17,7 @@ struct Scanner {
     Layout layout;
     Accumulator *accumulator;
     Batching *batching;
+    const bytea *message;
 };
 
 void join_scan_budget(Job *job)
@@ -26,6 +27,24 @@ void join_scan_budget(Job *job)
                                "nnmf.max_memory. A shard column must have few distinct values."};
 
     heap_use_budget(&job->heap, &scans);
+}
+
+static KeptWords *kept_words;
+
+KeptWords *scanners_keep_words(KeptWords *words)
+{
+    KeptWords *earlier = kept_words;
+
+    kept_words = words;
+    return earlier;
+}
+
+/* The source's own query may run scanners too, for other requests. */
+static bool shares_words(const Scanner *scanner)
+{
+    return kept_words && stages[scanner->prepared.request.frame.stage]->has_sums &&
+           VARSIZE_ANY(scanner->message) == VARSIZE_ANY(kept_words->request) &&
+           memcmp(scanner->message, kept_words->request, VARSIZE_ANY(scanner->message)) == 0;
 }
 
 static void request_prepare(Runtime *runtime, PreparedRequest *prepared, const bytea *message)
@@ -105,8 +124,8 @@ Scanner *scanner_create(Job *job, const bytea *message, const Oid *types, int n_
     const Request *request = &scanner->prepared.request;
     size_t bytes = VARSIZE_ANY(message);
 
-    request_prepare(&job->runtime, &scanner->prepared,
-                    memcpy(job->runtime.allocate(&job->runtime, bytes, 1), message, bytes));
+    scanner->message = memcpy(job->runtime.allocate(&job->runtime, bytes, 1), message, bytes);
+    request_prepare(&job->runtime, &scanner->prepared, scanner->message);
     scanner->layout = layout_of_request(request, types, n_types);
     scanner->accumulator = accumulator_create(&job->runtime, &request->frame);
     scanner->batching = batching_create(
@@ -121,6 +140,9 @@ Scanner *scanner_create(Job *job, const bytea *message, const Oid *types, int n_
                          .workers = IsInParallelMode() ? 1 : allowed_threads(),
                          .handler = add_batch,
                          .argument = scanner});
+    if (shares_words(scanner))
+        kept_words->vocabulary =
+            batching_swap_vocabulary(scanner->batching, kept_words->vocabulary);
     MemoryContextSwitchTo(caller);
     return scanner;
 }
@@ -146,5 +168,15 @@ void scanner_add(void *argument, const Datum *values, const bool *nulls)
 Accumulator *scanner_finish(Scanner *scanner)
 {
     batching_flush(scanner->batching);
+
+    Vocabulary *own = batching_swap_vocabulary(scanner->batching, NULL);
+
+    if (own && shares_words(scanner) && !kept_words->vocabulary &&
+        (int64)own->memory->heap.used <= kept_words->most_bytes) {
+        job_move(own->memory, kept_words->owner);
+        kept_words->vocabulary = own;
+    } else if (own) {
+        job_delete(own->memory);
+    }
     return scanner->accumulator;
 }

@@ -30,6 +30,10 @@
 #define BYTES_PER_WEIGHT 60
 #define BYTES_FOR_ROWS ((int64)16 << 20)
 
+/* Words stay between passes only beside so many times that, for spare components and a solver's
+ * state. */
+#define ROOM_BESIDE_WORDS 4
+
 typedef struct Scanning {
     Stream stream; /* first, so that its functions find the rest */
     Training *training;
@@ -454,11 +458,22 @@ static Fit fit_drawn(Stream *stream, const Fitting *fitting)
 }
 
 /* The largest rank whose sums fit in memory and in a message. */
+static int64 room_for_weights(const Training *training)
+{
+    return (int64)heap_room(&training->job->heap) - BYTES_FOR_ROWS;
+}
+
+/* What each component adds to a pass. */
+static int64 bytes_per_component(const Training *training)
+{
+    return BYTES_PER_WEIGHT * (int64)(training->weights.n_features + MAX_RANK);
+}
+
+/* The largest rank whose sums fit in memory and in a message. */
 static int affordable_rank(const Training *training)
 {
-    int64 room = Min((int64)heap_room(&training->job->heap) - BYTES_FOR_ROWS, MAX_MESSAGE_BYTES);
-
-    return (int)Min(MAX_RANK, room / BYTES_PER_WEIGHT / (training->weights.n_features + MAX_RANK));
+    return (int)Min(MAX_RANK, Min(room_for_weights(training), MAX_MESSAGE_BYTES) /
+                                  bytes_per_component(training));
 }
 
 static Fit fit(Training *training)
@@ -486,6 +501,10 @@ static Fit fit(Training *training)
                             fit_drawn,
                             .has_drawn_all = self->plan.fractions[0] >= 1};
 
+    self->query.words =
+        (KeptWords){self->job, room_for_weights(training) - ROOM_BESIDE_WORDS * options->rank *
+                                                                bytes_per_component(training)};
+
     Fit fitted = fitting.family->fit_by_scan(runtime, &self->stream, &fitting);
     const Summary *last = &self->latest;
 
@@ -495,6 +514,8 @@ static Fit fit(Training *training)
                                         .norm = sqrt(last->sums.squared_norm) * summing->unit};
     require_nonzeros(training->summary.norm > 0);
     end_pass(&self->stream);
+    if (self->query.words.vocabulary)
+        job_delete(self->query.words.vocabulary->memory);
     return fitted;
 }
 
