@@ -502,8 +502,9 @@ static Fit fit(Training *training)
                             .has_drawn_all = self->plan.fractions[0] >= 1};
 
     self->query.words =
-        (KeptWords){self->job, room_for_weights(training) - ROOM_BESIDE_WORDS * options->rank *
-                                                                bytes_per_component(training)};
+        (KeptWords){self->job, room_for_weights(training) -
+                                   ROOM_BESIDE_WORDS * (options->rank + ROOM_BESIDE_WORDS) *
+                                       bytes_per_component(training)};
 
     Fit fitted = fitting.family->fit_by_scan(runtime, &self->stream, &fitting);
     const Summary *last = &self->latest;
