@@ -212,7 +212,7 @@ static void grow(Interner *interner)
 
         __builtin_prefetch(soon->key.long_bytes);
         if (each->status == slots_SH_IN_USE)
-            index_key(&table, each->key, each->number);
+            index_key(&table, each->key, (int32)each->number);
         CHECK_FOR_INTERRUPTS();
     }
     RELEASE(interner->runtime, interner->table.data);

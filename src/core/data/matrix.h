@@ -85,6 +85,7 @@ static inline double sample_weight(const Matrix *matrix, int64_t sample)
 
 static inline int32_t sample_feature(const Sample *sample, int32_t i)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): with neither, the count is 0 */
     return sample->values ? i : sample->entries[i].index;
 }
 
