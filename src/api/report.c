@@ -10,7 +10,7 @@ static void refuse_options(const char *problem)
 {
     ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("%s", problem),
             errhint("report takes \"title\", and for flat images \"shape\": [height, width]. "
-                    "report_on takes \"title\" and \"time\"."));
+                    "report_on takes \"title\", \"time\", \"by\" and \"measure\"."));
 }
 
 static double side_of(const JsonbValue *shape, uint32 index)
@@ -42,11 +42,19 @@ static Shape read_shape(const JsonbValue *value, const Model *model)
 
 typedef struct ReportOptions {
     Shape shape;
-    const char *title, *time; /* UTF-8 */
+    const char *title, *facets[N_FACETS]; /* UTF-8 */
 } ReportOptions;
 
-/* Each function has one option beside the title. */
-static ReportOptions read_options(Jsonb *object, const Model *model, const char *own)
+/* Returns where the option with this name goes if it is a string, or else NULL. */
+static const char **string_option(ReportOptions *options, const char *name, bool of_rows)
+{
+    for (Facet facet = 0; of_rows && facet < N_FACETS; facet++)
+        if (strcmp(name, facet_options[facet]) == 0)
+            return &options->facets[facet];
+    return strcmp(name, "title") == 0 ? &options->title : NULL;
+}
+
+static ReportOptions read_options(Jsonb *object, const Model *model, bool of_rows)
 {
     ReportOptions options = {*model_shape(model)};
     JsonbValue key, value;
@@ -62,18 +70,19 @@ static ReportOptions read_options(Jsonb *object, const Model *model, const char 
     while (JsonbIteratorNext(&iterator, &key, true) == WJB_KEY) {
         const char *name = json_string(&key);
 
-        if (strcmp(name, "title") != 0 && strcmp(name, own) != 0)
+        const char **string = string_option(&options, name, of_rows);
+
+        if (!string && (of_rows || strcmp(name, "shape") != 0))
             refuse_options(psprintf("unknown option \"%s\"", name));
         (void)JsonbIteratorNext(&iterator, &value, true);
         if (value.type == jbvNull)
             continue;
-        if (strcmp(name, "shape") == 0)
+        if (!string)
             options.shape = read_shape(&value, model);
         else if (value.type != jbvString)
             refuse_options(psprintf("option \"%s\" must be a string", name));
         else
-            *(strcmp(name, "title") == 0 ? &options.title : &options.time) =
-                to_utf8(json_string(&value));
+            *string = to_utf8(json_string(&value));
     }
     return options;
 }
@@ -84,7 +93,7 @@ SQL_FUNCTION(nnmf_report)
         PG_RETURN_NULL();
 
     OpenModel *open = model_argument(job, fcinfo, 0, SECTION(SUMMARY));
-    ReportOptions options = read_options(jsonb_argument(fcinfo, 1), open->model, "shape");
+    ReportOptions options = read_options(jsonb_argument(fcinfo, 1), open->model, false);
     MemoryContext caller = MemoryContextSwitchTo(job->heap.context);
     const char *page = report_page(open, &options.shape, options.title);
 
@@ -98,10 +107,10 @@ SQL_FUNCTION(nnmf_report_on)
         PG_RETURN_NULL();
 
     OpenModel *open = model_argument(job, fcinfo, 0, SCORING_SECTIONS);
-    ReportOptions options = read_options(jsonb_argument(fcinfo, 2), open->model, "time");
+    ReportOptions options = read_options(jsonb_argument(fcinfo, 2), open->model, true);
     Source *source = source_argument(job, fcinfo, 1);
     MemoryContext caller = MemoryContextSwitchTo(job->heap.context);
-    const char *page = report_on_rows(open, source, options.title, options.time);
+    const char *page = report_on_rows(open, source, options.title, options.facets);
 
     MemoryContextSwitchTo(caller);
     return CStringGetTextDatum(page);

@@ -6,9 +6,13 @@
 
 #include "api/call.h"
 #include "model/format.h"
+#include "utils/builtins.h"
 
 /* A multiple of both 3 and 4, so that base64 can be cut there. */
 #define BYTES_BETWEEN_POLLS (12 << 20)
+
+/* A schema and a table, both in quotes. */
+#define LONGEST_NAME (2 * (NAMEDATALEN + 2))
 
 static Datum accept_model(Job *job, bytea *value)
 {
@@ -18,9 +22,23 @@ static Datum accept_model(Job *job, bytea *value)
     PG_RETURN_BYTEA_P(value);
 }
 
+/* A model's text begins with its magic bytes in base64, and is longer than any qualified name. */
+static void refuse_name(const char *given)
+{
+    if (*given && strnlen(given, LONGEST_NAME + 1) <= LONGEST_NAME &&
+        strncmp(given, "Tk5NR", strlen("Tk5NR")) != 0)
+        ereport(ERROR, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
+                errmsg("invalid input syntax for type nnmf.model: \"%s\"", given),
+                errdetail("A model's value is needed here, and not its name."),
+                errhint("For a named model, write nnmf.load(%s).", quote_literal_cstr(given)));
+}
+
 SQL_FUNCTION(nnmf_model_in)
 {
     const char *encoded = PG_GETARG_CSTRING(0);
+
+    refuse_name(encoded);
+
     int64 length = (int64)strlen(encoded), size = 0, room = length / 4 * 3 + 3;
     bytea *value = palloc(VARHDRSZ + room);
 

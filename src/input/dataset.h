@@ -16,6 +16,12 @@
 /* A dataset goes through these in order. */
 typedef enum DatasetState { DATASET_READ, DATASET_TIDY, DATASET_WEIGHTED } DatasetState;
 
+/* A day and a measure that are not known are NaN, and such a group is NO_LABEL. */
+typedef struct Facets {
+    double day, measure;
+    int32 group;
+} Facets;
+
 typedef struct Dataset {
     DatasetState state;
 
@@ -27,7 +33,9 @@ typedef struct Dataset {
     /* By sample, if they were asked for: the start, in the database's encoding. Some may be NULL.
      */
     const char **texts;
-    double *days; /* by sample, if the source has times: the earliest, or NaN */
+    Facets *facets; /* by sample, if the source has any */
+    const char **group_names;
+    int32 n_groups;
     DroppedWords words;
     const char
         *column_of_numbers; /* a text column that holds amounts, if the reading looked for one */

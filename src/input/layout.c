@@ -96,7 +96,7 @@ static const Layout no_roles = {
     .label.index = NO_COLUMN,
     .shard.index = NO_COLUMN,
     .weight.index = NO_COLUMN,
-    .time.index = NO_COLUMN,
+    .facets = {{NO_COLUMN}, {NO_COLUMN}, {NO_COLUMN}},
     .feature.index = NO_COLUMN,
 };
 
@@ -147,19 +147,26 @@ Oid label_type(const Layout *layout)
                                   : layout->label.type;
 }
 
-static void check_time_column(const Layout *layout, const char *name)
-{
-    Oid type = layout->time.type;
+const char *const facet_options[N_FACETS] = {"time", "by", "measure"};
 
-    if (!has_column(layout->time))
+static void check_facet_column(Column column, Facet facet, const char *name)
+{
+    static const char *const wanted[N_FACETS] = {"a date or a timestamp", "one value, such as text",
+                                                 "a number"};
+    Oid type = column.type;
+
+    if (!has_column(column))
         ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-                errmsg("source has no column \"%s\" for the option \"time\"", from_utf8(name)),
-                errhint("Add the dates to its columns, under that name."));
-    if (type != DATEOID && type != TIMESTAMPOID && type != TIMESTAMPTZOID)
+                errmsg("source has no column \"%s\" for the option \"%s\"", from_utf8(name),
+                       facet_options[facet]),
+                errhint("Add it to the source's columns, under that name."));
+    if (facet == FACET_TIME    ? type != DATEOID && type != TIMESTAMPOID && type != TIMESTAMPTZOID
+        : facet == FACET_GROUP ? type_is_array(type)
+                               : !is_number_type(type))
         ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
-                errmsg("column \"%s\" for the option \"time\" is of type %s", layout->time.name,
-                       format_type_be(type)),
-                errhint("Cast it to a date or a timestamp."));
+                errmsg("column \"%s\" for the option \"%s\" is of type %s", column.name,
+                       facet_options[facet], format_type_be(type)),
+                errhint("Cast it to %s.", wanted[facet]));
 }
 
 static LabelEquality equality_of(const FormData_pg_attribute *label)
@@ -207,12 +214,12 @@ BlockColumns list_all_columns(TupleDesc columns)
 
 Layout layout_of(TupleDesc columns, const Rules *rules)
 {
-    return layout_with_time(columns, rules, NULL);
+    return layout_with_facets(columns, rules, (const char *[N_FACETS]){0});
 }
 
 /* Returns the columns that have no role. */
 static BlockColumns assign_roles(Layout *layout, TupleDesc columns, const Rules *rules,
-                                 const char *time, bool has_terms)
+                                 const char *const *facets, bool has_terms)
 {
     BlockColumns all = list_all_columns(columns),
                  values = {.columns = palloc(sizeof(Column) * columns->natts)};
@@ -232,9 +239,12 @@ static BlockColumns assign_roles(Layout *layout, TupleDesc columns, const Rules 
 
         bool is_shard = rules && set_aside(column, rules->shard, &layout->shard);
         bool is_weight = rules && set_aside(column, rules->sample_weight, &layout->weight);
-        bool is_time = set_aside(column, time, &layout->time);
+        bool is_facet = false;
 
-        if ((is_shard || is_weight || is_time) && !role)
+        for (Facet facet = 0; facet < N_FACETS; facet++)
+            is_facet |= set_aside(column, facets[facet], &layout->facets[facet]);
+        /* A model of several columns picks its own by name, and a facet may be one of them. */
+        if ((is_shard || is_weight || (is_facet && !(rules && is_mixed(&rules->input)))) && !role)
             continue;
         if (!role)
             values.columns[values.n_columns++] = column;
@@ -245,24 +255,25 @@ static BlockColumns assign_roles(Layout *layout, TupleDesc columns, const Rules 
     }
     if (has_column(layout->label))
         layout->label_equality = equality_of(TupleDescAttr(columns, layout->label.index));
-    if (time)
-        check_time_column(layout, time);
+    for (Facet facet = 0; facet < N_FACETS; facet++)
+        if (facets[facet])
+            check_facet_column(layout->facets[facet], facet, facets[facet]);
     return values;
 }
 
-Layout layout_with_time(TupleDesc columns, const Rules *rules, const char *time)
+Layout layout_with_facets(TupleDesc columns, const Rules *rules, const char *const names[N_FACETS])
 {
     Layout layout;
     Strings categories = rules ? rules->categories : (Strings){0};
     bool is_known_mix = rules && is_mixed(&rules->input),
          may_be_lone = !is_known_mix && categories.count == 0;
-    BlockColumns values = assign_roles(&layout, columns, rules, time, may_be_lone);
+    BlockColumns values = assign_roles(&layout, columns, rules, names, may_be_lone);
 
     if (may_be_lone && choose_lone_block(&layout, values))
         return layout;
     /* Among a router's columns, "term" may be that of a loan. */
     if (is_term_table(&layout) && has_column(layout.label))
-        values = assign_roles(&layout, columns, rules, time, false);
+        values = assign_roles(&layout, columns, rules, names, false);
     if (is_known_mix)
         find_columns_of_blocks(&layout, &rules->input, values, "source");
     else if (is_term_table(&layout) || !choose_mixed_blocks(&layout, values, categories))

@@ -47,10 +47,16 @@ typedef enum KeptTexts {
     KEEPS_SAMPLED_TEXTS
 } KeptTexts;
 
+/* What a report tells rows apart by, beside their topics. */
+typedef enum Facet { FACET_TIME, FACET_GROUP, FACET_MEASURE, N_FACETS } Facet;
+
+/* The options that name their columns. */
+extern const char *const facet_options[N_FACETS];
+
 typedef struct Layout {
     Column id, label;
-    Column shard, weight, time; /* each may be the id or the label as well */
-    Column feature;             /* of a term table */
+    Column shard, weight, facets[N_FACETS]; /* each may be the id or the label as well */
+    Column feature;                         /* of a term table */
     LabelEquality label_equality;
     InputBlocks input;    /* what the other columns give */
     BlockColumns *blocks; /* as many */
@@ -65,8 +71,8 @@ typedef struct Layout {
  */
 Layout layout_of(TupleDesc columns, const Rules *rules);
 
-/* Also sets aside a column of dates, whose name is in UTF-8 and may be NULL. */
-Layout layout_with_time(TupleDesc columns, const Rules *rules, const char *time);
+/* Also sets aside the columns of facets, whose names are in UTF-8 and may be NULL. */
+Layout layout_with_facets(TupleDesc columns, const Rules *rules, const char *const names[N_FACETS]);
 
 static inline bool is_term_table(const Layout *layout)
 {

@@ -6,6 +6,7 @@
 
 #include "input/column_reader.h"
 #include "input/conversion.h"
+#include "input/facet_reader.h"
 #include "input/labelling.h"
 #include "input/number_texts.h"
 #include "input/reading.h"
@@ -17,7 +18,7 @@
 typedef struct Arrival {
     int32 label;
     double weight; /* NaN until it has been read */
-    double day;
+
 } Arrival;
 
 struct Reading {
@@ -26,6 +27,7 @@ struct Reading {
     const Layout *layout;
     Keys *ids;
     Labelling *labelling;
+    FacetReader *facets;
     NumberTexts *number_texts; /* NULL unless it is to learn from text */
     Datum row_id;
     Arrival *arrivals;
@@ -68,8 +70,7 @@ static Origin admit_sample(Reading *reading, const Datum *values, const bool *nu
 
     if (origin.number == reading->count) {
         RESERVE(reading->runtime, reading->arrivals, reading->capacity, reading->count + 1);
-        reading->arrivals[reading->count++] =
-            (Arrival){.label = NO_LABEL, .weight = NAN, .day = NAN};
+        reading->arrivals[reading->count++] = (Arrival){.label = NO_LABEL, .weight = NAN};
         progress_samples(&reading->job->progress, reading->count);
     } else if (!is_term_table(reading->layout)) {
         refuse_repeated_id(origin);
@@ -128,10 +129,8 @@ void reading_add(void *argument, const Datum *values, const bool *nulls)
         set_weight(origin, &reading->arrivals[origin.number].weight,
                    column_value(&layout->weight, values, nulls));
 
-    if (has_column(layout->time) && !nulls[layout->time.index])
-        reading->arrivals[origin.number].day =
-            fmin(reading->arrivals[origin.number].day,
-                 as_day(values[layout->time.index], layout->time.type));
+    if (reading->facets)
+        facet_reader_add(reading->facets, origin, values, nulls);
     block_reader_add(reading->reader, origin, values, nulls);
     if (reading->columns)
         column_reader_add(reading->columns, origin, values, nulls);
@@ -188,15 +187,6 @@ static void refuse_hidden_repeats(const Reading *reading, const SortedKeys *ids)
     }
 }
 
-static double *order_days(const Reading *reading, const SortedKeys *ids)
-{
-    double *days = ALLOCATE(reading->runtime, double, ids->count);
-
-    for (int32 number = 0; number < reading->count; number++)
-        days[ids->positions[number]] = reading->arrivals[number].day;
-    return days;
-}
-
 Reading *reading_begin(Job *job, const Layout *layout, const TextRules *text,
                        const Vocabulary *vocabulary)
 {
@@ -208,6 +198,7 @@ Reading *reading_begin(Job *job, const Layout *layout, const TextRules *text,
         reading->labelling = labelling_create(runtime, layout);
     if (text->is_learning && reads_text(layout))
         reading->number_texts = number_texts_create(runtime, layout->blocks);
+    reading->facets = facet_reader_create(runtime, layout);
     reading->reader = block_reader_create(job, layout, text, vocabulary);
     reading->columns = is_mixed(&layout->input) ? column_reader_create(runtime, layout) : NULL;
     reading->has_vocabulary = vocabulary;
@@ -247,8 +238,8 @@ Dataset reading_end(Reading *reading, int64 fewest)
         order_labels(reading, &ids, &dataset);
     if (has_column(layout->weight))
         dataset.matrix.weights = order_weights(reading, &ids);
-    if (has_column(layout->time))
-        dataset.days = order_days(reading, &ids);
+    if (reading->facets)
+        facet_reader_end(reading->facets, ids.positions, &dataset);
     RELEASE(reading->runtime, ids.positions);
     RELEASE(reading->runtime, reading->arrivals);
     return dataset;

@@ -1,4 +1,4 @@
-/* Reads rows into a dataset: their ids, labels, weights and times here, and each block by its
+/* Reads rows into a dataset: their ids, labels, weights and facets here, and each block by its
  * reader. */
 #pragma once
 

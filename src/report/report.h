@@ -6,5 +6,6 @@
 /* With a shape of two dimensions, the components are images. A title is UTF-8, and may be NULL. */
 char *report_page(OpenModel *open, const Shape *shape, const char *title);
 
-/* The time is the name of the source's column of dates, and may be NULL. */
-char *report_on_rows(OpenModel *open, Source *source, const char *title, const char *time);
+/* The names of the facets' columns are UTF-8, and may be NULL. */
+char *report_on_rows(OpenModel *open, Source *source, const char *title,
+                     const char *const facets[N_FACETS]);

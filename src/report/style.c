@@ -4,9 +4,9 @@
 
 const char report_style[] =
     ":root{color-scheme:light dark;--page:#fff;--card:#f4f6f8;--ink:#1b232c;--faint:#4d5866;\n"
-    "--accent:#1f66b3;--bar:#c4dbf4}\n"
+    "--accent:#1f66b3;--bar:#c4dbf4;--low:#b03a1e}\n"
     "@media(prefers-color-scheme:dark){:root{--page:#12161b;--card:#1d242c;--ink:#e6ebf0;\n"
-    "--faint:#aab5c2;--accent:#78b4f5;--bar:#26456a}img{filter:invert(1)}}\n"
+    "--faint:#aab5c2;--accent:#78b4f5;--bar:#26456a;--low:#ff9d80}img{filter:invert(1)}}\n"
     "*{box-sizing:border-box}\n"
     "body{max-width:76rem;margin:auto;padding:1rem;background:var(--page);color:var(--ink);\n"
     "font:15px/1.45 system-ui,sans-serif;overflow-wrap:break-word}\n"
@@ -62,4 +62,17 @@ const char report_style[] =
     "body>.figures th:first-child{width:42%}.figures .long{width:24%}\n"
     ".part{background:linear-gradient(90deg,var(--bar) var(--part),transparent 0)\n"
     "center/calc(100% - .6rem) 1.3rem no-repeat}\n"
-    "@media(max-width:30rem){.figures{font-size:.85rem}body>.figures th:first-child{width:46%}}\n";
+    ".pulled bdi{display:inline}.branch{font-weight:600}\n"
+    ".leaf td:first-child{padding-left:1.4rem}.pulling{border-left:4px solid var(--low)}\n"
+    ".below{color:var(--low)}.above{color:var(--accent)}body>.means .mean{width:17%}\n"
+    ".interval{position:relative;height:1.9rem;margin:-.3rem .6rem;\n"
+    "background:linear-gradient(var(--faint) 0 0) var(--all)/1px 100% no-repeat}\n"
+    ".interval:before,.interval:after{content:'';position:absolute;background:currentColor}\n"
+    ".interval:before{top:calc(50% - 1px);height:2px;left:var(--from);\n"
+    "right:calc(100% - var(--to))}\n"
+    ".interval:after{top:calc(50% - 4px);left:calc(var(--at) - 4px);width:8px;height:8px;\n"
+    "border-radius:50%}.group th:first-child{width:52%}.group th:last-child{width:29%}.group "
+    "th{white-space:nowrap}\n"
+    ".group tr:last-child td{border:0}.strays{align-items:start}\n"
+    "@media(max-width:30rem){.figures{font-size:.85rem}body>.figures th:first-child{width:46%}\n"
+    ".extra{display:none}body>.means th:first-child{width:38%}body>.means .mean{width:19%}}\n";

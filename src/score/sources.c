@@ -38,17 +38,17 @@ static void select_columns(Runtime *runtime, OpenModel *open, BlockColumns *bloc
 
 SourceScoring source_scoring_begin(OpenModel *open, Source *source, int wanted)
 {
-    return source_scoring_with_time(open, source, wanted, NULL);
+    return source_scoring_with_facets(open, source, wanted, (const char *[N_FACETS]){0});
 }
 
-SourceScoring source_scoring_with_time(OpenModel *open, Source *source, int wanted,
-                                       const char *time)
+SourceScoring source_scoring_with_facets(OpenModel *open, Source *source, int wanted,
+                                         const char *const names[N_FACETS])
 {
     const Model *model = open->model;
 
     progress_begin(&open->job->progress, false);
 
-    Layout layout = layout_with_time(source->columns, &model->rules, time);
+    Layout layout = layout_with_facets(source->columns, &model->rules, names);
 
     if (!inputs_are_alike(&layout.input, &model->rules.input) ||
         layout.input.count != model->rules.input.count)

@@ -22,8 +22,8 @@ enum { WITH_LABELS = 1, WITH_WEIGHTS = 2, WITH_TEXTS = 4 };
 
 /* Checks that the source suits the model. */
 SourceScoring source_scoring_begin(OpenModel *open, Source *source, int wanted);
-SourceScoring source_scoring_with_time(OpenModel *open, Source *source, int wanted,
-                                       const char *time);
+SourceScoring source_scoring_with_facets(OpenModel *open, Source *source, int wanted,
+                                         const char *const names[N_FACETS]);
 
 /* Reads all samples at once, in the model's features. */
 Dataset source_read_whole(const SourceScoring *scoring);

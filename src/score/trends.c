@@ -18,21 +18,24 @@
 #define LEAST_SURPRISE 3.5
 #define LEAST_RISE 1.3
 
+#define A_HANDFUL 30
+
 Trends trends_create(OpenModel *open)
 {
-    return (Trends){open, interner_create(&open->job->runtime, 0)};
+    return (Trends){open, interner_create(&open->job->runtime, 0),
+                    .cells = cells_create(&open->job->runtime)};
 }
 
-void trends_add(Trends *self, const ScoredBatch *batch)
+void trends_add(Trends *self, const ScoredBatch *batch, const int32 *groups)
 {
     int rank = scores_shown(&batch->scores);
 
     for (int32 j = 0; j < batch->scores.values.count; j++) {
         CHECK_FOR_INTERRUPTS();
-        if (isnan(batch->dataset->days[j]))
+        if (isnan(batch->dataset->facets[j].day))
             continue;
 
-        int32 day = (int32)batch->dataset->days[j];
+        int32 day = (int32)batch->dataset->facets[j].day;
         int64 row = (int64)interner_add(self->days, (char *)&day, sizeof(day)) * (rank + 1);
         int c = scores_strongest(&batch->scores, j);
 
@@ -40,6 +43,7 @@ void trends_add(Trends *self, const ScoredBatch *batch)
         self->by_day[row + rank]++;
         if (c >= 0)
             self->by_day[row + c]++;
+        cells_add(&self->cells, (CellKey){groups[j], c >= 0 ? c : rank, day}, 1);
     }
 }
 
@@ -72,8 +76,7 @@ int32 period_start(const Trends *self, int period)
     return day;
 }
 
-/* The day that has this part of the samples beyond it: after it for the sign 1, or before for −1.
- */
+/* The day with this part of the samples beyond it: after it for the sign 1, and before for −1. */
 static int32 outer_day(const Trends *self, int sign, double part)
 {
     int width = shown_rank(self->open->model) + 1;
@@ -93,6 +96,29 @@ static int32 outer_day(const Trends *self, int sign, double part)
 static int32 periods_between(Period period, int32 first, int32 last)
 {
     return period_of(period, last) - period_of(period, first) + 1;
+}
+
+/* A thin period has a handful of rows where the usual one has more, or a tenth of its rows. */
+static int64 fewest_rows(const Trends *self)
+{
+    Ranking sizes = ranking_create(&self->open->job->runtime, self->n_periods);
+    double seen = 0, total = 0;
+
+    for (int period = 0; period < self->n_periods; period++) {
+        double size = (double)trend_count(self, period, shown_rank(self->open->model));
+
+        ranking_offer(&sizes, size, period);
+        total += size;
+    }
+    ranking_sort(&sizes);
+
+    /* The usual period is that of the middle row, so that many thin ones do not pass for usual. */
+    const Ranked *usual = sizes.items;
+
+    while ((seen += usual->value) < total / 2)
+        usual++;
+    return (int64)fmax(
+        1, fmax(fmin(A_HANDFUL, usual->value / 2), fmin(10 * A_HANDFUL, usual->value / 10)));
 }
 
 void trends_end(Trends *self)
@@ -130,6 +156,7 @@ void trends_end(Trends *self)
                 self->by_day[(int64)number * width + c];
         CHECK_FOR_INTERRUPTS();
     }
+    self->fewest_rows = fewest_rows(self);
 }
 
 int64 trend_count(const Trends *self, int period, int component)
@@ -142,23 +169,59 @@ int first_late_period(const Trends *self)
     return self->n_periods - Max(1, self->n_periods / 4);
 }
 
-Rise rise_of(const Trends *self, int component)
+/* Adds the days up to two, with 1 for the late periods. The component past the rank is all rows. */
+static Cells before_and_lately(const Trends *self, bool within_groups)
 {
-    double own[2] = {0}, all[2] = {0};
+    Cells halves = cells_create(&self->open->job->runtime);
+    int32 first_late_day = period_start(self, first_late_period(self));
 
-    for (int period = 0; period < self->n_periods; period++) {
-        own[period >= first_late_period(self)] += (double)trend_count(self, period, component);
-        all[period >= first_late_period(self)] +=
-            (double)trend_count(self, period, shown_rank(self->open->model));
+    for (const Cell *each = self->cells.items; each < self->cells.items + self->cells.count;
+         each++) {
+        CellKey key = {within_groups ? each->key.group : 0, each->key.component,
+                       each->key.day >= first_late_day};
+
+        if (each->key.day < self->first_day || each->key.day > self->last_day)
+            continue;
+        cells_add(&halves, key, each->count);
+        cells_add(&halves, (CellKey){key.group, key.component, !key.day}, 0);
+        cells_add(&halves, (CellKey){key.group, shown_rank(self->open->model) + 1, key.day},
+                  each->count);
     }
-    if (all[0] == 0 || all[1] == 0)
-        return (Rise){0};
+    return halves;
+}
 
-    Rise rise = {own[0] / all[0], own[1] / all[1]};
-    double overall = (own[0] + own[1]) / (all[0] + all[1]);
-    double error = sqrt(overall * (1 - overall) * (1 / all[0] + 1 / all[1]));
+/* This is the test of Cochran, Mantel and Haenszel, whose weights also give the two parts. */
+Rise *rises_of(const Trends *self, bool within_groups)
+{
+    Runtime *runtime = &self->open->job->runtime;
+    int rank = shown_rank(self->open->model);
+    Cells halves = before_and_lately(self, within_groups);
+    Rise *rises = ALLOCATE(runtime, Rise, rank);
+    double *variances = ALLOCATE(runtime, double, rank), total_weight = 0;
 
-    rise.is_marked = rise.lately - rise.before > LEAST_SURPRISE * error &&
-                     rise.lately >= LEAST_RISE * rise.before;
-    return rise;
+    for (const Cell *late = halves.items; late < halves.items + halves.count; late++) {
+        int32 group = late->key.group, c = late->key.component;
+        double n_before = (double)cells_get(&halves, (CellKey){group, rank + 1, 0}),
+               n_lately = (double)cells_get(&halves, (CellKey){group, rank + 1, 1});
+
+        CHECK_FOR_INTERRUPTS();
+        if (!late->key.day || n_before == 0 || n_lately == 0)
+            continue;
+
+        double earlier = (double)cells_get(&halves, (CellKey){group, c, 0}),
+               all = n_before + n_lately;
+        double weight = n_before * n_lately / all, overall = (earlier + (double)late->count) / all;
+
+        total_weight += c == rank + 1 ? weight : 0;
+        if (c < rank) {
+            rises[c].before += weight * earlier / n_before;
+            rises[c].lately += weight * (double)late->count / n_lately;
+            variances[c] += weight * overall * (1 - overall) * all / (all - 1);
+        }
+    }
+    for (int c = 0; total_weight > 0 && c < rank; c++)
+        rises[c] = (Rise){rises[c].before / total_weight, rises[c].lately / total_weight,
+                          rises[c].lately - rises[c].before > LEAST_SURPRISE * sqrt(variances[c]) &&
+                              rises[c].lately >= LEAST_RISE * rises[c].before};
+    return rises;
 }

@@ -12,6 +12,8 @@ from selenium.webdriver.chrome.service import Service
 
 HOSTILE = """</title></bdi><script>document.title='run'</script><img src=x onerror="a"> &amp; 北京"""
 LITERAL = f"$text${HOSTILE}$text$"
+NAME = "<script>a_column_with_a_very_long_name</script>"
+QUOTED = f'"{NAME}"'
 TERMS = """SELECT id, repeat('w', 1 + i % 50) || abs(hashint4(id * 9 + i) % 40) AS feature
            FROM generate_series(1, 300) id, generate_series(1, 9) i"""
 MODELS = {
@@ -29,6 +31,10 @@ ROWS = f"""$$SELECT i, {LITERAL} || repeat(' word' || i % 3, 2) AS body,
 PAGES = {name: f"report({model})" for name, model in MODELS.items()} | {
     "topics": f"""report_on(nnmf.fit('SELECT i, body FROM (' || {ROWS} || ') r', 3, 'mixture'),
                             {ROWS}, jsonb_build_object('time', 'day', 'title', {LITERAL}))""",
+    "facets": f"""report_on(nnmf.fit('SELECT i, body FROM (' || {ROWS} || ') r', 3, 'mixture'),
+                            $$SELECT i, body, i % 3 * 1e6 + i AS {QUOTED},
+                                     {LITERAL} || i % 3 AS product FROM ($$ || {ROWS} || ') r',
+                            jsonb_build_object('by', 'product', 'measure', {NAME!r}))""",
     "router": f"""report_on(nnmf.fit('SELECT i, body, label FROM (' || {ROWS} || ') r'),
                             {ROWS}, '{{"time": "day"}}')""",
 }
@@ -118,6 +124,8 @@ with tempfile.TemporaryDirectory() as temporary:
         check(show(browser, "topics")("return document.title") == HOSTILE, "a title stays text")
         quote = show(browser, "router")("return document.querySelector('blockquote').textContent")
         check(quote.startswith(HOSTILE), "an example stays text")
+        group = show(browser, "facets")("return document.querySelector('.group h4').textContent")
+        check(group == HOSTILE + "0", "a group stays text")
         pixels = show(browser, "images")(PIXELS)
         check(pixels == [2, 3, 255, 255, 0, 128, 255, 255], "an image is upright and true")
 

@@ -8,6 +8,7 @@
 #include "miscadmin.h"
 #include "scan/stages/stage.h"
 #include "score/themes/theme.h"
+#include <math.h>
 
 #define EXAMPLE_CHARACTERS 300
 
@@ -111,7 +112,8 @@ static uint64 print_of(const Sample *sample)
 static Member member_of(const Dataset *dataset, int32 sample, double merit)
 {
     return (Member){merit, .id = (char *)dataset->ids[sample],
-                    .text = dataset->texts ? (char *)dataset->texts[sample] : NULL};
+                    .text = dataset->texts ? (char *)dataset->texts[sample] : NULL,
+                    .measure = dataset->facets ? dataset->facets[sample].measure : NAN};
 }
 
 void picks_offer(Runtime *runtime, Picks *picks, const Dataset *dataset, int32 sample, double merit)

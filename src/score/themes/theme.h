@@ -11,6 +11,7 @@ typedef struct Member {
     uint64 signature; /* like texts have like bits; 0 where there is no text */
     char *id;         /* UTF-8 */
     char *text;       /* in the database's encoding; may be NULL */
+    double measure;   /* NaN if it has none */
 } Member;
 
 /* The members with the most merit. */
