@@ -1,6 +1,6 @@
 -- Compressed values, which other threads unpack, give what plain ones do.
 \ir prelude.psql
-SELECT plan(10);
+SELECT plan(11);
 SET nnmf.threads = 2;
 
 CREATE TABLE packed (id int, x float8[], small int2[], body text);
@@ -30,5 +30,12 @@ UPDATE packed SET x = array_fill(-1.0::float8, ARRAY[1500]) WHERE id = 200;
 SELECT throws_like($$SELECT nnmf.fit('SELECT id, x FROM packed', 3, 'hals')$$, 'sample "200" has %negative%', 'so is a negative value');
 SELECT throws_ok($$SELECT nnmf.fit('SELECT id + 0 / (id - 290), body FROM packed', 3)$$, '22012', NULL,
                  'a source may fail while threads work ahead');
+
+CREATE TABLE uneven AS
+SELECT id, repeat((ARRAY['My card was declined. ', 'The parcel came late. ', 'I want a refund. '])[1 + id % 3],
+                  CASE WHEN id % 2 = 0 THEN 16000 ELSE 1 END) AS body
+FROM generate_series(1, 120) id;
+SET nnmf.max_memory = '48MB';
+SELECT lives_ok($$SELECT nnmf.fit('SELECT id, body FROM uneven', 3, 'hals')$$, 'short documents between long ones take little memory');
 
 SELECT * FROM finish();

@@ -176,10 +176,25 @@ static void work_ahead(Shelves *self)
     job_offer_spare_work(self->job, prepare_slice, self);
 }
 
+/* A long document or many tiny ones end a shelf early, and then most of its room is unused. */
+static void trim_values(Runtime *runtime, Shelf *shelf)
+{
+    if (shelf->n_values >= shelf->values_room / 2)
+        return;
+
+    char *values = memcpy(ALLOCATE(runtime, char, shelf->n_values), shelf->values, shelf->n_values);
+
+    RELEASE(runtime, shelf->values);
+    shelf->values = values;
+    shelf->values_room = shelf->n_values;
+}
+
 void shelves_close(Shelves *self)
 {
     if (self->filling.count == 0)
         return;
+    if (self->holds_all)
+        trim_values(&self->job->runtime, &self->filling);
     withdraw_spare_work();
     RESERVE(&self->job->runtime, self->items, self->items_room, self->count + 1);
     RESERVE(&self->job->runtime, self->ends, self->ends_room, self->count + 1);
