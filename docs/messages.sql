@@ -23,17 +23,23 @@ CREATE TEMP TABLE kinds (kind, queue, subjects, troubles) AS VALUES
 CREATE FUNCTION pg_temp.pick(choices text[], id int, turn int) RETURNS text LANGUAGE sql
 RETURN choices[1 + abs(hashint4(id * 8 + turn) % cardinality(choices))];
 
--- Crashes of the app rise in the last weeks. Vouchers come only after them.
+-- Crashes of the app rise in the last weeks, and vouchers come only after them. Double charges and
+-- missing refunds get the fewest stars, and the first are commonest in the business plan.
 CREATE TEMP TABLE generated AS
 SELECT id, date '2025-01-06' + (id - 1) / 15 AS day, queue,
        pg_temp.pick('{"", "", "Hello. ", "Hi, team. ", "Good morning. "}', id, 0) ||
        pg_temp.pick(subjects, id, 1) || ' ' || pg_temp.pick(troubles, id, 2) || '.' ||
-       pg_temp.pick('{"", "", " Please help.", " Thanks.", " It is urgent.", " What can I do?"}', id, 3) AS body
+       pg_temp.pick('{"", "", " Please help.", " Thanks.", " It is urgent.", " What can I do?"}', id, 3) ||
+       pg_temp.pick(ARRAY['', '', '', '', '', '', E'\nSent from my Android phone',
+                          E'\nThis email is confidential. If it is not meant for you, delete it.',
+                          E'\n--\nOrder desk, wholesale lamps and glass'], id, 4) AS body,
+       pg_temp.pick(CASE kind WHEN 2 THEN '{free, plus, business, business}' ELSE '{free, free, free, plus, plus, business}'::text[] END, id, 5) AS plan,
+       pg_temp.pick(CASE kind WHEN 2 THEN '{1,1,2,2,4}' WHEN 3 THEN '{1,2,3,4}' ELSE '{2,3,4,4,5,5}'::text[] END, id, 6)::int AS stars
 FROM generate_series(1, 2820) id,
      LATERAL (SELECT abs(hashint4(id) % 100) AS draw) d,
      LATERAL (SELECT CASE WHEN id > 2520 AND draw >= 85 THEN 8
                           WHEN draw < 3 + greatest(0, least(id, 2520) - 1700) / 35 THEN 7
-                          ELSE width_bucket(abs(hashint4(-id) % 100), '{22,33,50,64,83,91}'::int[]) END AS kind) k
+                          ELSE width_bucket(abs(hashint4(-id) % 100), '{30,37,57,67,88,92}'::int[]) END AS kind) k
 JOIN kinds USING (kind);
 
 CREATE TABLE messages AS SELECT * FROM generated WHERE id <= 2520 ORDER BY id;

@@ -1,7 +1,6 @@
-
 -- Learn which queue each message went to, and route a new one.
 CREATE TABLE router AS
-SELECT nnmf.fit('SELECT id, body, queue AS label FROM messages', method => 'linear') AS model;
+SELECT nnmf.fit('SELECT id, body, queue AS label FROM messages') AS model;
 
 SELECT label, round(share::numeric, 2) AS share
 FROM router, nnmf.votes(model, 'My parcle still has not arrived');

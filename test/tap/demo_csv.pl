@@ -14,22 +14,21 @@ for (
     [ 'a named column', qq{Tickets, March\nday,Body,id\n1,lost card,7\n2,"late, parcel",9\n}, 'body', $texts ],
     [ 'a title that is the name', "Body,\nid,body\n$rows", 'body', $texts ],
     [ 'an index without a name', ",body\n$rows", '', $texts ],
-    [ 'two lines above the header', "Export,today\nBy,us\nkey,body\n$rows", '', qr/line 1 may be a title/ ],
-    [ 'a title above ids with letters', "Export,today\nid,body\nT-1,lost\n", '', qr/line 1 may be a title/ ],
+    [ 'semicolons', "id;body\n7;lost card\n9;late, parcel\n", '', $texts ],
+    [ 'tabs', "id\tbody\n7\tlost card\n9\tlate, parcel\n", '', $texts ],
+    [ 'semicolons below a title with a comma', qq{Tickets, March\n"id";"body";"day"\n7;lost card;1,5\n9;late, parcel;2\n}, 'body', $texts ],
+    [ 'one column', qq{body\nlost card\n"late, parcel"\n}, 'body', $texts ],
     [ 'a third column', "id,body,day\n7,lost,1\n", '', qr/line 1 has the columns .* --column/ ],
-    [ 'a title like a header', "Tickets, March\nid,body\n$rows", '', qr/line 1 may be a title/ ],
-    [ 'no header', $rows, '', qr/no header/ ],
+    [ 'no header', $rows, '', qr/a header/ ],
     [ 'an unknown name', "id,body\n$rows", 'text', qr/no column is named "text"/ ],
-    [ 'another delimiter', "id;body\n7;lost\n", '', qr/--delimiter/ ],
-    [ 'another delimiter, with commas in the text', "id;body\n7;late, parcel\n", '', qr/line 1 .* --delimiter/ ],
-    [ 'the id last', "body,id\nlost,7\n", '', qr/"id" has only numbers/ ],
-    [ 'missing quotes', "id,body\n7,late, parcel\n", '', qr/line 2 has 3 columns/ ],
+    [ 'the id last', "body,id\nlost,7\n", '', qr/"id" has no words/ ],
+    [ 'missing quotes', "id,body\n7,late, parcel\n", '', qr/line 2: it has 3 columns/ ],
     [ 'another encoding', "id,body\n7,caf\xE9\n", '', qr/--encoding/ ])
 {
     my ($description, $content, $column, $expected) = @$_;
 
-    IPC::Run::run([ 'python3', 'scripts/lib/text_column.py', '/dev/stdin', 'UTF8', ',', $column ], '<', \$content, '>', \my $out, '2>&1');
-    ref $expected ? like($out, $expected, $description) : is($out, $expected, $description);
+    IPC::Run::run([ 'python3', 'scripts/lib/text_column.py', '/dev/stdin', 'UTF8', '', $column ], \$content, \my $out, \my $said);
+    ref $expected ? like($said, $expected, $description) : is($out, $expected, $description);
 }
 
 done_testing();
