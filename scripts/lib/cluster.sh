@@ -97,5 +97,5 @@ start_cluster() {
 run_sql_suites() {
     echo "The SQL suites on $1:"
     make --silent "${make_options[@]}" installcheck bindir="$(dirname "$(command -v psql)")"
-    prove --jobs="$(nproc)" --failures --comments --exec=test/pgtap/run test/pgtap/*.sql
+    prove --jobs="$(nproc)" --timer --failures --comments --exec=test/pgtap/run test/pgtap/*.sql
 }

@@ -25,7 +25,8 @@ BEGIN
         'residual($1, $2)', 'recommend($1, $2)', 'votes($1, $2)', 'votes($1, $2, 2, ''l2'')', 'labels($1, $2)',
         'neighbors($1, $2)', 'neighbors($1, $2, metric => ''l2'')', 'evaluate($1, $3)', 'summarize($1, $3)',
         'emerging($1, $3)', 'compare($1, nnmf.refit($1, $3))', 'merge_components($1, ''{1,2}'')',
-        'drop_components($1, ''{1}'')', 'split_component($1, 1, $3)', 'update($1, $3)', 'report_on($1, $3)'] LOOP
+        'drop_components($1, ''{1}'')', 'split_component($1, 1, $3)', 'update($1, $3)', 'report_on($1, $3)',
+        'tree($1)', 'assign($1, $2)', 'classify($1, $2)', 'predict($1, $3)'] LOOP
         BEGIN
             EXECUTE 'SELECT nnmf.' || call USING m, sample, source;
         EXCEPTION
@@ -41,18 +42,26 @@ SELECT id, 'c' || id % 2 AS label, 'Refunds parcel w' || id % 3 AS body, ARRAY[i
 FROM generate_series(1, 4) id;
 CREATE AGGREGATE merged(bytea) (SFUNC = nnmf._scan_combine, STYPE = bytea);
 
--- The byte at 19 is the kind of the samples.
+CREATE TABLE samples (sample) AS VALUES ('x'), ('object'), ('body'), ('body, x'), ('body, odd, n, x');
+
+-- A request fits at most one list of columns, and refuses the others.
 CREATE FUNCTION try_state(bytes bytea) RETURNS void STABLE LANGUAGE plpgsql AS $$
+DECLARE
+    sample text;
 BEGIN
-    IF length(bytes) < 20 OR substr(bytes, 1, 4) <> 'NNRQ' THEN
+    IF substr(bytes, 1, 4) <> 'NNRQ' THEN
         PERFORM merged(bytes) FROM generate_series(1, 2);
-    ELSIF get_byte(bytes, 19) = 0 THEN
-        PERFORM merged(state) FROM (SELECT nnmf._scan(bytes, id, label, x) AS state FROM rows) s;
-    ELSIF get_byte(bytes, 19) = 1 THEN
-        PERFORM merged(state) FROM (SELECT nnmf._scan(bytes, id, label, object) AS state FROM rows) s;
-    ELSE
-        PERFORM merged(state) FROM (SELECT nnmf._scan(bytes, id, label, body) AS state FROM rows) s;
+        RETURN;
     END IF;
+    FOR sample IN TABLE samples LOOP
+        BEGIN
+            EXECUTE format('SELECT merged(state) FROM (SELECT nnmf._scan($1, id, label, %s) AS state FROM rows) s', sample) USING bytes;
+            RETURN;
+        EXCEPTION
+            WHEN SQLSTATE 'XX000' THEN RAISE;
+            WHEN OTHERS THEN NULL;
+        END;
+    END LOOP;
 END $$;
 
 -- A statement cannot export the large objects that it makes.
@@ -71,6 +80,13 @@ UNION ALL
 SELECT 'mixed', method, fit_by(method, format('SELECT id, label, %s FROM rows', sample), 2, '{}')
 FROM (VALUES ('linear', 'body, n, odd, x'), ('mixture', 'body, x')) v(method, sample);
 
+-- A section that no seed has would hardly ever be reached. The fuzzer cuts inputs at 4096 bytes.
+\set tags `grep -oP '= \{"\K\w{4}' src/model/sections/sections.c`
+CREATE TABLE unseeded (tag text CONSTRAINT a_stored_model_has_each_section CHECK (false));
+INSERT INTO unseeded
+SELECT string_to_table(:'tags', E'\n')
+EXCEPT SELECT tag FROM (SELECT model FROM stored WHERE get_byte(bytes(model), 7) > 1 AND length(bytes(model)) < 4000 OFFSET 0) s, sections(model);
+
 -- Changing bytes seldom makes a whole section that is sound but foreign, so the seeds have those.
 -- The factorizations have the same sections, so hals gives them for all.
 CREATE FUNCTION seed_format_2(folder text) RETURNS void LANGUAGE sql AS $$
@@ -86,7 +102,9 @@ BEGIN
     FROM methods, unnest('{x,object,body}'::text[]) sample,
          (VALUES ('{"sample_weighting": "ncw", "l1_scores": 0.01}'::jsonb), ('{"sample_weight": "id"}')) v(options)
     WHERE takes(method, 'shard');
-    PERFORM fit_by(method, 'SELECT id, label, body, x FROM rows', 2, '{"execution": "scan"}') FROM unnest('{linear,mixture}'::text[]) method;
+    PERFORM fit_by(method, format('SELECT id, label, %s FROM rows', sample), 2, '{"execution": "scan"}')
+    FROM (VALUES ('linear', 'body, odd, n, x'), ('mixture', 'body, x')) v(method, sample);
+    PERFORM nnmf.fit($q$SELECT id, label, body || E' ist nicht da\nVon meinem Telefon gesendet' FROM rows$q$, NULL, 'mixture', '{"execution": "scan"}');
     PERFORM keep_messages(NULL);
 END $$;
 

@@ -27,9 +27,9 @@ BEGIN
                                           options => jsonb_build_object('seed', seed)) WHERE best;
 END $$;
 
-SELECT ok(hits >= 9, format('rank %s is marked in %s of 10 %s tables', k, hits, kind))
+SELECT ok(hits >= 0.9 * sized(10, 1), format('rank %s is marked in %s of %s %s tables', k, hits, sized(10, 1), kind))
 FROM (SELECT k, kind, sum(marks_planted(k, seed, kind = 'sparse')::int) AS hits
-      FROM unnest('{3,8,15}'::int[]) k, unnest('{dense,sparse}'::text[]) kind, generate_series(1, 10) seed
+      FROM unnest('{3,8,15}'::int[]) k, unnest('{dense,sparse}'::text[]) kind, generate_series(1, sized(10, 1)) seed
       GROUP BY k, kind) trials;
 
 SELECT plant(3, 1, false, 60) AS dense \gset
@@ -50,7 +50,7 @@ FROM (VALUES ('anls', '{}'::jsonb), ('mu', '{}'), ('onmf_l', '{}'), ('onmf_r', '
              ('ganmf', '{"generations": 2}'), ('hals', '{"loss": "kl"}'), ('mu', '{"loss": "kl"}'),
              ('hals', '{"restarts": 5}'), ('hals', '{"l2_scores": 0.0001}'),
              ('hals', '{"sample_weighting": "ncw"}')) v(method, options),
-     nnmf.choose_rank(:'dense', '{1,2,3,12}', method, options)
+     nnmf.choose_rank(:'dense', ARRAY[1, 2, 3, sized(12, 5)], method, options)
 WHERE best;
 
 SELECT is(rank, 3, 'with gaps, missing: ' || missing)

@@ -111,7 +111,7 @@ SELECT is(count(*)::int, 4, 'an embedding that is always NULL is left out') FROM
 SELECT refuses($$SELECT nnmf.choose_rank('both_kinds', '{2,4}', 'mixture')$$, '22023', '%embedding%finds its rank%', 'choose_rank points to the search');
 SELECT is(rank, n, format('%s clouds in %s dimensions', n, d))
 FROM unnest('{1,3,12}'::int[]) n, unnest('{16,100}'::int[]) d, nnmf.info(nnmf.fit(format(
-    'SELECT id, ARRAY(SELECT noise(id %% %s, i, 7) + 0.6 * noise(id, i) - 0.8 FROM generate_series(1, %s) i) FROM generate_series(1, 600) id', n, d), method => 'mixture'));
+    'SELECT id, ARRAY(SELECT noise(id %% %s, i, 7) + 0.6 * noise(id, i) - 0.8 FROM generate_series(1, %s) i) FROM generate_series(1, sized(600, 240)) id', n, d), method => 'mixture'));
 
 CREATE TABLE inbox AS SELECT id, body, embedding FROM tickets WHERE id <= 300;
 SELECT version FROM nnmf.create_model('words', 'inbox') \gset

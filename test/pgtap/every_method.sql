@@ -91,9 +91,9 @@ FROM methods, (VALUES ('decay', 'update(m, source)'), ('fixed', $$merge_componen
                       ('sample_weight', $$refit(m, 'SELECT *, id % 3 AS n FROM sparse', NULL, '{"sample_weight": "n"}')$$)) v(option, call);
 
 SET LOCAL nnmf.max_memory = '128MB';
-SELECT is(n_features, 50000::bigint, format('%s from %s keeps sparse data sparse', t.method, init))
+SELECT is(n_features, sized(50000, 6000)::bigint, format('%s from %s keeps sparse data sparse', t.method, init))
 FROM methods t, unnest('{nndsvd,random}'::text[]) init,
-     nnmf.info(fit_by(t.method, 'SELECT i, i AS term, 1, i % 2 AS label FROM generate_series(1, 50000) i', 2, jsonb_build_object('init', init)))
+     nnmf.info(fit_by(t.method, 'SELECT i, i AS term, 1, i % 2 AS label FROM generate_series(1, sized(50000, 6000)) i', 2, jsonb_build_object('init', init)))
 WHERE takes(t.method, 'init') OR init = 'random';
 
 SELECT * FROM finish();

@@ -142,7 +142,7 @@ FROM unnest('{0.0001,0.001}'::float8[]) l2,
 GROUP BY l2;
 
 SET nnmf.max_memory = '48MB';
-SELECT lives_ok(format($$SELECT nnmf.fit('SELECT i, i AS feature, 1 FROM generate_series(1, 50000) i', 2, %L, %L)$$,
+SELECT lives_ok(format($$SELECT nnmf.fit('SELECT i, i AS feature, 1 FROM generate_series(1, sized(50000, 6000)) i', 2, %L, %L)$$,
                        method, options || '{"max_iterations": 3}'),
                 format('%s, %s: memory follows the listed entries', method, options))
 FROM (SELECT DISTINCT method, options FROM fits) cases;

@@ -1,6 +1,6 @@
 -- What was released keeps working. Lines and files in test/promises are added, and never changed.
 \ir prelude.psql
-SELECT plan(155);
+SELECT plan(252);
 \i test/promises/load.psql
 \i test/promises/interface.psql
 
@@ -43,5 +43,11 @@ SELECT check_dump('0.1.0');
 \o
 RESET search_path;
 SELECT check_dump('0.2.0');
+
+\o /dev/null
+\i test/promises/0.3.0/dump.sql
+\o
+RESET search_path;
+SELECT check_dump('0.3.0');
 
 SELECT * FROM finish();

@@ -97,8 +97,8 @@ SELECT cmp_ok(recall(nnmf.update(nnmf.fit('SELECT * FROM flagged WHERE z = 0'), 
               'an update learns from a column that is constant in each batch');
 SELECT cmp_ok(recall(nnmf.fit(source), source), '>', 0.9::float8, 'strays in one row of 25 cost little')
 FROM format('SELECT id, CASE WHEN id %% 25 = 0 THEN 9999 ELSE noise(id) END AS x, y, noise(id) > 0.5 AS label FROM blobs') source;
-SET nnmf.max_memory = '16MB';
-CREATE VIEW many AS SELECT i AS id, (i * 0.618034 % 1)::float8 AS x, (i * 0.414214 % 1)::float8 AS y FROM generate_series(1, 120000) i;
+SELECT set_config('nnmf.max_memory', sized(16, 8) || 'MB', true) \gset
+CREATE VIEW many AS SELECT i AS id, (i * 0.618034 % 1)::float8 AS x, (i * 0.414214 % 1)::float8 AS y FROM generate_series(1, sized(120000, 50000)) i;
 SELECT cmp_ok((SELECT min(recall) FROM nnmf.evaluate(nnmf.fit(source, options => '{"execution": "scan"}'), source)), '>', 0.8::float8, 'a scan learns ' || what)
 FROM (VALUES ('SELECT *, CASE WHEN id % 2000 = 0 THEN sin(id) > 0 END AS label, sin(id) AS z FROM many', 'from few labelled rows'),
              ('SELECT *, (id < 5)::int AS flag, CASE WHEN id < 5 THEN 2 ELSE (x > 0.5)::int END AS label FROM many', 'a rare label by its own column')) v(source, what);

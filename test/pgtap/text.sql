@@ -40,8 +40,8 @@ CREATE TABLE long_document AS
 SELECT 1 AS id, string_agg('w' || i, ' ') || repeat(' needle', 1000) AS body FROM generate_series(1, 20000) i;
 SELECT is(weight, 1000::float8, 'counts are true counts')
 FROM nnmf.basis(nnmf.from_basis('long_document')) WHERE feature = 'needl';
-SELECT is(weight, 2500000::float8, 'also in a document of 50 MB')
-FROM nnmf.basis(nnmf.from_basis($$SELECT 1, repeat('<b>refund</b> café ', 2500000)$$)) WHERE feature = 'refund';
+SELECT is(weight, sized(2500000, 300000)::float8, 'also in a document of many megabytes')
+FROM nnmf.basis(nnmf.from_basis($$SELECT 1, repeat('<b>refund</b> café ', sized(2500000, 300000))$$)) WHERE feature = 'refund';
 SELECT lives_ok($q$SELECT nnmf.fit($$SELECT i, 'red ' || repeat(part, 200000)
                                      FROM unnest(ARRAY['<', '<a ', '<a x="', '&lt;', '<!--', '<script>', '&', '&amp;', 'a@', 'a.', '://', U&'\0301', U&'\FDFA'])
                                           WITH ORDINALITY u(part, i)$$, 1)$q$, 'long runs of half-made markup');
