@@ -6,6 +6,7 @@ Usage: text_column.py FILE ENCODING DELIMITER COLUMN, where the last two may be 
 import csv
 import re
 import sys
+from itertools import islice
 from typing import NamedTuple
 
 MOST_LINES_ABOVE_HEADER = 20
@@ -16,19 +17,20 @@ class Refusal(Exception):
 
 
 class Header(NamedTuple):
-    line: int
+    line: int  # its last
     delimiter: str
     names: list[str]
 
 
-def read_header(line: int, text: str, delimiter: str) -> Header:
-    """The delimiter is taken from this line alone, because messages are full of commas."""
-    try:
-        delimiter = delimiter or csv.Sniffer().sniff(text, ",;\t|").delimiter
-    except csv.Error:
-        delimiter = ","
-    cells = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
-    return Header(line, delimiter, [cell.strip() for cell in cells])
+def read_header(lines: list[str], start: int, delimiter: str) -> Header:
+    """Names and messages are full of commas, so the delimiter is what ends the first cell."""
+    def split_by(mark: str) -> Header:
+        reader = csv.reader(islice(lines, start, None), delimiter=mark, skipinitialspace=True)
+        names = [cell.strip() for cell in next(reader)]
+        return Header(start + reader.line_num, mark, names)
+
+    headers = map(split_by, delimiter or ",;\t|")
+    return min(headers, key=lambda header: (len(header.names) < 2, len("".join(header.names[:1]))))
 
 
 def places_of(name: str, header: Header) -> list[int]:
@@ -39,8 +41,8 @@ def places_of(name: str, header: Header) -> list[int]:
 
 def find_column(lines: list[str], delimiter: str, name: str) -> tuple[Header, int]:
     """A title fills only its first cell, so the header is the first line that fills another."""
-    top = enumerate(lines[:MOST_LINES_ABOVE_HEADER + 1], 1)
-    headers = [read_header(line, text, delimiter) for line, text in top]
+    top = range(min(len(lines), MOST_LINES_ABOVE_HEADER + 1))
+    headers = [read_header(lines, start, delimiter) for start in top]
     headers = [header for header in headers if places_of(name, header)]
     if not headers:
         raise Refusal(f'no column is named "{name}".' if name else "it is empty.")
