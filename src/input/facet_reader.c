@@ -4,6 +4,9 @@
 
 #include <math.h>
 
+#include "catalog/pg_type.h"
+#include "utils/fmgrprotos.h"
+
 #include "input/conversion.h"
 #include "input/labelling.h"
 #include "input/numbers.h"
@@ -48,6 +51,12 @@ static bool has_value(Column column, const bool *nulls)
     return has_column(column) && !nulls[column.index];
 }
 
+/* Groups go by their spelling, in which 1.0 would not be 1. */
+static Datum plain_group(Datum value, Oid type)
+{
+    return type == NUMERICOID ? DirectFunctionCall1(numeric_trim_scale, value) : value;
+}
+
 void facet_reader_add(FacetReader *self, Origin origin, const Datum *values, const bool *nulls)
 {
     const Column time = self->columns[FACET_TIME], by = self->columns[FACET_GROUP],
@@ -59,7 +68,9 @@ void facet_reader_add(FacetReader *self, Origin origin, const Datum *values, con
     }
 
     Facets *own = &self->items[origin.number];
-    int32 group = has_value(by, nulls) ? labelling_add(self->groups, values[by.index]) : NO_LABEL;
+    int32 group = has_value(by, nulls)
+                      ? labelling_add(self->groups, plain_group(values[by.index], by.type))
+                      : NO_LABEL;
     double measure =
         has_value(measured, nulls) ? number_to_double(values[measured.index], measured.type) : NAN;
 

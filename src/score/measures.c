@@ -14,8 +14,12 @@ void moments_add(Moments *self, double value)
 
     if (isnan(value))
         return;
-    self->mean += before / ++self->count;
-    self->squares += before * (value - self->mean);
+
+    long double step = before / ++self->count, square = before * (before - step);
+
+    self->mean += step;
+    self->cubes += step * (square * (self->count - 2) - 3 * self->squares);
+    self->squares += square;
 }
 
 static long double variance_of(Moments self)
@@ -46,6 +50,17 @@ double mean_without(Moments part, Moments whole)
                                     : NAN;
 }
 
+/*
+ * Towards the long tail of a skewed measure, chance goes farther than the variance tells. This is
+ * the factor by which Bennett's bound, with the skew as its scale, is wider than the normal one.
+ */
+static long double tail_factor(Moments whole, long double distance)
+{
+    long double reach = whole.cubes / whole.squares * distance / variance_of(whole);
+
+    return reach > 1e-6 ? reach * reach / 2 / ((1 + reach) * log1pl(reach) - reach) : 1;
+}
+
 /* Were the part drawn at random from the whole, its mean would have this error. */
 bool differs_clearly(Moments part, Moments whole, double n_parts)
 {
@@ -53,5 +68,6 @@ bool differs_clearly(Moments part, Moments whole, double n_parts)
 
     return part.count > 1 && part.count < whole.count &&
            distance * distance * part.count > 2 * log(20 * n_parts) * variance_of(whole) *
+                                                  tail_factor(whole, distance) *
                                                   (whole.count - part.count) / whole.count;
 }

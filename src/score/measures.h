@@ -1,10 +1,10 @@
 /* The mean of a measure in some rows, how sure it is, and what it does to the mean of all. */
 #pragma once
 
-/* Long doubles hold the square of any double. All zero has no rows. */
+/* Long doubles hold the cube of any double. All zero has no rows. */
 typedef struct Moments {
     int64 count;
-    long double mean, squares; /* of the distances from the mean */
+    long double mean, squares, cubes; /* of the distances from the mean */
 } Moments;
 
 /* A NaN is no value. */

@@ -1,6 +1,6 @@
 -- What a report says of groups, measures and periods.
 \ir prelude.psql
-SELECT plan(34);
+SELECT plan(38);
 
 CREATE TABLE topics AS SELECT nnmf.fit('SELECT id, body FROM messages', 4, 'mixture') AS m;
 
@@ -38,6 +38,13 @@ SELECT alike(plain(page), format('%%Pulled down most by [%s]: %s in %s rows%%', 
 FROM pages, rated WHERE product = 'Bank' AND theme = 'parcel' GROUP BY page;
 SELECT ok(page NOT LIKE '%class="pulling"%' AND page NOT LIKE '%class="group"%' AND page LIKE '%none of 5%', 'chance is no finding')
 FROM page('SELECT id, body, chance, lot FROM rated', '{"by": "lot", "measure": "chance"}');
+SELECT is((SELECT count(*) FROM regexp_matches(page, 'class="pull(?:ed|ing)"', 'g')), 0::bigint, 'nor is chance in ' || description)
+FROM (VALUES ('a rare failure', 'noise(id * 30 + i, 11) > 0.005'), ('a long tail', '-1 / (0.0001 + noise(id * 30 + i, 11))')) v(description, x),
+     page(format($$SELECT id * 30 + i AS id, body, id %% 20 AS lot, %s AS x
+                   FROM messages, generate_series(0, 29) i WHERE theme = 'card' OR i < 1$$, x), '{"by": "lot", "measure": "x"}');
+SELECT is(cards(page($$SELECT id, body, theme <> 'parcel' OR id % 5 > 0 AS ok FROM rated$$, '{"measure": "ok"}'), 'pulling'),
+          ARRAY[topic('parcel')], 'a rare failure that keeps to one topic is a finding');
+SELECT alike(page($$SELECT id, body, round(lot, id % 2) AS lot FROM rated$$, '{"by": "lot"}'), '%none of 5.%', '1.0 and 1 are one group');
 
 SELECT is(page(source, '{"by": "product", "measure": "stars"}'), page, description)
 FROM pages, (VALUES
