@@ -65,14 +65,17 @@ def _fasttext_runs(connection: Any, data: str) -> list[tuple[float, float]]:
                 if data == "news" and "minn" in settings and epochs > 5:
                     continue
 
-                def run() -> Any:
+                def run(rate: float) -> Any:
                     model = fasttext.train_supervised(
-                        file.name, epoch=epochs, lr=1.0, dim=50, bucket=200_000, thread=THREADS,
-                        verbose=0, **settings
+                        file.name, epoch=epochs, lr=rate, dim=50, bucket=200_000,
+                        thread=THREADS, verbose=0, **settings
                     )
                     return model.predict(texts)[0]
 
-                seconds, found = timed(run)
+                try:
+                    seconds, found = timed(lambda: run(1.0))
+                except RuntimeError:  # Its weights have diverged.
+                    seconds, found = timed(lambda: run(0.3))
                 wrong = [best != f"__label__{row.label}" for (best,), row in zip(found, test)]
                 runs.append((seconds, float(np.mean(wrong))))
     return runs

@@ -5,6 +5,9 @@
 #include "access/detoast.h"
 #include "access/toast_compression.h"
 #include "common/pg_lzcompress.h"
+#if PG_VERSION_NUM >= 160000
+#include "varatt.h"
+#endif
 
 struct varlena *fetch_compressed(Datum value)
 {

@@ -80,7 +80,7 @@ static void write_false_rises(const Findings *self, const Rise *overall, const R
         if (count++ == 0) {
             WRITE(self->page, "<p>These have grown overall, but not clearly within each ");
             write_name(self->page, self->facets[FACET_GROUP]);
-            WRITE(self->page, ", whose mix has changed: ");
+            WRITE(self->page, ", so the cause may be a change in the mix: ");
         }
         WRITE(self->page, "%s", count > 1 ? "; " : "");
         write_topic_link(self, c);

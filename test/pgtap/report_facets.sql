@@ -91,7 +91,7 @@ UNION ALL
 SELECT -id * 10 - i, body, 'Shop', date '2025-01-31' + i FROM messages, generate_series(0, 9) i WHERE theme = 'refund';
 
 SELECT is(cards(page('SELECT id, body, day FROM dated', '{"time": "day"}'), 'rising'), ARRAY[topic('refund')], 'refunds rise overall');
-SELECT ok(cards(page, 'rising') = '{}' AND plain(page) LIKE format('%%whose mix has changed: [%s]%%', topic('refund')),
+SELECT ok(cards(page, 'rising') = '{}' AND plain(page) LIKE format('%%a change in the mix: [%s]%%', topic('refund')),
           'what a new group brings is not rising, and the page says why')
 FROM page('dated', '{"time": "day", "by": "product"}');
 SELECT is(cards(page($$SELECT * FROM dated WHERE day >= '2025-01-31' OR id > 1009 OR id % 3 = 0$$, '{"time": "day", "by": "product"}'), 'rising'),
