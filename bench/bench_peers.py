@@ -20,7 +20,8 @@ from database import FITS, NEWS, Fit, connect, split, stored_matrix, value
 from report import table, timed
 
 FASTTEXT_SETTINGS = [{"wordNgrams": 1}, {"wordNgrams": 2}, {"wordNgrams": 2, "minn": 3, "maxn": 5}]
-THREADS = len(os.sched_getaffinity(0))
+# Each of fastText's threads fills a tenth of its first weights, and an eleventh the remainder.
+THREADS = max(11, len(os.sched_getaffinity(0)))
 
 
 def rcppml() -> None:
@@ -65,17 +66,14 @@ def _fasttext_runs(connection: Any, data: str) -> list[tuple[float, float]]:
                 if data == "news" and "minn" in settings and epochs > 5:
                     continue
 
-                def run(rate: float) -> Any:
+                def run() -> Any:
                     model = fasttext.train_supervised(
-                        file.name, epoch=epochs, lr=rate, dim=50, bucket=200_000,
+                        file.name, epoch=epochs, lr=1.0, dim=50, bucket=200_000,
                         thread=THREADS, verbose=0, **settings
                     )
                     return model.predict(texts)[0]
 
-                try:
-                    seconds, found = timed(lambda: run(1.0))
-                except RuntimeError:  # Its weights have diverged.
-                    seconds, found = timed(lambda: run(0.3))
+                seconds, found = timed(run)
                 wrong = [best != f"__label__{row.label}" for (best,), row in zip(found, test)]
                 runs.append((seconds, float(np.mean(wrong))))
     return runs
