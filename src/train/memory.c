@@ -47,6 +47,7 @@ static void prepare(Training *training)
     options->rules.text = has_text(&options->rules.input) ? dataset->text : options->rules.text;
     options_settle(options, matrix->n_samples, tally.total_weight / tally.least_weight,
                    dataset->n_labels > 0);
+    options_limit_features(options, dataset->n_labels, matrix->n_features);
     training->source_size = dataset_size(dataset);
     require_enough_samples(options, training->lineage, training->source_size);
     require_weight(tally.total_weight);

@@ -186,6 +186,7 @@ static void weigh_jointly(Update *self)
     options_settle(options, matrix->n_samples, tally.total_weight / tally.least_weight,
                    options->labelled);
     options->rules = old->rules;
+    options_limit_features(options, old->rank, matrix->n_features);
     options->pruning.standings = find_standings(self);
     options->pruning.absent = call_waiting(self, options->pruning.standings, tally.counts);
     options->pruning.most_waiting = MOST_WAITING;

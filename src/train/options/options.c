@@ -14,6 +14,10 @@
 #include "util/utf8.h"
 #include "utils/numeric.h"
 
+/* The part of a model's limit that features may fill, and what each needs beside its weights. */
+#define FEATURES_SHARE 0.9
+#define FEATURE_BYTES 48
+
 static OptionId option_by_name(const char *name)
 {
     const char *names[N_OPTIONS];
@@ -231,6 +235,16 @@ void options_settle(Options *options, int64 n_samples, double total_count, bool 
     options->labelled = labelled;
     options_check_given(options);
     options_fill_defaults(options);
+}
+
+void options_limit_features(Options *options, int32 n_labels, int32 n_features)
+{
+    Precision precision = options->method->family->precision[has_idf(&options->rules.input)];
+    double bytes_each = n_labels * ((double)real_size(precision) + 1.0 / 8) + FEATURE_BYTES;
+    int64 room = (int64)(FEATURES_SHARE * MAX_MODEL_BYTES / bytes_each);
+
+    if (options->pruning.by_labels && options->pruning.max_features == 0 && n_features > room)
+        options->pruning.max_features = room;
 }
 
 Options options_parse(Jsonb *object)

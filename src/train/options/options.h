@@ -116,6 +116,9 @@ void options_resolve(Runtime *runtime, Options *options, const MethodSpec *metho
 /* Fills in the defaults that depend on the data, once that has been read. */
 void options_settle(Options *options, int64 n_samples, double total_count, bool labelled);
 
+/* A user cannot lower a router's rank, so max_features is by default what its model can hold. */
+void options_limit_features(Options *options, int32 n_labels, int32 n_features);
+
 /* The changes override the base, and a JSON null removes an option. Either may be NULL. */
 Jsonb *options_merge(Jsonb *base, Jsonb *changes);
 
