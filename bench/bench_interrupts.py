@@ -29,7 +29,8 @@ CALLS = {
     "centroid, then predict": f"nnmf.predict(nnmf.fit('{LABELLED}', NULL, 'centroid'), 'news')",
     "summarize": f"nnmf.summarize(nnmf.fit('{LABELLED}'), 'news')",
     "2 million neighbours": """nnmf.classify(nnmf.fit('SELECT i, random() a, random() b,
-        i % 2 AS label FROM generate_series(1, 2000000) i'), '{1,2}', 2000000)""",
+        i % 2 AS label FROM generate_series(1, 2000000) i', NULL, 'centroid'),
+        '{1,2}', 2000000)""",
 }
 
 
