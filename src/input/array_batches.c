@@ -89,7 +89,9 @@ static void next_batch(ArrayBatches *self)
     Batch done = self->running;
 
     finish_background();
-    for (const WaitingArray *each = done.arrays; each < done.arrays + done.count; each++) {
+    for (int64 i = 0; i < done.count; i++) {
+        const WaitingArray *each = &done.arrays[i];
+
         if (each->out) {
             ArrayType *array = DatumGetArrayTypeP(PointerGetDatum(done.bytes + each->start));
 

@@ -218,7 +218,9 @@ static void collect_batch(Batches *batches)
     Shelf *batch = &batches->splitting;
 
     finish_background();
-    for (const Document *each = batch->documents; each < batch->documents + batch->count; each++) {
+    for (int64 d = 0; d < batch->count; d++) {
+        const Document *each = &batch->documents[d];
+
         if (each->sequence.words) {
             number_new_words(batches, each);
             add_sequence(batches, each->sequence);
