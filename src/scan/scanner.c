@@ -172,7 +172,7 @@ Accumulator *scanner_finish(Scanner *scanner)
     Vocabulary *own = batching_swap_vocabulary(scanner->batching, NULL);
 
     if (own && shares_words(scanner) && !kept_words->vocabulary &&
-        (int64)own->memory->heap.used <= kept_words->most_bytes) {
+        (int64)own->memory->heap.used < kept_words->room) {
         job_move(own->memory, kept_words->owner);
         kept_words->vocabulary = own;
     } else if (own) {

@@ -15,7 +15,7 @@ void join_scan_budget(Job *job);
  */
 typedef struct KeptWords {
     Job *owner;
-    int64 most_bytes;
+    int64 room;           /* in bytes; 0 while there is no owner */
     const bytea *request; /* of the running pass */
     Vocabulary *vocabulary;
 } KeptWords;
