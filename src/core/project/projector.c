@@ -281,9 +281,12 @@ static void measure_sample(const Projecting *self, int64_t j, const double *prod
         return;
 
     /* Given scores can stand for so much more than the sample that its norm is no unit for them. */
-    for (int c = 0; self->is_given && c < projector->gram.rank; c++)
-        norm =
-            fmax(norm, factor_get(&self->result.scores, j, c) * projector->norms[c] * NEGLIGIBLE);
+    for (int c = 0; self->is_given && c < projector->gram.rank; c++) {
+        double least = factor_get(&self->result.scores, j, c) * projector->norms[c] * NEGLIGIBLE;
+
+        /* GCC 12 for arm64 crashes on an fmax here. */
+        norm = least > norm ? least : norm;
+    }
 
     double squares = squared_error(self, j, products, norm), value = squares / 2;
 
