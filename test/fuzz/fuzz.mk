@@ -4,6 +4,9 @@ FUZZ_OBJS = $(SOURCES:%.c=build/fuzz/%.o) build/fuzz/test/fuzz/fuzz.o
 FUZZ_FLAGS = -std=gnu11 -O1 -g -ffp-contract=off -fPIC -pthread -fno-strict-aliasing -MMD -MP \
 	-fsanitize=address,undefined -fno-sanitize-recover=all -shared-libasan -Wno-ignored-attributes
 
+# UBSan makes the unrolled kernels slow to compile, and the unit tests run them under it.
+build/fuzz/src/core/kernels/%.o: FUZZ_FLAGS += -fno-sanitize=undefined
+
 # Coverage of the mathematics would only distract from the parsers.
 build/fuzz/%.o: %.c
 	@mkdir -p $(@D)
