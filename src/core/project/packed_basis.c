@@ -81,11 +81,12 @@ static void write_rows(void *argument, int64_t first, int64_t end, int worker)
 PackedBasis basis_pack(Runtime *runtime, const Basis *basis)
 {
     const Factor factor = basis->values;
-    Packing self = {factor,
-                    {factor.count, factor.rank, (int32_t)real_size(basis->stored), basis->scales}};
+    Packing self = {factor, {factor.count, factor.rank, (int32_t)real_size(basis->stored)}};
     PackedBasis *packed = &self.packed;
     int64_t grain = round_up(grain_for(factor.rank), 8);
 
+    packed->scales = ALLOCATE(runtime, double, factor.rank);
+    memcpy(packed->scales, basis->scales, sizeof(double) * factor.rank);
     packed->bitmap = ALLOCATE(runtime, uint8_t, bitmap_bytes(packed));
     packed->row_starts = ALLOCATE(runtime, uint32_t, factor.count);
     runtime->parallel_for(runtime, factor.count, grain, mark_rows, &self);

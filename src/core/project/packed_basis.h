@@ -19,6 +19,7 @@ static inline int64_t bitmap_bytes(const PackedBasis *packed)
     return ((int64_t)packed->n_rows * packed->rank + 7) / 8;
 }
 
+/* The result shares nothing with the basis, which may then be released. */
 PackedBasis basis_pack(Runtime *runtime, const Basis *basis);
 
 /* Sets row_starts, and returns how many weights the bitmap has. Unpacking trusts that number. */
