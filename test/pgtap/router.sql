@@ -1,6 +1,6 @@
 -- The default router: what it keeps, how sure it is, and how it is updated and scanned.
 \ir prelude.psql
-SELECT plan(54);
+SELECT plan(55);
 
 CREATE TABLE routed AS SELECT id, body, theme AS label FROM messages;
 CREATE TABLE router AS SELECT nnmf.fit('routed') AS m;
@@ -102,8 +102,9 @@ CREATE VIEW many AS SELECT i AS id, (i * 0.618034 % 1)::float8 AS x, (i * 0.4142
 SELECT cmp_ok((SELECT min(recall) FROM nnmf.evaluate(nnmf.fit(source, options => '{"execution": "scan"}'), source)), '>', 0.8::float8, 'a scan learns ' || what)
 FROM (VALUES ('SELECT *, CASE WHEN id % 2000 = 0 THEN sin(id) > 0 END AS label, sin(id) AS z FROM many', 'from few labelled rows'),
              ('SELECT *, (id < 5)::int AS flag, CASE WHEN id < 5 THEN 2 ELSE (x > 0.5)::int END AS label FROM many', 'a rare label by its own column')) v(source, what);
-RESET nnmf.max_memory;
-SELECT ok(n_features > 0.8 * sized(53000, 2000) AND rank = sized(1000, 20), 'a router of many labels keeps the features that a model has room for')
-FROM nnmf.info(nnmf.fit('SELECT i % sized(1000, 20) AS id, i AS term, i % sized(1000, 20) AS label FROM generate_series(1, sized(53000, 2000)) i'));
+SET LOCAL nnmf.max_memory = '3GB';
+CREATE VIEW wide AS SELECT i % sized(1000, 20) AS id, i AS term, i % sized(1000, 20) AS label FROM generate_series(1, sized(53000, 2000)) i;
+SELECT ok(n_features BETWEEN sized(42000, 2000) AND sized(50000, 2000) AND rank = sized(1000, 20), how || ' of many labels keeps the features that a model has room for')
+FROM (VALUES ('a router', nnmf.fit('wide')), ('an update', nnmf.update(nnmf.fit('SELECT * FROM wide WHERE term <= sized(1000, 20)'), 'wide'))) v(how, m), nnmf.info(m);
 
 SELECT * FROM finish();

@@ -186,7 +186,7 @@ const OptionSpec option_specs[N_OPTIONS] = {
         .description = "Drop the features that are in more than this fraction of the samples."},
     [OPTION_MAX_FEATURES] = {
         INTEGER("max_features", pruning.max_features, 1, PG_INT32_MAX), .not_for = BIT(KIND_DENSE),
-        .defaults = {{"none"}, {"100000", scans}}, .default_text = "none; 100000 with scan",
+        .defaults = {{"none"}, {"100000", scans}}, .default_text = "none, or what a router has room for; 100000 with scan",
         .description = "Keep only this many features: those that are in most samples."},
     [OPTION_LOSS] = {
         CHOICE("loss", rules.objective.loss, "frobenius", "kl"), .defaults = {{"frobenius"}},
