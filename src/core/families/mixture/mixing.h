@@ -1,13 +1,7 @@
 /* The steps of a mixture in memory, from memberships to a mixture. */
 #pragma once
 
-#include "core/families/mixture/mixture.h"
-
-/* The slope and the smoothing that suit these samples, which must not be negative. */
-Mixture mixture_suited_to(Runtime *runtime, const Matrix *matrix, const MatrixSummary *summary);
-
-/* The sum of a sample's values, in this unit. */
-double sample_mass(const Sample *sample, double unit);
+#include "core/families/mixture/smoothing.h"
 
 typedef struct Mixing {
     const Matrix *matrix;
@@ -21,7 +15,6 @@ typedef struct Mixing {
     bool only_guides; /* the earlier components make the first step, and are then forgotten */
     double tolerance;
     int max_iterations;
-
 } Mixing;
 
 /* The start has a row of probabilities for each sample, or of zeros. The fit is not yet measured.
@@ -29,7 +22,3 @@ typedef struct Mixing {
 Fit mix(Runtime *runtime, const Mixing *mixing, const Factor *start);
 /* Sets the shares and the error of such a fit. */
 void measure_mixed(Runtime *runtime, const Matrix *matrix, Fit *fit);
-
-/* The means of components that have these sums of their members, in this unit. Takes them over. */
-Basis means_of_sums(Runtime *runtime, Factor sums, const double *sizes, double unit,
-                    const Mixture *like, const Steering *steering);

@@ -7,7 +7,7 @@
  * Storage:   three rows for each feature, and nothing for each sample.
  * Cost:      2k·nnz multiply-adds and km logarithms per step.
  */
-#include "core/families/mixture/mixing.h"
+#include "core/families/mixture/smoothing.h"
 
 #include <math.h>
 
