@@ -17,7 +17,8 @@ void moments_add(Moments *self, double value)
 
     long double step = before / ++self->count, square = before * (before - step);
 
-    self->mean += step;
+    self->sum += value;
+    self->mean = self->sum / self->count;
     self->cubes += step * (square * (self->count - 2) - 3 * self->squares);
     self->squares += square;
 }

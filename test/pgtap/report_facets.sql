@@ -70,11 +70,12 @@ SELECT is(substring(page('many', '{"by": "product", "measure": "stars"}'), '^.*I
           substring(page, '^.*In their own words'), 'batches change no figure') FROM whole;
 RESET nnmf.max_memory;
 
+-- Valgrind gives a long double only the range of a double.
 SELECT ok(page ~ '</html>$' AND page !~* '[^a-z](nan|inf(inity)?)[%", <;]', description || ': a whole page with finite figures')
 FROM (VALUES ('no rows', 'stars', 'product', 'false'), ('one row', 'stars', 'product', 'id = 1'),
              ('one topic', 'stars', 'product', 'id <= 100'), ('no values', 'NULL::int', 'NULL::text', 'true'),
              ('one value', '3', 'true', 'true'), ('a group for each row', 'stars', 'id', 'true'),
-             ('huge values', '(stars - 3) * 8e307::float8', 'product', 'true'), ('tiny values', 'stars * 1e-300::float8', 'product', 'true'))
+             ('huge values', '(stars - 3) * 8 * 10::float8 ^ sized(307, 100)', 'product', 'true'), ('tiny values', 'stars * 1e-300::float8', 'product', 'true'))
          v(description, measure, by, condition),
      page(format('SELECT id, body, %s AS x, %s AS g FROM rated WHERE %s', measure, by, condition), '{"by": "g", "measure": "x"}');
 
