@@ -2,7 +2,7 @@
 SELECT plan(37);
 
 -- W·H plus noise of 5% of its norm. In sparse data each item has one or two components.
-CREATE FUNCTION plant(k int, seed int, sparse bool, size int DEFAULT 150) RETURNS text
+CREATE FUNCTION plant(k int, seed int, sparse bool, size int DEFAULT sized(150, 90)) RETURNS text
 LANGUAGE plpgsql AS $$
 BEGIN
     DROP TABLE IF EXISTS planted;
@@ -66,11 +66,11 @@ FROM nnmf.choose_rank('SELECT i, j AS feature FROM generate_series(1, 90) i, gen
                        WHERE i % 3 = j % 3', '{1,2,3,4}') WHERE best;
 
 SELECT cmp_ok(max(heldout_error), '<', 1.5::float8, 'a component of one feature does not drown the error')
-FROM nnmf.choose_rank('counts', '{4,30,50}');
+FROM nnmf.choose_rank('SELECT * FROM counts WHERE doc <= sized(600, 120)', '{4,30,50}');
 
 SET nnmf.max_memory = '64MB';
 SELECT is(count(*), 1::bigint, 'sparse data is not made dense')
-FROM nnmf.choose_rank('SELECT i, i AS feature, 1 FROM generate_series(1, 50000) i', '{2}',
+FROM nnmf.choose_rank('SELECT i, i AS feature, 1 FROM generate_series(1, sized(50000, 6000)) i', '{2}',
                       options => '{"max_iterations": 5}');
 RESET nnmf.max_memory;
 
