@@ -18,7 +18,9 @@ void moments_add(Moments *self, double value)
     long double step = before / ++self->count, square = before * (before - step);
 
     self->sum += value;
-    self->mean = self->sum / self->count;
+    /* The rounding of the sum must not give a constant measure a spread. */
+    if (before != 0)
+        self->mean = self->sum / self->count;
     self->cubes += step * (square * (self->count - 2) - 3 * self->squares);
     self->squares += square;
 }

@@ -1,6 +1,6 @@
 -- What a report says of groups, measures and periods.
 \ir prelude.psql
-SELECT plan(38);
+SELECT plan(39);
 
 CREATE TABLE topics AS SELECT nnmf.fit('SELECT id, body FROM messages', 4, 'mixture') AS m;
 
@@ -69,6 +69,8 @@ SET LOCAL nnmf.max_memory = '8MB';
 SELECT is(substring(page('many', '{"by": "product", "measure": "stars"}'), '^.*In their own words'),
           substring(page, '^.*In their own words'), 'batches change no figure') FROM whole;
 RESET nnmf.max_memory;
+SELECT ok(page NOT LIKE '%class="pulling"%' AND plain(page) LIKE '%0.10 &plusmn;0.00%', 'rounding gives a constant measure no spread')
+FROM page('SELECT id, body, 0.1 AS fee FROM many WHERE stars > 3', '{"measure": "fee"}');
 
 -- Valgrind gives a long double only the range of a double.
 SELECT ok(page ~ '</html>$' AND page !~* '[^a-z](nan|inf(inity)?)[%", <;]', description || ': a whole page with finite figures')
