@@ -17,10 +17,7 @@ void moments_add(Moments *self, double value)
 
     long double step = before / ++self->count, square = before * (before - step);
 
-    self->sum += value;
-    /* The rounding of the sum must not give a constant measure a spread. */
-    if (before != 0)
-        self->mean = self->sum / self->count;
+    self->mean += step;
     self->cubes += step * (square * (self->count - 2) - 3 * self->squares);
     self->squares += square;
 }

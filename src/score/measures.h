@@ -4,8 +4,7 @@
 /* Long doubles hold the cube of any double. All zero has no rows. */
 typedef struct Moments {
     int64 count;
-    long double sum, mean; /* the sum of whole numbers is exact, so equal means tie in any order */
-    long double squares, cubes; /* of the distances from the mean */
+    long double mean, squares, cubes; /* of the distances from the mean */
 } Moments;
 
 /* A NaN is no value. */

@@ -186,7 +186,7 @@ static void weigh_jointly(Update *self)
     options_settle(options, matrix->n_samples, tally.total_weight / tally.least_weight,
                    options->labelled);
     options->rules = old->rules;
-    options_limit_features(options, old->rank, matrix->n_features);
+    options_limit_features(options, self->dataset.n_labels, matrix->n_features);
     options->pruning.standings = find_standings(self);
     options->pruning.absent = call_waiting(self, options->pruning.standings, tally.counts);
     options->pruning.most_waiting = MOST_WAITING;
@@ -403,8 +403,8 @@ Datum update_from_source(OpenModel *open, Source *source, Jsonb *options)
         return 0;
     self.old = model_unpacked(open);
     join_features(&self);
-    weigh_jointly(&self);
     join_labels(&self);
+    weigh_jointly(&self);
     set_features(model, &self.dataset, &self.weights);
     model->components = copy_components(runtime, old, old->rank);
     model->found = found_rank_for(runtime, old, model);

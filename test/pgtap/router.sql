@@ -105,6 +105,6 @@ FROM (VALUES ('SELECT *, CASE WHEN id % 2000 = 0 THEN sin(id) > 0 END AS label, 
 SET LOCAL nnmf.max_memory = '3GB';
 CREATE VIEW wide AS SELECT i % sized(1000, 20) AS id, i AS term, i % sized(1000, 20) AS label FROM generate_series(1, sized(53000, 2000)) i;
 SELECT ok(n_features BETWEEN sized(42000, 2000) AND sized(50000, 2000) AND rank = sized(1000, 20), how || ' of many labels keeps the features that a model has room for')
-FROM (VALUES ('a router', nnmf.fit('wide')), ('an update', nnmf.update(nnmf.fit('SELECT * FROM wide WHERE term <= sized(1000, 20)'), 'wide'))) v(how, m), nnmf.info(m);
+FROM (VALUES ('a router', nnmf.fit('wide')), ('an update', nnmf.update(nnmf.fit('SELECT * FROM wide WHERE term <= 10'), 'wide'))) v(how, m), nnmf.info(m);
 
 SELECT * FROM finish();
