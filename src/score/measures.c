@@ -8,6 +8,9 @@
 #define BORROWED_ROWS 4
 #define NORMAL_95 1.96
 
+/* Means that agree in all the digits of a double differ only by rounding. */
+#define ROUNDING 1e-15
+
 void moments_add(Moments *self, double value)
 {
     long double before = value - self->mean;
@@ -67,6 +70,7 @@ bool differs_clearly(Moments part, Moments whole, double n_parts)
     long double distance = part.mean - whole.mean;
 
     return part.count > 1 && part.count < whole.count &&
+           fabsl(distance) > ROUNDING * fabsl(whole.mean) &&
            distance * distance * part.count > 2 * log(20 * n_parts) * variance_of(whole) *
                                                   tail_factor(whole, distance) *
                                                   (whole.count - part.count) / whole.count;

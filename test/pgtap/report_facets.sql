@@ -1,6 +1,6 @@
 -- What a report says of groups, measures and periods.
 \ir prelude.psql
-SELECT plan(39);
+SELECT plan(41);
 
 CREATE TABLE topics AS SELECT nnmf.fit('SELECT id, body FROM messages', 4, 'mixture') AS m;
 
@@ -13,8 +13,9 @@ CREATE FUNCTION plain(page text) RETURNS text LANGUAGE sql
 RETURN regexp_replace(regexp_replace(page, '<a href="#c(\d+)">(?:(?!</a>).)*</a>', '[\1]', 'g'), '(?:<[^>]*>|\s)+', ' ', 'g');
 
 -- Parcels get about two stars, and all else about four. Most rows of the shop are about refunds.
+-- No two means are equal and none ends in half a digit, where rounding would decide.
 CREATE TABLE rated AS
-SELECT id, body, theme, CASE theme WHEN 'parcel' THEN 1 ELSE 3 END + floor(3 * noise(id, 7))::int AS stars,
+SELECT id, body, theme, CASE theme WHEN 'parcel' THEN 1 ELSE 3 END + floor(3 * noise(id, 3))::int AS stars,
        CASE WHEN noise(id, 8) < CASE theme WHEN 'refund' THEN 0.7 ELSE 0.1 END THEN 'Shop' ELSE 'Bank' END AS product,
        noise(id, 9) AS chance, floor(5 * noise(id, 10))::int AS lot
 FROM messages;
@@ -69,8 +70,9 @@ SET LOCAL nnmf.max_memory = '8MB';
 SELECT is(substring(page('many', '{"by": "product", "measure": "stars"}'), '^.*In their own words'),
           substring(page, '^.*In their own words'), 'batches change no figure') FROM whole;
 RESET nnmf.max_memory;
-SELECT ok(page NOT LIKE '%class="pulling"%' AND plain(page) LIKE '%0.10 &plusmn;0.00%', 'rounding gives a constant measure no spread')
-FROM page('SELECT id, body, 0.1 AS fee FROM many WHERE stars > 3', '{"measure": "fee"}');
+SELECT ok(page NOT LIKE '%class="pulling"%', 'rounding is no finding: ' || fee)
+FROM unnest('{0.1, "0.1::float8 * (1 + id % 7) / (1 + id % 7)", "CASE id WHEN 1002 THEN 0.3 ELSE 0.1::float8 + 0.2 END"}'::text[]) fee,
+     page(format('SELECT id, body, %s AS fee FROM many WHERE id %% 1000 < 30 ORDER BY id', fee), '{"measure": "fee"}');
 
 -- Valgrind gives a long double only the range of a double.
 SELECT ok(page ~ '</html>$' AND page !~* '[^a-z](nan|inf(inity)?)[%", <;]', description || ': a whole page with finite figures')
