@@ -93,7 +93,7 @@ void check_rules(const Codec *codec, const Rules *rules)
         text->ngrams >= 1 && text->ngrams <= 2 && rules->neighbors >= 0 &&
             rules->neighbors <= PG_INT32_MAX &&
             (!has_gaps || (!has_text(&rules->input) && !is_weighted(&rules->input))) &&
-            (has_text(&rules->input) || !text->pieces) &&
+            (has_text(&rules->input) || (text->ngrams == 1 && !text->pieces)) &&
             (!is_mixed(&rules->input) || has_idf(&rules->input)) &&
             (is_plain || !objective->signed_scores) &&
             (objective->loss != LOSS_KL || (is_plain && rules->negatives != NEGATIVES_ALLOW)),

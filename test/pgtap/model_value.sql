@@ -1,6 +1,6 @@
 \ir prelude.psql
 \ir sections.psql
-SELECT plan(31);
+SELECT plan(32);
 
 CREATE TABLE stored AS SELECT nnmf.fit('b_terms', 2, 'anls', '{"weighting": "tfidf"}') AS m;
 
@@ -44,6 +44,9 @@ SELECT is(array_agg(DISTINCT fate(resigned(flipped))), '{22,works}',
 SELECT is(fate(resigned(bytes(m) || '\x00')), '22', 'trailing bytes are refused') FROM stored;
 SELECT is(fate(with_section(m, 'base', overlay(section(m, 'base') PLACING '\x7fc00000' FROM length(section(m, 'base')) - 3))), '22',
           'a weight of NaN is refused') FROM stored;
+SELECT is(fate(with_section(m, 'rule', overlay(rules PLACING int8send(2) FROM position('pg_catalog' IN rules) - 8))), '22',
+          'pairs of words are refused in a model of arrays')
+FROM nnmf.fit('b', 2) m, section(m, 'rule') rules;
 SELECT is(array_agg(DISTINCT get_byte(bytes(m), 7)), '{1}', 'a released value stays in format 1') FROM released;
 SELECT is(array_agg(DISTINCT get_byte(bytes(made), 7)), '{2}', 'all that is made from a value of format 1 is in format 2')
 FROM released, unnest(ARRAY[nnmf.with_name(m, 1, 'x'), nnmf.refit(m, arrays('{1,2,0,3}', '{0,1,1,1}'))]) made
