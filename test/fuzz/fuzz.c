@@ -28,10 +28,21 @@ int LLVMFuzzerRunDriver(int *argc, char ***argv, int (*try_one)(const uint8_t *,
 
 static SPIPlanPtr query; /* NULL for the splitter */
 static const char *seed_folder;
+static List *ended; /* blocks whose context is being deleted */
+
+static void note_end(void *block)
+{
+    MemoryContext caller = MemoryContextSwitchTo(TopMemoryContext);
+
+    ended = lappend(ended, block);
+    MemoryContextSwitchTo(caller);
+}
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker's names */
 void *__wrap_heap_allocate(Heap *heap, size_t count, size_t size);
 void __wrap_heap_release(Heap *heap, void *block);
+void __real_heap_end(Heap *heap);
+void __wrap_heap_end(Heap *heap);
 uint8 *__real_heap_fetch_slice(Heap *heap, Datum value, int32 offset, int32 length);
 uint8 *__wrap_heap_fetch_slice(Heap *heap, Datum value, int32 offset, int32 length);
 bytea *__real_message_encode(Runtime *runtime, const MessageFormat *format, void *content);
@@ -45,7 +56,7 @@ void *__wrap_heap_allocate(Heap *heap, size_t count, size_t size)
     if ((double)count * (double)size > LARGEST_BLOCK ||
         posix_memalign(&end->arg, CACHE_LINE, count * size) != 0)
         ereport(ERROR, errcode(ERRCODE_OUT_OF_MEMORY), errmsg("out of memory"));
-    end->func = free;
+    end->func = note_end;
     MemoryContextRegisterResetCallback(heap->context, end);
     return memset(end->arg, 0, count * size);
 }
@@ -54,6 +65,14 @@ void __wrap_heap_release(Heap *heap, void *block)
 {
     if (block)
         ASAN_POISON_MEMORY_REGION(block, __sanitizer_get_allocated_size(block));
+}
+
+/* Blocks last as long as their heap, since threads read them until its other callbacks have run. */
+void __wrap_heap_end(Heap *heap)
+{
+    for (; ended; ended = list_delete_last(ended))
+        free(llast(ended));
+    __real_heap_end(heap);
 }
 
 uint8 *__wrap_heap_fetch_slice(Heap *heap, Datum value, int32 offset, int32 length)

@@ -14,7 +14,7 @@ build/fuzz/%.o: %.c
 
 # Symbolic, or the sanitizer's empty coverage hooks would take the place of libFuzzer's.
 build/nnmf_fuzz.so: $(FUZZ_OBJS)
-	$(FUZZ_CC) $(FUZZ_FLAGS) -shared $^ -Wl,-Bsymbolic -Wl,--wrap=heap_allocate,--wrap=heap_release,--wrap=heap_fetch_slice,--wrap=message_encode \
+	$(FUZZ_CC) $(FUZZ_FLAGS) -shared $^ -Wl,-Bsymbolic -Wl,--wrap=heap_allocate,--wrap=heap_release,--wrap=heap_end,--wrap=heap_fetch_slice,--wrap=message_encode \
 		$$($(FUZZ_CC) -print-file-name=libclang_rt.fuzzer_no_main-$$(uname -m).a) -lstdc++ $(SHLIB_LINK) -o $@
 
 # Starts the sanitizer before all else. Started from within another library's gettext call, it deadlocks.
