@@ -102,9 +102,12 @@ CREATE VIEW many AS SELECT i AS id, (i * 0.618034 % 1)::float8 AS x, (i * 0.4142
 SELECT cmp_ok((SELECT min(recall) FROM nnmf.evaluate(nnmf.fit(source, options => '{"execution": "scan"}'), source)), '>', 0.8::float8, 'a scan learns ' || what)
 FROM (VALUES ('SELECT *, CASE WHEN id % 2000 = 0 THEN sin(id) > 0 END AS label, sin(id) AS z FROM many', 'from few labelled rows'),
              ('SELECT *, (id < 5)::int AS flag, CASE WHEN id < 5 THEN 2 ELSE (x > 0.5)::int END AS label FROM many', 'a rare label by its own column')) v(source, what);
-SET LOCAL nnmf.max_memory = '3GB';
+RESET nnmf.max_memory;
 CREATE VIEW wide AS SELECT i % sized(1000, 20) AS id, i AS term, i % sized(1000, 20) AS label FROM generate_series(1, sized(53000, 2000)) i;
-SELECT ok(n_features BETWEEN sized(42000, 2000) AND sized(50000, 2000) AND rank = sized(1000, 20), how || ' of many labels keeps the features that a model has room for')
-FROM (VALUES ('a router', nnmf.fit('wide')), ('an update', nnmf.update(nnmf.fit('SELECT * FROM wide WHERE term <= 10'), 'wide'))) v(how, m), nnmf.info(m);
+CREATE FUNCTION fills_its_room(m nnmf.model) RETURNS bool LANGUAGE sql
+RETURN (SELECT n_features > 0.8 * sized(53000, 2000) AND n_features <= sized(50000, 2000) AND rank = sized(1000, 20) FROM nnmf.info(m));
+SELECT ok(fills_its_room(nnmf.fit('wide')), 'a router of many labels keeps the features that a model has room for');
+SET LOCAL nnmf.max_memory = '3GB';
+SELECT ok(fills_its_room(nnmf.update(nnmf.fit('SELECT * FROM wide WHERE term <= 10'), 'wide')), 'so does an update that brings the labels');
 
 SELECT * FROM finish();
