@@ -11,6 +11,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #define CACHE_LINE 64
 
@@ -81,6 +82,12 @@ struct Runtime {
 #define ALLOCATE(runtime, type, count)                                                             \
     ((type *)(runtime)->allocate((runtime), (size_t)(count), sizeof(type)))
 #define RELEASE(runtime, block) ((runtime)->release((runtime), (void *)(block)))
+
+/* Returns a copy of some numbers, followed by zeros up to the room. */
+static inline double *copy_values(Runtime *runtime, const double *values, int count, int room)
+{
+    return memcpy(ALLOCATE(runtime, double, room), values, sizeof(double) * count);
+}
 
 /*
  * Starts to fetch what a loop that reads on from here will soon need. Processors do that by

@@ -1,7 +1,6 @@
 #include "core/fit/fit.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "core/data/ranking.h"
 #include "core/solve/ncw.h"
@@ -170,11 +169,6 @@ Factor pass_on_scores(Runtime *runtime, const Factor *scores, const Factor *heir
         runtime->poll(runtime);
     }
     return passed;
-}
-
-double *copy_values(Runtime *runtime, const double *values, int count, int room)
-{
-    return memcpy(ALLOCATE(runtime, double, room), values, sizeof(double) * count);
 }
 
 bool all_in_range(const double *values, int64_t count, double low, double high)

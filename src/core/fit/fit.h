@@ -41,6 +41,4 @@ Factor mean_of_components(Runtime *runtime, const Factor *values, const bool *ch
 /* Each row of scores in the components before an edit becomes one in those after it. */
 Factor pass_on_scores(Runtime *runtime, const Factor *scores, const Factor *heirs, int rank);
 
-/* Returns a copy of some numbers, followed by zeros up to the room. */
-double *copy_values(Runtime *runtime, const double *values, int count, int room);
 bool all_in_range(const double *values, int64_t count, double low, double high);

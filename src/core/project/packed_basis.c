@@ -85,8 +85,7 @@ PackedBasis basis_pack(Runtime *runtime, const Basis *basis)
     PackedBasis *packed = &self.packed;
     int64_t grain = round_up(grain_for(factor.rank), 8);
 
-    packed->scales = ALLOCATE(runtime, double, factor.rank);
-    memcpy(packed->scales, basis->scales, sizeof(double) * factor.rank);
+    packed->scales = copy_values(runtime, basis->scales, factor.rank, factor.rank);
     packed->bitmap = ALLOCATE(runtime, uint8_t, bitmap_bytes(packed));
     packed->row_starts = ALLOCATE(runtime, uint32_t, factor.count);
     runtime->parallel_for(runtime, factor.count, grain, mark_rows, &self);
